@@ -1,0 +1,1 @@
+"""One Python call per command: each joins the parts over the workspace and Neo4j."""

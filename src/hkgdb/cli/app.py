@@ -1,0 +1,46 @@
+"""The ``hkgdb`` command: gathers the commands, and turns errors into messages."""
+
+import importlib
+import logging
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from hkgdb.cli import commands
+from hkgdb.cli.output import NoticeHandler, progress_bar, say
+from hkgdb.core.errors import HkgdbError
+from hkgdb.core.progress import showing_progress
+from hkgdb.core.version import __version__
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    app.add_typer(importlib.import_module(module.name).app)
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Learn disease-to-symptom graphs from health records, in Neo4j and RDF.
+
+    Start with: hkgdb load --graph noisy_or_ed
+    """
+    if version:
+        say(f"hkgdb {__version__}")
+        raise typer.Exit
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run one command and exit."""
+    notices = logging.getLogger("hkgdb")
+    notices.setLevel(logging.INFO)
+    notices.handlers = [NoticeHandler()]
+    try:
+        with showing_progress(progress_bar):
+            app(arguments, prog_name="hkgdb")
+    except (HkgdbError, OSError) as error:
+        notices.error("Error: %s", error)
+        sys.exit(1)

@@ -1,0 +1,64 @@
+"""The stored form of a dataset or graph: one zip of Parquet tables and a JSON manifest."""
+
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hkgdb.core.errors import StoreError
+from hkgdb.core.files import replacing
+from hkgdb.core.formats import check_format_version
+
+FORMAT_VERSION = 1
+
+Manifest = TypeVar("Manifest")
+
+
+def write_bundle(path: Path, manifest: object, tables: Mapping[str, pa.Table]) -> None:
+    """Replace the bundle at ``path``, all or nothing."""
+    header = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(manifest, enc_hook=_plain)}
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as bundle:
+        bundle.writestr(zipfile.ZipInfo("manifest.json"), msgspec.json.encode(header))
+        for name, table in tables.items():
+            with bundle.open(f"{name}.parquet", "w", force_zip64=True) as member:
+                pq.write_table(table, member, compression="zstd")
+
+
+def read_manifest(path: Path, shape: type[Manifest]) -> Manifest:
+    """The manifest alone, which is quick at any size."""
+    with _opened(path) as (_, header):
+        return msgspec.convert(header, shape)
+
+
+def read_bundle(path: Path, shape: type[Manifest]) -> tuple[Manifest, dict[str, pa.Table]]:
+    """The manifest and every table, with their checksums verified."""
+    with _opened(path) as (bundle, header):
+        tables = {
+            Path(member).stem: pq.ParquetFile(pa.BufferReader(bundle.read(member))).read()
+            for member in bundle.namelist()
+            if member.endswith(".parquet")
+        }
+        return msgspec.convert(header, shape), tables
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    try:
+        with zipfile.ZipFile(path) as bundle:
+            header = msgspec.json.decode(bundle.read("manifest.json"))
+            check_format_version(path, header["format_version"], FORMAT_VERSION)
+            yield bundle, header
+    except (zipfile.BadZipFile, KeyError, msgspec.MsgspecError, pa.ArrowInvalid) as error:
+        raise StoreError(
+            f"{path} is damaged ({error}). Restore it from a backup, or make it again."
+        ) from error
+
+
+def _plain(number: Any) -> object:
+    """NumPy scalars and arrays among a model's settings, as Python values."""
+    return number.tolist()

@@ -1,0 +1,61 @@
+"""A disease-to-symptom graph: its edges, the concepts that it covers and its provenance."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from hkgdb.core.concepts import Kind
+from hkgdb.core.provenance import Provenance
+
+GraphKind = Literal["learned", "reference"]
+
+LINK_COLUMNS = ["kind", "concept", "term", "predicate", "justification"]
+COMORBIDITY_COLUMNS = ["disease", "other"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Graph:
+    """Any further column of a table is a property that is stored, loaded and exported with it.
+
+    edges:
+        ``disease``, ``symptom``, ``importance``, ``rank``; one row per pair, as ``ranked`` leaves
+        them. Importance is missing throughout where the source has no scores. Graphs learned
+        here add ``cooccurrences``, the records that mention both ends.
+    diseases, symptoms:
+        ``name``: every concept covered, with edges or not. Graphs learned here add ``records``;
+        imports add ``source_name`` and ``source_id``, as the file had them.
+    links:
+        ``LINK_COLUMNS``: the concept's name, an ontology term's CURIE, and the SKOS predicate
+        and SEMAPV justification as CURIEs.
+    comorbidities:
+        ``COMORBIDITY_COLUMNS``: pairs of diseases that occur together.
+    """
+
+    name: str
+    kind: GraphKind
+    edges: pd.DataFrame
+    diseases: pd.DataFrame
+    symptoms: pd.DataFrame
+    provenance: Provenance
+    links: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=LINK_COLUMNS, dtype="str")
+    )
+    comorbidities: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=COMORBIDITY_COLUMNS, dtype="str")
+    )
+
+    def concepts(self, kind: Kind) -> pd.DataFrame:
+        return self.diseases if kind == "disease" else self.symptoms
+
+
+def ranked(edges: pd.DataFrame) -> pd.DataFrame:
+    """Edges by disease, the most important first, with ``rank`` from 1. Ties go by symptom name."""
+    scored = edges.assign(importance=edges.get("importance", np.nan)).astype({"importance": float})
+    ordered = scored.sort_values(
+        ["disease", "importance", "symptom"], ascending=[True, False, True], ignore_index=True
+    )
+    ordered["rank"] = ordered.groupby("disease", sort=False).cumcount() + 1
+    first = ["disease", "symptom", "importance", "rank"]
+    return ordered[first + [column for column in ordered if column not in first]]

@@ -1,0 +1,66 @@
+"""Where a dataset or a graph came from."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from hkgdb.core.version import __version__
+
+SOFTWARE = f"hkgdb {__version__}"
+
+
+def now() -> str:
+    """The present moment in UTC, as ISO 8601 text."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """An input. ``name`` reaches Neo4j and exports, so it holds no folder and no patient id."""
+
+    name: str
+    sha256: str
+
+    @classmethod
+    def of(cls, path: Path) -> "SourceFile":
+        with path.open("rb") as file:
+            return cls(path.name, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetProvenance:
+    """The origin of a set of records. ``terms`` are its terms of use."""
+
+    name: str
+    format: str
+    unit: str = "visit"
+    records: int = 0
+    files: tuple[SourceFile, ...] = ()
+    terms: str | None = None
+    simulated: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+    software: str = SOFTWARE
+    created: str = field(default_factory=now)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """The origin of a graph: imported from ``files``, or learned from ``dataset``.
+
+    ``records`` counts those that the model saw, after ``filters``.
+    """
+
+    description: str | None = None
+    files: tuple[SourceFile, ...] = ()
+    dataset: DatasetProvenance | None = None
+    records: int | None = None
+    filters: dict[str, Any] = field(default_factory=dict)
+    model: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    seed: int | None = None
+    terms: str | None = None
+    model_labelled: bool = False
+    software: str = SOFTWARE
+    created: str = field(default_factory=now)

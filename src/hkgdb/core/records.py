@@ -1,0 +1,75 @@
+"""Patient records as two sparse 0/1 matrices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+from hkgdb.core.provenance import DatasetProvenance
+
+DETAILS = {
+    "record_id": "str",
+    "patient_id": "str",
+    "date": "datetime64[s]",
+    "age": "float32",
+    "sex": pd.CategoricalDtype(["female", "male"]),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """One row per record, whether or not it mentions anything.
+
+    ``diseases`` and ``symptoms`` are Boolean, with sorted indices and a column per name.
+    ``details`` has every column of ``DETAILS``; what is unknown is missing.
+    """
+
+    diseases: csr_array
+    symptoms: csr_array
+    disease_names: tuple[str, ...]
+    symptom_names: tuple[str, ...]
+    details: pd.DataFrame
+    provenance: DatasetProvenance
+
+    def __len__(self) -> int:
+        return self.diseases.shape[0]
+
+    def take(self, rows: ArrayLike) -> "Records":
+        """The records at these positions, or where this mask is true."""
+        positions = np.arange(len(self))[np.asarray(rows)]
+        return replace(
+            self,
+            diseases=self.diseases[positions],
+            symptoms=self.symptoms[positions],
+            details=self.details.iloc[positions].reset_index(drop=True),
+        )
+
+    def with_concepts(self, diseases: Sequence[int], symptoms: Sequence[int]) -> "Records":
+        """All records, with only the columns at these positions."""
+        return replace(
+            self,
+            diseases=self.diseases[:, diseases].sorted_indices(),
+            symptoms=self.symptoms[:, symptoms].sorted_indices(),
+            disease_names=tuple(self.disease_names[i] for i in diseases),
+            symptom_names=tuple(self.symptom_names[i] for i in symptoms),
+        )
+
+
+def record_details(columns: pd.DataFrame) -> pd.DataFrame:
+    """Whichever detail columns a source has, completed and typed as ``Records`` holds them."""
+    absent = {name: None for name in DETAILS if name not in columns}
+    return columns.assign(**absent)[list(DETAILS)].astype(DETAILS).reset_index(drop=True)
+
+
+def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """The Boolean matrix that is true at each (row, column), however often it is given."""
+    places = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
+    return csr_array((np.ones(len(places[0]), dtype=bool), places), shape=shape)
+
+
+def column_counts(matrix: csr_array) -> NDArray[np.int64]:
+    """How many records mention each concept."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])

@@ -1,0 +1,1 @@
+"""Real Neo4j for the tests."""
