@@ -1,23 +1,19 @@
 """The ``hkgdb`` command: gathers the commands, and turns errors into messages."""
 
-import importlib
 import logging
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from hkgdb.cli import commands
+from hkgdb.cli.discovery import add_commands
 from hkgdb.cli.output import NoticeHandler, progress_bar, say
 from hkgdb.core.errors import HkgdbError
 from hkgdb.core.progress import showing_progress
 from hkgdb.core.version import __version__
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-    app.add_typer(importlib.import_module(module.name).app)
+add_commands(app, "hkgdb.cli.commands")
 
 
 @app.callback(invoke_without_command=True)

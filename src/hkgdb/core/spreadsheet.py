@@ -1,0 +1,88 @@
+"""Tables for people, in which no text can run as a spreadsheet formula."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from hkgdb.core.errors import InputError
+from hkgdb.core.files import StrPath, replacing
+
+_FORMULA = r"'*[=+\-@\t\r]"
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".csv.gz": ",", ".tsv.gz": "\t"}
+
+
+def guarded(texts: pa.Array) -> pa.Array:
+    """An apostrophe before each text that a spreadsheet would take for a formula."""
+    return pc.replace_substring_regex(texts, f"^({_FORMULA})", r"'\1")
+
+
+def unguarded(texts: pa.Array) -> pa.Array:
+    """The reverse of ``guarded``, so that our own tables read back as they were."""
+    if not pc.any(pc.starts_with(texts, "'")).as_py():
+        return texts
+    return pc.replace_substring_regex(texts, f"^'({_FORMULA})", r"\1")
+
+
+def check_table_path(path: StrPath) -> None:
+    """Refuse a file name that ``table_writer`` cannot serve, before the work starts."""
+    if not Path(path).name.lower().endswith((*_SEPARATORS, ".parquet")):
+        raise InputError.at(path, None, "end the name in .csv, .tsv, .csv.gz, .tsv.gz or .parquet.")
+
+
+def write_table(frame: pd.DataFrame, path: StrPath, *, private: bool = False) -> None:
+    """Write CSV, TSV or Parquet, as the suffix says."""
+    with table_writer(path, private=private) as write:
+        write(frame)
+
+
+@contextmanager
+def table_writer(
+    path: StrPath, *, private: bool = False
+) -> Iterator[Callable[[pd.DataFrame | pa.Table], None]]:
+    """Write a table in batches, at least one. The file appears when the block ends well."""
+    check_table_path(path)
+    name = Path(path).name.lower()
+    separator = next((s for suffix, s in _SEPARATORS.items() if name.endswith(suffix)), None)
+    writer = None
+
+    def write(batch: pd.DataFrame | pa.Table) -> None:
+        nonlocal writer
+        if isinstance(batch, pd.DataFrame):
+            batch = pa.Table.from_pandas(batch, preserve_index=False)
+        if separator:
+            batch = _for_people(batch)
+        writer = writer or stack.enter_context(_writer(sink, batch.schema, separator))
+        writer.write_table(batch)
+
+    with replacing(path, private=private) as draft, ExitStack() as stack:
+        sink = stack.enter_context(
+            pa.output_stream(draft, "gzip" if name.endswith(".gz") else None)
+        )
+        yield write
+
+
+def _writer(sink: pa.NativeFile, schema: pa.Schema, separator: str | None) -> pq.ParquetWriter:
+    if separator is None:
+        return pq.ParquetWriter(sink, schema, compression="zstd")
+    names = guarded(pa.array(schema.names, pa.string())).to_pylist()
+    header = pd.DataFrame(columns=names).to_csv(sep=separator, index=False, lineterminator="\n")
+    sink.write(header.encode())
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
+    return pyarrow.csv.CSVWriter(sink, schema, write_options=options)
+
+
+def _for_people(table: pa.Table) -> pa.Table:
+    return pa.table([_guarded_column(column) for column in table.columns], table.column_names)
+
+
+def _guarded_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+    return guarded(column) if is_text else column

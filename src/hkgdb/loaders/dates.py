@@ -1,0 +1,46 @@
+"""Dates as people write them. A time zone is dropped: a visit's date is the local one."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+_YEAR_FIRST = r"(\d{4}([-/.]\d{1,2}){1,2}|(19|2\d)\d{6})($|[T ])|(19|2[01])\d\d$"
+_YEAR_LAST = r"^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(?:\d{4}|\d\d)(?:$|[ ,T])"
+_MONTH_NAME = r"(?i)(\d{1,2}\W*[a-z]{3,9}|(\w+, )?[a-z]{3,9}\W*\d{1,2}(st|nd|rd|th)?\W)\W*\d{2,4}"
+_ZONE = r"(:\d\d)(\.\d+)? ?(Z|UTC|GMT|[ECMP][SD]T|CES?T|[-+]\d\d(:?\d\d)?)?$"
+
+
+@dataclass
+class DateReader:
+    """Reads one column, batch after batch, and remembers whether its days come first."""
+
+    day_first: bool | None = None
+
+    def __call__(self, texts: pd.Series) -> pd.Series:
+        """NaT for what is not a date, and for ``01/02/2024`` while nothing shows the order."""
+        texts = texts.str.replace(_ZONE, r"\1", regex=True)
+        year_first = texts.str.match(_YEAR_FIRST)
+        rest = texts[~year_first]
+        parts = [
+            _dates(texts[year_first], format="ISO8601"),
+            _dates(rest[rest.str.match(_MONTH_NAME)], format="mixed"),
+            self._year_last(rest),
+        ]
+        return pd.concat(parts).reindex(texts.index)
+
+    def _year_last(self, texts: pd.Series) -> pd.Series:
+        fields = texts.str.extract(_YEAR_LAST).dropna()
+        first, second = fields[0].astype(int), fields[2].astype(int)
+        if self.day_first is None:
+            if (first > 12).any() or (second > 12).any():
+                self.day_first = bool((first > 12).sum() > (second > 12).sum())
+            elif (fields[1] == ".").any():
+                self.day_first = True
+        month = second if self.day_first else first
+        readable = first == second if self.day_first is None else month <= 12
+        return _dates(texts[fields.index[readable]], format="mixed", dayfirst=bool(self.day_first))
+
+
+def _dates(texts: pd.Series, *, format: str, dayfirst: bool = False) -> pd.Series:
+    dates = pd.to_datetime(texts, format=format, dayfirst=dayfirst, errors="coerce", utc=True)
+    return dates.dt.tz_localize(None).astype("datetime64[s]")

@@ -1,0 +1,31 @@
+"""Numbers as people write them, read exactly."""
+
+import numpy as np
+import pandas as pd
+
+_PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_DECIMAL_COMMA = r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?"
+_COMMA_GROUPS = r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
+
+
+def parse_numbers(texts: pd.Series) -> pd.Series:
+    """Floats; NaN for what is not a finite number.
+
+    The column as a whole tells whether ``1,234`` has a decimal comma. If it does not, that is NaN.
+    """
+    if not texts.str.fullmatch(_PLAIN).all():
+        texts = texts.str.normalize("NFKC").str.replace("−", "-")
+        texts = _without_commas(texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True))
+    numbers = texts.where(texts.str.fullmatch(_PLAIN)).astype("float64[pyarrow]").astype(float)
+    return numbers.where(np.isfinite(numbers))
+
+
+def _without_commas(texts: pd.Series) -> pd.Series:
+    decimal, grouped = texts.str.fullmatch(_DECIMAL_COMMA), texts.str.fullmatch(_COMMA_GROUPS)
+    if (decimal & ~grouped).any():
+        pointed = texts.str.replace(".", "").str.replace(",", ".")
+        unclear = texts.str.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+        return texts.mask(decimal, pointed).mask(unclear)
+    if (grouped & ~decimal).any() or texts.str.contains(".", regex=False).any():
+        return texts.mask(grouped, texts.str.replace(",", ""))
+    return texts
