@@ -5,13 +5,13 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from numbers import Integral, Real
 from pathlib import PurePath
 from typing import Any
 
 import msgspec
 import typer
 
+from hkgdb.core.display import cell, is_number
 from hkgdb.core.progress import Advance
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -42,21 +42,6 @@ def show_facts(facts: Mapping[str, object]) -> None:
         say(f"{label:<{width}}  {cell(value)}")
 
 
-def cell(value: object) -> str:
-    """A value for people: counts with thousands separators, other numbers to four digits."""
-    if value is None or (str(value) in ("nan", "<NA>", "NaT") and not isinstance(value, str)):
-        return "-"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{value:,}"
-    if isinstance(value, Real):
-        return f"{value:,.0f}" if abs(float(value)) >= 1000 else f"{value:.4g}"
-    if isinstance(value, list | tuple):
-        return ", ".join(map(cell, value))
-    return " ".join(str(value).splitlines())
-
-
 class NoticeHandler(logging.Handler):
     """Shows what the library logs."""
 
@@ -83,7 +68,7 @@ def progress_bar(label: str, total: int | None) -> Iterator[Advance]:
 def _column(name: str, values: Sequence[object]) -> Iterable[str]:
     cells = [name, *map(cell, values)]
     width = max(map(len, cells))
-    numeric = any(isinstance(value, Real) and not isinstance(value, bool) for value in values)
+    numeric = any(map(is_number, values))
     return [text.rjust(width) if numeric else text.ljust(width) for text in cells]
 
 

@@ -1,0 +1,1 @@
+"""How good and how robust a graph is, worked out in memory."""
