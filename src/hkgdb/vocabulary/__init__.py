@@ -1,0 +1,1 @@
+"""Concepts: their names, synonyms, codes and ontology ids."""

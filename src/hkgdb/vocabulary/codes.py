@@ -1,0 +1,32 @@
+"""Diagnosis and reason codes, however they are punctuated."""
+
+import re
+
+_SHAPES = {
+    "icd9": re.compile(r"\d{3,5}|V\d{2,4}|E\d{3,4}"),
+    "icd10": re.compile(r"[A-Z]\d[0-9A-Z]{1,5}"),
+    "rfv": re.compile(r"\d{4,5}"),
+    "snomed": re.compile(r"\d{6,18}"),
+}
+_SHORTEST_PREFIX = 3
+
+
+def code_key(system: str, code: str) -> str:
+    """A code without its dot and padding; empty if it has not the shape of the system's codes.
+
+    >>> code_key("icd10", "j45-"), code_key("icd9", "38.9"), code_key("rfv", "-9")
+    ('J45', '0389', '')
+    """
+    category, dot, detail = code.strip().upper().rstrip("-").partition(".")
+    if system == "icd9" and dot and category.isdigit():
+        category = category.zfill(3)  # Spreadsheets drop the zeros of 038.9.
+    key = category + detail
+    return key if _SHAPES[system].fullmatch(key) else ""
+
+
+def enclosing_keys(system: str, code: str) -> list[str]:
+    """The code's key, then those of the ever wider categories that hold it."""
+    key = code_key(system, code)
+    if system == "snomed":  # Its digits say nothing of the hierarchy.
+        return [key] if key else []
+    return [key[:length] for length in range(len(key), _SHORTEST_PREFIX - 1, -1)]

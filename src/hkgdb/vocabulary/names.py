@@ -1,0 +1,64 @@
+"""Finding things by name, as people write names."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from hkgdb.core.concepts import name_key
+
+Named = TypeVar("Named")
+Key = Callable[[str], str]
+
+_MARKS = re.compile(r"[\u0300-\u036f]|'s\b|'")
+_WORD = re.compile(r"[^\W_]+|[+<>%?]")
+_PLURAL = re.compile(r"(?<=ch|sh|ss)es?$|(?<=\w\w[^s])s$")
+_BRITISH = re.compile(r"(?<=[a-z])[ao](?=e[mdsa])|^o(?=e[ds])|(?<=[md]o)u(?=r$)")
+_FILLERS = frozenset({"of", "the", "in", "on", "nos", "unspecified"})
+
+
+def spelling_key(name: str) -> str:
+    """A name without accents, punctuation, possessives, plurals and British spellings.
+
+    >>> spelling_key("Ménière’s  Diseases"), spelling_key("anaemia")
+    ('meniere disease', 'anemia')
+    """
+    plain = _MARKS.sub("", unicodedata.normalize("NFKD", name_key(name)))
+    return " ".join(map(_singular, _WORD.findall(plain)))
+
+
+def word_set_key(name: str) -> str:
+    """As ``spelling_key``, and without word order, for the inverted names of thesauri.
+
+    >>> word_set_key("Pain, Chest") == word_set_key("pain in the chest")
+    True
+    """
+    return " ".join(sorted(set(spelling_key(name).split()) - _FILLERS))
+
+
+def _singular(word: str) -> str:
+    stem = word[:-3] + "y" if word.endswith("ies") else _PLURAL.sub("", word)
+    return _BRITISH.sub("", stem)
+
+
+class NameIndex(Generic[Named]):
+    """Things by one key of their names. It is built on first use."""
+
+    def __init__(self, key: Key, entries: Sequence[tuple[str, Named]]) -> None:
+        self._key = key
+        self._entries = entries
+        self._things: dict[str, tuple[Named, ...]] | None = None
+
+    def find(self, name: str) -> tuple[Named, ...]:
+        if self._things is None:
+            self._things = grouped((self._key(text), thing) for text, thing in self._entries)
+            self._things.pop("", None)
+        return self._things.get(self._key(name), ())
+
+
+def grouped(pairs: Iterable[tuple[str, Named]]) -> dict[str, tuple[Named, ...]]:
+    """The distinct things under each key, in order."""
+    groups: dict[str, dict[Named, None]] = {}
+    for key, thing in pairs:
+        groups.setdefault(key, {})[thing] = None
+    return {key: tuple(things) for key, things in groups.items()}

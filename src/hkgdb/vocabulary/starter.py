@@ -1,0 +1,39 @@
+"""The reference that ships with hkgdb, so that a first graph has something to be compared with."""
+
+import pandas as pd
+
+from hkgdb.core.graph import Graph, ranked
+from hkgdb.core.provenance import Provenance, SourceFile
+from hkgdb.vocabulary.concept import split_cell
+from hkgdb.vocabulary.packaged import TABLES, packaged_vocabulary, rows_of
+
+_TABLE = "starter.tsv"
+_WRITTEN = "2027-01-02T00:00:00+00:00"
+_DESCRIPTION = (
+    "Model-labelled: textbook symptoms that a language model listed without seeing any learned "
+    "graph. No clinician has reviewed it, and it is not a gold standard."
+)
+
+
+def starter_graph() -> Graph:
+    """Textbook symptoms of every disease in the packaged vocabulary, without scores."""
+    pairs = [(row["disease"], s) for row in rows_of(_TABLE) for s in split_cell(row["symptoms"])]
+    edges = ranked(pd.DataFrame(pairs, columns=["disease", "symptom"]))
+    diseases, symptoms = sorted(set(edges["disease"])), sorted(set(edges["symptom"]))
+    vocabulary = packaged_vocabulary()
+    links = [vocabulary.links("disease", diseases), vocabulary.links("symptom", symptoms)]
+    return Graph(
+        name="starter",
+        kind="reference",
+        edges=edges,
+        diseases=pd.DataFrame({"name": diseases}),
+        symptoms=pd.DataFrame({"name": symptoms}),
+        links=pd.concat(links, ignore_index=True),
+        provenance=Provenance(
+            description=_DESCRIPTION,
+            files=(SourceFile.of(TABLES / _TABLE),),
+            terms="Apache-2.0",
+            model_labelled=True,
+            created=_WRITTEN,
+        ),
+    )

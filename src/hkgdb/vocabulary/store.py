@@ -1,0 +1,66 @@
+"""What a workspace changes in the vocabulary: concepts of its own, and links."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from filelock import BaseFileLock, FileLock
+
+from hkgdb.core.errors import StoreError
+from hkgdb.core.files import replacing
+from hkgdb.core.formats import check_format_version
+from hkgdb.core.home import folder, home
+from hkgdb.vocabulary.concept import Concept
+from hkgdb.vocabulary.links import Link
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Changes:
+    """``concepts`` extend the packaged ones, or stand alone where ``replaces`` is set.
+
+    ``found`` links come from ``ontology link``; ``added`` and ``removed`` ones from the user.
+    """
+
+    format_version: int = FORMAT_VERSION
+    replaces: bool = False
+    concepts: tuple[Concept, ...] = ()
+    found: tuple[Link, ...] = ()
+    added: tuple[Link, ...] = ()
+    removed: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Header:
+    format_version: int
+
+
+def changes_path() -> Path:
+    return home() / "vocabulary" / "changes.json"
+
+
+def changing() -> BaseFileLock:
+    """To hold from reading the changes until their new form is stored."""
+    return FileLock(folder("vocabulary") / "changes.lock")
+
+
+def read_changes(path: Path | None = None) -> Changes:
+    path = path or changes_path()
+    if not path.exists():
+        return Changes()
+    stored = path.read_bytes()
+    try:
+        version = msgspec.json.decode(stored, type=_Header).format_version
+        check_format_version(path, version, FORMAT_VERSION)
+        return msgspec.json.decode(stored, type=Changes)
+    except msgspec.MsgspecError as error:
+        raise StoreError(
+            f"{path} is damaged ({error}). Restore it from a backup, or delete it to go back to "
+            "the packaged vocabulary."
+        ) from error
+
+
+def write_changes(changes: Changes) -> None:
+    with replacing(changes_path()) as draft:
+        draft.write_bytes(msgspec.json.encode(changes))
