@@ -8,7 +8,7 @@ def is_number(value: object) -> bool:
 
 
 def cell(value: object) -> str:
-    """Counts with thousands separators, other numbers to four digits, a dash for what is missing."""
+    """Counts with thousands separators, other numbers to four digits, a dash if missing."""
     if value is None or (str(value) in ("nan", "<NA>", "NaT") and not isinstance(value, str)):
         return "-"
     if isinstance(value, bool):
