@@ -1,0 +1,109 @@
+"""``hkgdb db``: the local Neo4j server, and Neo4j Browser."""
+
+import webbrowser
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from hkgdb.core.errors import DatabaseError
+from hkgdb.database.address import Address, configured_address
+from hkgdb.database.connection import connect
+from hkgdb.database.jars import SERVER_VERSION
+from hkgdb.database.server import LocalServer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    """The server that commands use: the ``local`` one, or the one that ``NEO4J_URI`` selects."""
+
+    local: bool
+    state: Literal["running", "starting", "stopped", "unreachable"]
+    running: bool = False
+    uri: str | None = None
+    browser: str | None = None
+    pid: int | None = None
+    version: str | None = None
+    folder: Path | None = None
+    log: Path | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """What another client needs to log in to the local server."""
+
+    uri: str
+    username: str
+    password: str | None
+    browser: str | None
+    pid: int | None
+
+
+def start() -> Status:
+    """Start the workspace's server, fetching Neo4j first if need be, and leave it running."""
+    server = LocalServer()
+    server.start()
+    return _local_status(server)
+
+
+def stop() -> bool:
+    """Stop the workspace's server; its graphs stay. False if it was not running."""
+    return LocalServer().stop()
+
+
+def status() -> Status:
+    """The state of the server that commands use. Starts nothing."""
+    address = configured_address()
+    return _other_status(address) if address else _local_status(LocalServer())
+
+
+def credentials() -> Credentials:
+    """The address and password of the workspace's server, which is started if need be."""
+    found = LocalServer().start()
+    return Credentials(found.uri, found.username, found.password, found.browser, found.pid)
+
+
+def browser(*, open: bool = True) -> str:
+    """The address of Neo4j Browser, which is opened in the web browser unless ``open`` is off."""
+    address = configured_address() or LocalServer().start()
+    if not address.browser:
+        raise DatabaseError(
+            f"NEO4J_URI selects {address.uri}, and hkgdb does not know where its Browser is. "
+            "Set HKGDB_BROWSER_URL, for example to http://localhost:7474/browser/."
+        )
+    if open:
+        webbrowser.open(address.browser)
+    return address.browser
+
+
+def _local_status(server: LocalServer) -> Status:
+    if not (found := server.find()):
+        return Status(local=True, state="stopped", folder=server.home, log=server.log)
+    address, ready = server.address(found), server.ready()
+    return Status(
+        local=True,
+        state="running" if ready else "starting",
+        running=ready,
+        uri=address.uri,
+        browser=address.browser,
+        pid=address.pid,
+        version=SERVER_VERSION,
+        folder=server.home,
+        log=server.log,
+    )
+
+
+def _other_status(address: Address) -> Status:
+    try:
+        with connect(address) as db:
+            agent = db.driver.get_server_info().agent
+    except DatabaseError as error:
+        return Status(local=False, state="unreachable", uri=address.uri, problem=str(error))
+    return Status(
+        local=False,
+        state="running",
+        running=True,
+        uri=address.uri,
+        browser=address.browser,
+        version=agent.partition("/")[2],
+    )
