@@ -28,6 +28,10 @@ class Transaction:
     def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
         return _rows(self._transaction.run(cypher, parameters))
 
+    def rollback(self) -> None:
+        """Undo the statements so far and end the transaction."""
+        self._transaction.rollback()
+
 
 class Database:
     """Runs statements, each once: a failure is raised as a ``DatabaseError``, never retried.
@@ -70,6 +74,11 @@ class Database:
             ) as session,
         ):
             yield session
+
+
+def available() -> bool:
+    """Whether a server is selected or running, so that ``connect`` would start none."""
+    return bool(configured_address() or LocalServer().find())
 
 
 def launch() -> None:
