@@ -16,6 +16,9 @@ from .api.load import load as load
 from .api.query import query as query
 from .api.simulate import simulate as simulate
 from .api.study import study as study
+from .api.views import to_networkx as to_networkx
+from .api.views import to_pandas as to_pandas
+from .api.views import to_rdflib as to_rdflib
 from .core.errors import DatabaseError as DatabaseError
 from .core.errors import HkgdbError as HkgdbError
 from .core.errors import InputError as InputError
