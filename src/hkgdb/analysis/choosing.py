@@ -1,0 +1,54 @@
+"""Applying a selection to a graph in memory."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import pandas as pd
+
+from hkgdb.core.concepts import name_key
+from hkgdb.core.errors import InputError
+from hkgdb.core.graph import Graph
+from hkgdb.core.selection import Selection
+
+
+def chosen(graph: Graph, selection: Selection, reference: Graph | None = None) -> Graph:
+    """The graph with only the edges that ``selection`` chooses; with no rule, all of them."""
+    edges = graph.edges
+    check_selection(graph.name, selection, edges.columns, edges["importance"].notna().any())
+    if selection.top_k is not None:
+        edges = edges[edges["rank"] <= selection.top_k]
+    elif selection.threshold is not None:
+        edges = edges[edges["importance"] >= selection.threshold]
+    elif selection.fdr is not None:
+        edges = edges[edges["q_value"] <= selection.fdr]
+    elif selection.match_reference:
+        edges = _as_many_as(graph, reference)
+    return replace(graph, edges=edges.reset_index(drop=True))
+
+
+def check_selection(
+    graph: str, selection: Selection, columns: Collection[str], scored: bool
+) -> None:
+    """Refuse a rule that needs what the graph's edges lack."""
+    if selection.threshold is not None and not scored:
+        raise InputError(f"The edges of {graph!r} have no importance. Leave out --threshold.")
+    if selection.fdr is not None and "q_value" not in columns:
+        raise InputError(
+            f"The edges of {graph!r} have no q_value. Learn the graph with uncertainty "
+            "(see 'hkgdb learn --help'), or choose edges with --top-k or --threshold."
+        )
+
+
+def _as_many_as(graph: Graph, reference: Graph | None) -> pd.DataFrame:
+    """As in an evaluation, only the reference's edges to symptoms in scope count."""
+    if reference is None:
+        raise InputError("--match-reference needs a reference. Name one with --reference.")
+    scope = set(_keys(graph.symptoms["name"])) - {"pain"}
+    known = reference.edges[_keys(reference.edges["symptom"]).isin(scope)]
+    edges = graph.edges[_keys(graph.edges["symptom"]).isin(scope)]
+    allowed = _keys(edges["disease"]).map(_keys(known["disease"]).value_counts())
+    return edges[edges.groupby("disease", sort=False).cumcount() < allowed]
+
+
+def _keys(names: pd.Series) -> pd.Series:
+    return names.map({name: name_key(name) for name in names.unique()})

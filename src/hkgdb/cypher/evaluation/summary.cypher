@@ -1,0 +1,93 @@
+// How well does a graph agree with a reference? Precision, recall, F1 and AUPRC.
+// $graph = "noisy_or_ed": the graph to score
+// $reference = "starter": the graph that counts as right
+// $top_k = 25: choose each disease's k most important edges; null for all
+// $threshold = null: choose edges of at least this importance instead
+// $fdr = null: choose edges whose q_value is at most this instead
+// $match_reference = false: choose as many edges per disease as the reference has instead
+// $credit_related = false: accept a symptom's parent or child term in its place
+
+// Up to the blank line this is the same in each file of the evaluation, so that each runs alone.
+MATCH (g:Hkgdb {id: 'graph:' + $graph}), (r:Hkgdb {id: 'graph:' + $reference})
+WITH [(g)-[:COVERS]->(s:Symptom) WHERE s.id <> 'symptom:pain' | s] AS symptoms,
+     [(g)-[:COVERS]->(d:Disease) | d] AS own, [(r)-[:COVERS]->(d:Disease) | d] AS theirs
+WITH symptoms, [d IN own WHERE d IN theirs] AS diseases
+// Seeking both graphs in the index and grouping by pair is as quick with 50 graphs as with two.
+CALL {
+  CALL {
+    MATCH (d)-[e:HAS_SYMPTOM]->(s) USING INDEX e:HAS_SYMPTOM(graph)
+    WHERE e.graph IN [$graph, $reference] RETURN d, e, s
+    UNION ALL
+    MATCH (d)-[e:KNOWN_SYMPTOM]->(s) USING INDEX e:KNOWN_SYMPTOM(graph)
+    WHERE e.graph IN [$graph, $reference] RETURN d, e, s
+  }
+  WITH d, s, collect(CASE e.graph WHEN $graph THEN e END)[0] AS e,
+       count(CASE e.graph WHEN $reference THEN 1 END) > 0 AS known
+  WHERE d:Hkgdb
+  WITH d, s, e, known ORDER BY e.rank
+  RETURN d, collect({s: s, e: e, known: known}) AS either
+}
+WITH d, either, size(diseases) AS disease_count, size(symptoms) AS symptom_count,
+     CASE WHEN d IN diseases THEN [p IN either WHERE p.s IN symptoms] ELSE [] END AS scoped
+// For each edge of the reference, the symptoms that count as finding it.
+CALL {
+  WITH either
+  UNWIND [p IN either WHERE $credit_related AND p.known | p.s] AS s
+  MATCH (s)-[a:MAPS_TO]->(:Term)-[:IS_A*0..1]-(:Term)<-[b:MAPS_TO]-(relative:Symptom)
+  WHERE all(link IN [a, b] WHERE link.predicate IN ['skos:exactMatch', 'skos:closeMatch'])
+  RETURN collect([s, relative]) AS relatives, collect(relative) AS accepted
+}
+WITH *, CASE WHEN $match_reference THEN size([p IN scoped WHERE p.known])
+             ELSE coalesce($top_k, size(scoped)) END AS k
+WITH d, either, disease_count, symptom_count, relatives, [i IN range(0, size(scoped) - 1) | {
+  s: scoped[i].s, e: scoped[i].e, known: scoped[i].known,
+  right: scoped[i].known OR scoped[i].s IN accepted,
+  score: CASE WHEN scoped[i].e IS NOT NULL THEN coalesce(scoped[i].e.importance, 1) + 0.0 END,
+  chosen: scoped[i].e IS NOT NULL AND coalesce(CASE
+    WHEN $threshold IS NOT NULL THEN scoped[i].e.importance >= $threshold
+    WHEN $fdr IS NOT NULL THEN scoped[i].e.q_value <= $fdr
+    ELSE i < k END, false)
+}] AS pairs
+WITH *, [p IN pairs WHERE $credit_related AND p.right] AS hits
+// `pairs` are those in scope that either graph has. `finders` lists, for each of the reference's,
+// the pairs that would find it, best first.
+WITH d, either, disease_count, symptom_count, pairs, [p IN pairs WHERE p.known | {
+  s: p.s, e: p.e,
+  finders: CASE WHEN $credit_related
+                THEN [q IN hits WHERE q.s = p.s OR [p.s, q.s] IN relatives] ELSE [p] END
+}] AS expected
+
+WITH max(disease_count) AS diseases, max(symptom_count) AS symptoms,
+     sum(size([p IN pairs WHERE p.chosen])) AS chosen,
+     sum(size([p IN pairs WHERE p.chosen AND p.right])) AS shared,
+     sum(size([p IN expected WHERE any(q IN p.finders WHERE q.chosen)])) AS found,
+     sum(size(expected)) AS reference_edges,
+     sum(size([p IN either WHERE p.known]) - size(expected)) AS out_of_scope,
+     sum(size([p IN pairs WHERE p.right])) AS right_pairs,
+     collect([p IN pairs | [p.score, 1, toInteger(p.right), 0]]
+           + [p IN expected | [p.finders[0].score, 0, 0, 1]]) AS tallies
+// Average precision is the mean, over the reference's edges, of the precision at the score where
+// each is found. Equal scores form one level, and pairs without an edge form the last.
+CALL {
+  WITH tallies
+  UNWIND tallies AS of_disease
+  UNWIND of_disease AS tally
+  WITH tally[0] AS score, sum(tally[1]) AS pairs, sum(tally[2]) AS right, sum(tally[3]) AS found
+  WHERE score IS NOT NULL
+  WITH [pairs, right, found] AS level ORDER BY score DESC
+  RETURN reduce(so_far = {pairs: 0, right: 0, found: 0, sum: 0.0}, level IN collect(level) | {
+    pairs: so_far.pairs + level[0], right: so_far.right + level[1], found: so_far.found + level[2],
+    sum: so_far.sum + 1.0 * level[2] * (so_far.right + level[1]) / (so_far.pairs + level[0])
+  }) AS ranked
+}
+WITH *, CASE WHEN reference_edges > 0 THEN 1.0 * found / reference_edges END AS recall,
+     CASE WHEN reference_edges = 0 THEN null WHEN chosen = 0 THEN 0.0
+          ELSE 1.0 * shared / chosen END AS precision,
+     CASE WHEN reference_edges > 0 THEN 1.0 * right_pairs / diseases / symptoms END AS chance
+RETURN precision, recall,
+       CASE WHEN precision + recall = 0 THEN 0.0
+            ELSE 2 * precision * recall / (precision + recall) END AS f1,
+       (ranked.sum + (reference_edges - ranked.found) * chance) / reference_edges AS auprc, chance,
+       chosen, shared, chosen - shared AS extra, reference_edges - found AS missed,
+       reference_edges, out_of_scope, coalesce(diseases, 0) AS diseases,
+       coalesce(symptoms, 0) AS symptoms

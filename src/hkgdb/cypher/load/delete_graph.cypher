@@ -1,0 +1,3 @@
+// Remove a graph's node.
+MATCH (g:Hkgdb {id: $id})
+DETACH DELETE g

@@ -1,0 +1,3 @@
+// Every loaded graph.
+MATCH (g:Hkgdb:Graph)
+RETURN properties(g) AS node

@@ -1,0 +1,133 @@
+"""A graph's provenance and table rows as Neo4j properties, and back."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from hkgdb.core.graph import Graph
+from hkgdb.core.provenance import DatasetProvenance, Provenance
+from hkgdb.database.schema import Properties, graph_id
+
+TABLES = ("edges", "diseases", "symptoms", "links", "comorbidities")
+
+_JSON_FIELDS = ("filters", "settings")
+_RESERVED = re.compile(r"(graphs?|position)_*")
+
+
+def graph_properties(graph: Graph) -> Properties:
+    """The Graph node. ``columns`` keeps the order and types of the tables' columns."""
+    columns = {table: getattr(graph, table).dtypes.astype(str).to_dict() for table in TABLES}
+    return {
+        "id": graph_id(graph.name),
+        "name": graph.name,
+        "kind": graph.kind,
+        "edges": len(graph.edges),
+        "diseases": len(graph.diseases),
+        "symptoms": len(graph.symptoms),
+        "scored": bool(graph.edges["importance"].notna().any()),
+        "columns": _json(columns),
+        **_flattened(graph.provenance),
+    }
+
+
+def dataset_properties(dataset: DatasetProvenance) -> Properties:
+    """The Dataset node. Graphs of an earlier dataset of the same name keep their own."""
+    properties = _flattened(dataset)
+    digest = hashlib.sha256(_json(timeless(properties)).encode()).hexdigest()
+    return {"id": f"dataset:{dataset.name}:{digest[:12]}", **properties}
+
+
+def timeless(node: Properties) -> Properties:
+    """A node without its date, which differs each time that the same file is read."""
+    return {key: value for key, value in node.items() if key != "created"}
+
+
+def provenance_from(graph: Properties, dataset: Properties | None) -> Provenance:
+    nested = _nested(graph) | {"dataset": dataset and _nested(dataset)}
+    return msgspec.convert(nested, Provenance)
+
+
+def column_types(graph: Properties) -> dict[str, dict[str, str]]:
+    return msgspec.json.decode(graph["columns"])
+
+
+def row_properties(table: pd.DataFrame, **constants: object) -> list[Properties]:
+    """The properties of each row: its values that are not missing, and the constants."""
+    rows = [constants.copy() for _ in range(len(table))]
+    for column, values in table.items():
+        key = _property(column)
+        for row, value in zip(rows, _plain_values(values), strict=True):
+            if value is not None:
+                row[key] = value
+    return rows
+
+
+def table_from(
+    types: Mapping[str, str], rows: Sequence[Properties], **ends: Iterable[str]
+) -> pd.DataFrame:
+    """The table whose rows gave these properties. ``ends`` are the columns that nodes hold."""
+
+    def values(column: str) -> list[Any]:
+        key = _property(column)
+        return list(ends[column]) if column in ends else [row.get(key) for row in rows]
+
+    # A value that someone changed by hand in Neo4j may not fit the column's type.
+    return pd.DataFrame(
+        {
+            column: pd.Series(values(column), dtype=object).astype(dtype, errors="ignore")
+            for column, dtype in types.items()
+        }
+    )
+
+
+def _property(column: str) -> str:
+    """A user's column keeps its name, unless hkgdb has a property of that name."""
+    return f"{column}_" if _RESERVED.fullmatch(column) else column
+
+
+def _plain_values(values: pd.Series) -> list[Any]:
+    known = values.notna()
+    if values.dtype.kind == "M":
+        values = values.astype(str)
+    elif values.dtype == object:
+        return [
+            msgspec.to_builtins(list(value) if isinstance(value, tuple) else value, enc_hook=_plain)
+            for value in values.where(known, None)
+        ]
+    return values.tolist() if known.all() else values.astype(object).where(known, None).tolist()
+
+
+def _flattened(provenance: Provenance | DatasetProvenance) -> Properties:
+    """Neo4j has no nested properties: files become two lists, and settings JSON text."""
+    values = {field.name: getattr(provenance, field.name) for field in fields(provenance)}
+    values.pop("dataset", None)
+    files = values.pop("files")
+    values["file_names"] = [file.name for file in files]
+    values["file_sha256"] = [file.sha256 for file in files]
+    return {
+        key: _json(value) if key in _JSON_FIELDS else msgspec.to_builtins(value, enc_hook=_plain)
+        for key, value in values.items()
+        if value is not None
+    }
+
+
+def _nested(node: Properties) -> Properties:
+    files = zip(node["file_names"], node["file_sha256"], strict=True)
+    return {
+        **node,
+        **{key: msgspec.json.decode(node[key]) for key in _JSON_FIELDS if key in node},
+        "files": [{"name": name, "sha256": sha256} for name, sha256 in files],
+    }
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=_plain).decode()
+
+
+def _plain(array: Any) -> object:
+    return array.tolist()

@@ -1,0 +1,91 @@
+"""A graph from Neo4j, as it was written."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from hkgdb.analysis.choosing import chosen
+from hkgdb.core.concepts import KINDS
+from hkgdb.core.graph import Graph
+from hkgdb.core.selection import Selection
+from hkgdb.database.catalogue import find_loaded
+from hkgdb.database.connection import Database, Transaction
+from hkgdb.database.links import stored_links
+from hkgdb.database.properties import column_types, provenance_from, table_from
+from hkgdb.database.relationships import Stored, stored_relationships
+from hkgdb.database.schema import EDGE_TYPES, graph_id, holding, node_properties
+
+ALL_EDGES = Selection()
+
+
+def read_graph(
+    db: Database, name: str, selection: Selection = ALL_EDGES, reference: str | None = None
+) -> Graph:
+    """The loaded graph ``name`` with the edges that ``selection`` chooses; by default, all.
+
+    ``reference`` names the loaded graph that ``selection.match_reference`` counts from.
+    """
+    with holding(db, name):
+        find_loaded(db, name)
+        with db.transaction(read_only=True) as tx:
+            graph = _graph(tx, name)
+    matched = read_graph(db, reference) if reference and selection.match_reference else None
+    return chosen(graph, selection, matched)
+
+
+def _graph(tx: Transaction, name: str) -> Graph:
+    node = node_properties(tx, graph_id(name)) or {}
+    stored, types = stored_relationships(tx, name), column_types(node)
+    covers = sorted(stored["COVERS"], key=lambda cover: cover.properties["position"])
+    names = {cover.pair[1]: cover.properties["name"] for cover in covers}
+    diseases, symptoms = (
+        table_from(types[f"{kind}s"], [c.properties for c in covers if _kind(c.pair[1]) == kind])
+        for kind in KINDS
+    )
+    datasets = [node_properties(tx, source.pair[1]) for source in stored["LEARNED_FROM"]]
+    edges = _pairs(types["edges"], stored[EDGE_TYPES[node["kind"]]], names, "symptom")
+    comorbidities = _pairs(types["comorbidities"], stored["OCCURS_WITH"], names, "other")
+    return Graph(
+        name=name,
+        kind=node["kind"],
+        edges=edges.sort_values(["disease", "rank", "symptom"], ignore_index=True),
+        diseases=diseases,
+        symptoms=symptoms,
+        provenance=provenance_from(node, datasets[0] if datasets else None),
+        links=_links(types["links"], stored_links(tx), names, name),
+        comorbidities=comorbidities.sort_values(["disease", "other"], ignore_index=True),
+    )
+
+
+def _pairs(
+    types: Mapping[str, str], stored: list[Stored], names: Mapping[str, str], end: str
+) -> pd.DataFrame:
+    covered = [one for one in stored if one.pair[0] in names and one.pair[1] in names]
+    return table_from(
+        types,
+        [one.properties for one in covered],
+        disease=(names[one.pair[0]] for one in covered),
+        **{end: (names[one.pair[1]] for one in covered)},
+    )
+
+
+def _links(
+    types: Mapping[str, str], stored: list[Stored], names: Mapping[str, str], graph: str
+) -> pd.DataFrame:
+    """The graph's own links, and those that the ontology commands gave to its concepts."""
+    links = [
+        link
+        for link in sorted(stored, key=lambda link: link.pair)
+        if link.pair[0] in names and graph in link.properties.get("graphs", [graph])
+    ]
+    return table_from(
+        types,
+        [link.properties for link in links],
+        kind=(_kind(link.pair[0]) for link in links),
+        concept=(names[link.pair[0]] for link in links),
+        term=(link.pair[1] for link in links),
+    )
+
+
+def _kind(concept_id: str) -> str:
+    return concept_id.partition(":")[0]

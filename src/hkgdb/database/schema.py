@@ -1,0 +1,74 @@
+"""How graphs lie in Neo4j: the types, the indexes, the format version and the locks."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from hkgdb.core.errors import DatabaseError
+from hkgdb.core.formats import check_format_version
+from hkgdb.cypher.files import statement
+from hkgdb.database.connection import Database, Transaction
+
+FORMAT_VERSION = 1
+STORE_ID = "hkgdb:store"
+EDGE_TYPES = {"learned": "HAS_SYMPTOM", "reference": "KNOWN_SYMPTOM"}
+
+Properties = dict[str, Any]
+
+
+def graph_id(name: str) -> str:
+    return f"graph:{name}"
+
+
+def node_properties(tx: Transaction, node_id: str) -> Properties | None:
+    rows = tx.run(statement("read/nodes"), ids=[node_id])
+    return rows[0]["node"] if rows else None
+
+
+def is_set_up(db: Database) -> bool:
+    """Whether hkgdb has written here before. A database of a later hkgdb is refused."""
+    stores = db.read(statement("read/nodes"), ids=[STORE_ID])
+    for store in stores:
+        found = store["node"]["format_version"]
+        check_format_version(f"The database at {db.uri}", found, FORMAT_VERSION)
+    return bool(stores)
+
+
+@contextmanager
+def writing(db: Database) -> Iterator[Transaction]:
+    """A transaction that waits for every other writer of hkgdb, on whichever machine."""
+    if not is_set_up(db):
+        _set_up(db)
+    with db.transaction() as tx:
+        tx.run(statement("load/lock"), ids=[STORE_ID])
+        yield tx
+
+
+@contextmanager
+def holding(db: Database, *graphs: str) -> Iterator[None]:
+    """Keep these graphs as they are for the length of the block.
+
+    Neo4j has no snapshots: without the lock, a reader could see part of a load's commit.
+    """
+    with db.transaction() as tx:
+        with suppress(DatabaseError):  # An account that may only read can take no lock.
+            tx.run(statement("load/lock"), ids=sorted(map(graph_id, graphs)))
+        yield
+        tx.rollback()
+
+
+def _set_up(db: Database, attempts: int = 4) -> None:
+    *definitions, await_indexes = statement("load/create_schema").split(";")
+    for attempt in range(1, attempts + 1):
+        try:
+            with db.transaction() as tx:
+                for definition in definitions:
+                    tx.run(definition)
+            break
+        except DatabaseError:  # Two first loads at once may define the same index.
+            if attempt == attempts:
+                raise
+            time.sleep(0.1 * attempt)
+    db.write(await_indexes)
+    db.write(statement("load/create_store"), id=STORE_ID, format_version=FORMAT_VERSION)

@@ -1,0 +1,109 @@
+"""Replacing or removing one graph in Neo4j, all or nothing. Only what differs is written."""
+
+from dataclasses import dataclass
+
+from hkgdb.core.errors import InputError
+from hkgdb.core.graph import Graph
+from hkgdb.cypher.files import statement
+from hkgdb.database.connection import Database, Transaction
+from hkgdb.database.drafts import DRAFT_PREFIX, delete_drafts, stage_draft, swap_draft
+from hkgdb.database.layout import Layout, layout_of
+from hkgdb.database.links import link_difference, stored_links
+from hkgdb.database.properties import timeless
+from hkgdb.database.relationships import (
+    Difference,
+    apply_difference,
+    difference,
+    stored_relationships,
+)
+from hkgdb.database.schema import EDGE_TYPES, graph_id, node_properties, writing
+
+MOST_EDGES_AT_ONCE = 150_000
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Counts of edges, and whether anything at all, provenance included, had to be written."""
+
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    written: bool = False
+
+
+def write_graph(db: Database, graph: Graph) -> Changes:
+    """Make the graph of this name in Neo4j equal to ``graph``."""
+    if graph.name.startswith(DRAFT_PREFIX):
+        raise InputError(f"Names that start with {DRAFT_PREFIX!r} are reserved. Choose another.")
+    return _replace(db, layout_of(graph))
+
+
+def remove_graph(db: Database, name: str) -> Changes:
+    """Remove a graph, with the concepts and the dataset that nothing else uses."""
+    return _replace(db, Layout(name))
+
+
+def _replace(db: Database, layout: Layout) -> Changes:
+    with writing(db) as tx:
+        if delete_drafts(db):
+            db.write(statement("load/delete_unused_nodes"))
+        differences = _differences(tx, layout)
+        old = node_properties(tx, graph_id(layout.name))
+        if not differences and timeless(old or {}) == timeless(layout.node or {}):
+            tx.rollback()
+            return Changes()
+        edges = {key: gap for key, gap in differences.items() if key in EDGE_TYPES.values()}
+        staged = sum(map(len, edges.values())) > MOST_EDGES_AT_ONCE
+        if staged:
+            _write_through_draft(db, tx, layout, edges)
+        else:
+            _write_nodes(tx, layout)
+        for relationship_type, gap in differences.items():
+            if not (staged and relationship_type in edges):
+                apply_difference(tx, relationship_type, gap)
+        if layout.node is None:
+            tx.run(statement("load/delete_graph"), id=graph_id(layout.name))
+    if any(gap.removed or (staged and gap.changed) for gap in differences.values()):
+        _tidy(db)
+    return Changes(
+        added=sum(len(gap.added) for gap in edges.values()),
+        changed=sum(len(gap.changed) for gap in edges.values()),
+        removed=sum(len(gap.removed) for gap in edges.values()),
+        written=True,
+    )
+
+
+def _differences(tx: Transaction, layout: Layout) -> dict[str, Difference]:
+    """By relationship type, for the types that differ."""
+    stored = stored_relationships(tx, layout.name)
+    differences = {
+        key: difference(stored.get(key, []), layout.relationships.get(key, {}))
+        for key in {**layout.relationships, **stored}
+    }
+    differences["MAPS_TO"] = link_difference(stored_links(tx), layout.name, layout.links)
+    return {key: gap for key, gap in differences.items() if gap}
+
+
+def _write_nodes(tx: Transaction, layout: Layout) -> None:
+    """The graph's own node comes first: its lock keeps readers out until the commit."""
+    if layout.node is None:
+        tx.run(statement("load/lock"), ids=[graph_id(layout.name)])
+    else:
+        tx.run(statement("load/set_graph"), properties=layout.node)
+        tx.run(statement("load/merge_nodes"), **layout.shared_nodes)
+
+
+def _write_through_draft(
+    db: Database, tx: Transaction, layout: Layout, edges: dict[str, Difference]
+) -> None:
+    if layout.shared_nodes:
+        db.write(statement("load/merge_nodes"), **layout.shared_nodes)
+    draft = stage_draft(db, edges)
+    _write_nodes(tx, layout)
+    swap_draft(tx, draft, layout.name, edges)
+
+
+def _tidy(db: Database) -> None:
+    with writing(db):
+        delete_drafts(db)
+        db.write(statement("load/delete_unused_nodes"))
