@@ -1,0 +1,1 @@
+"""Concept mentions in clinical text, and what the text asserts about each."""

@@ -1,0 +1,41 @@
+"""What a text says about a mention, and how overlapping scopes settle into one answer."""
+
+from enum import IntEnum, IntFlag
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Assertion(IntEnum):
+    PRESENT = 0
+    NEGATED = 1
+    POSSIBLE = 2
+    HYPOTHETICAL = 3
+    HISTORICAL = 4
+    FAMILY = 5
+
+
+ASSERTIONS = tuple(assertion.name.lower() for assertion in Assertion)
+
+
+class Scope(IntFlag):
+    """The scopes that a word can lie in, strongest first. ``CURRENT`` overrules a history."""
+
+    HYPOTHETICAL = 1
+    NEGATED = 2
+    FAMILY = 4
+    POSSIBLE = 8
+    CURRENT = 16
+    HISTORICAL = 32
+
+
+def settle(scopes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The assertion of the strongest of each set of scopes.
+
+    >>> ASSERTIONS[settle(np.uint8([Scope.FAMILY | Scope.HISTORICAL]))[0]]
+    'family'
+    """
+    meanings = np.zeros(max(Scope) + 1, dtype=np.uint8)
+    for name, scope in Scope.__members__.items():
+        meanings[scope] = Assertion.__members__.get(name, Assertion.PRESENT)
+    return meanings[scopes & -scopes]  # x & -x is the lowest bit of x.

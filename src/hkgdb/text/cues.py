@@ -1,0 +1,264 @@
+"""Where the cues and sentences of a run of tokens are, and which sense each cue has there."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hkgdb.core.kernels import kernel
+from hkgdb.text.assertions import Scope
+from hkgdb.text.batches import Positions
+from hkgdb.text.phrases import NO_PHRASE, Matches
+from hkgdb.text.rulebook import NO_RULE, RULE, Role, When, rulebook
+from hkgdb.text.tokens import GLUED, LINE, LOWER, NUMBER, SPACE, TEXT, TITLE, UPPER, Tokens
+
+Marks: TypeAlias = NDArray[np.void]
+
+# What is known of a token. A cue's rule stands on its first token. One more mark closes the run.
+MARK = np.dtype(
+    [
+        *RULE.descr,
+        ("length", "u1"),
+        ("in_term", "?"),  # A term that began earlier covers this token.
+        ("starts", "u1"),
+        ("scopes", "u1"),
+        ("phrase", "i4"),
+    ],
+    align=True,
+)
+# What starts at a token. A row is a sentence on a new line that does not look like wrapped prose.
+NOTHING, SENTENCE, ROW, BLOCK, NOTE = range(5)
+
+WRAP_WIDTHS = (48, 135)  # Programs wrap prose at between about 60 and 132 columns.
+LOOK_AHEAD = 40
+LABEL_TOKENS = 6
+
+_NEGATED = int(Scope.NEGATED)
+
+
+def mark_cues(tokens: Tokens, firsts: Positions, stops: Positions) -> Marks:
+    """A mark per token. A cue inside one of the given terms, as in "not eating", is no cue."""
+    book = rulebook()
+    marks = np.zeros(len(tokens) + 1, dtype=MARK)
+    _cover(marks, firsts, stops)
+    _place(marks, book.phrases.longest(tokens), book.phrases.lengths, book.senses, book.rules)
+    _split_sentences(marks, tokens)
+    _choose_senses(marks, tokens, book.senses, book.rules)
+    return marks
+
+
+@kernel
+def _cover(marks: Marks, firsts: Positions, stops: Positions) -> None:
+    for term in range(len(firsts)):
+        for at in range(firsts[term] + 1, stops[term]):
+            marks[at].in_term = True
+
+
+@kernel
+def _place(
+    marks: Marks, matches: Matches, lengths: Positions, senses: NDArray[np.int16], rules: Marks
+) -> None:
+    """Give the longest cues, from left to right, the sense that they have anywhere."""
+    at = 0
+    while at < len(matches):
+        phrase = matches[at]
+        length = 1 if phrase == NO_PHRASE else lengths[phrase]
+        # Part of a longer term, unless the cue reaches out of that term.
+        hidden = marks[at].in_term or marks[at + length].in_term
+        for inner in range(at + 1, at + length):
+            hidden &= marks[inner].in_term
+        if phrase == NO_PHRASE or hidden:
+            at += 1
+            continue
+        marks[at].phrase, marks[at].length = phrase, length
+        _follow(marks, at, rules, senses[phrase, When.ANYWHERE.value])
+        for inner in range(at + 1, at + length):
+            marks[inner].role = Role.INSIDE.value
+        at += length
+
+
+@kernel
+def _follow(marks: Marks, at: int, rules: Marks, row: int) -> None:
+    mark, rule = marks[at], rules[row]
+    mark.role, mark.opens, mark.ends, mark.section = rule.role, rule.opens, rule.ends, rule.section
+    mark.forward, mark.backward = rule.forward, rule.backward
+
+
+@kernel
+def _split_sentences(marks: Marks, tokens: Tokens) -> None:
+    line_start = 0
+    for at in range(len(tokens)):
+        token, mark = tokens[at], marks[at]
+        if token.gap > LINE:
+            mark.starts = NOTE if token.gap == TEXT else BLOCK
+        elif token.gap == LINE:
+            wrapped = WRAP_WIDTHS[0] <= tokens[at - 1].end - line_start <= WRAP_WIDTHS[1]
+            if not _runs_on(marks, tokens, at, wrapped):
+                mark.starts = SENTENCE if wrapped else ROW
+        elif Role.PERIOD <= marks[at - 1].role <= Role.QUESTION and _stops(tokens, at - 1):
+            mark.starts = NOTHING if mark.role == Role.INSIDE else SENTENCE
+        if token.gap >= LINE:
+            line_start = token.start
+    marks[len(tokens)].starts = NOTE
+
+
+@kernel
+def _stops(tokens: Tokens, sign: int) -> bool:
+    """Whether a period or question mark ends a sentence: not in "E. coli" or "?fracture"."""
+    if tokens[sign].gap != GLUED:
+        return tokens[sign + 1].gap != GLUED
+    initial = tokens[sign - 1].end - tokens[sign - 1].start == 1
+    if initial and tokens[sign - 1].shape < NUMBER:
+        return tokens[sign + 1].gap != GLUED and tokens[sign + 1].shape != LOWER
+    return True
+
+
+@kernel
+def _runs_on(marks: Marks, tokens: Tokens, at: int, wrapped: bool) -> bool:
+    """Whether the sentence of the line before goes on in the line that starts at ``at``."""
+    if marks[at].in_term or marks[at].role == Role.INSIDE:
+        return True
+    cue = cue_start(marks, at - 1)
+    before, role, shape = marks[cue].role, marks[at].role, tokens[at].shape
+    if before == Role.PERIOD or before == Role.QUESTION or before == Role.COLON:
+        return False
+    if role == Role.DASH or role == Role.BULLET or role == Role.PLUS or role == Role.MARK:
+        return False
+    if Role.COMMA <= before <= Role.OR or role == Role.AND or role == Role.OR:
+        return shape == LOWER or not is_label(marks, tokens, at)
+    if shape == TITLE or is_label(marks, tokens, at):
+        return False
+    if shape == NUMBER and Role.CLOSE <= marks[at + 1].role <= Role.PERIOD:
+        return False
+    answered = cue > 0 and Role.COLON <= marks[cue - 1].role <= Role.QUESTION
+    dangling = marks[cue].forward or before == Role.PREPOSITION or before == Role.DETERMINER
+    return wrapped or (dangling and not answered)
+
+
+@kernel
+def cue_start(marks: Marks, at: int) -> int:
+    """The first token of the cue that covers ``at``; else ``at`` itself."""
+    while marks[at].role == Role.INSIDE:
+        at -= 1
+    return at
+
+
+@kernel
+def is_label(marks: Marks, tokens: Tokens, first: int) -> bool:
+    """Whether a few words on one line, then a colon, start here."""
+    for at in range(first + 1, min(first + LABEL_TOKENS, len(tokens))):
+        role = marks[at].role
+        if tokens[at].gap >= LINE or role == Role.PERIOD or role == Role.COMMA:
+            return False
+        if role == Role.COLON:
+            return tokens[at - 1].shape != NUMBER
+    return False
+
+
+@kernel
+def _choose_senses(marks: Marks, tokens: Tokens, senses: NDArray[np.int16], rules: Marks) -> None:
+    for at in range(len(tokens)):
+        if marks[at].length:
+            for when in range(When.ANYWHERE.value):
+                row = senses[marks[at].phrase, when]
+                if row != NO_RULE and _fits(marks, tokens, at, when):
+                    _follow(marks, at, rules, row)
+                    break
+
+
+@kernel
+def _fits(marks: Marks, tokens: Tokens, at: int, when: int) -> bool:
+    if when == When.HEADING:
+        return _is_heading(marks, tokens, at)
+    if when == When.ANSWER:
+        return _is_answer(marks, tokens, at)
+    if when == When.PREDICATE:
+        return _is_predicate(marks, tokens, at)
+    return _is_prefix(marks, tokens, at)
+
+
+@kernel
+def _is_heading(marks: Marks, tokens: Tokens, at: int) -> bool:
+    """A name before a colon, or on a line of its own."""
+    after = at + marks[at].length
+    leads = marks[at].starts or tokens[at].gap >= LINE
+    if marks[after].role == Role.COLON:
+        return leads or tokens[at].shape != LOWER or marks[at - 1].role >= Role.COMMA
+    if tokens[at].gap < LINE and not marks[at].starts:
+        return False
+    alone = after == len(tokens) or tokens[after].gap >= LINE
+    return (alone and tokens[at].shape != LOWER) or marks[after].role == Role.DASH
+
+
+@kernel
+def _is_answer(marks: Marks, tokens: Tokens, at: int) -> bool:
+    """The last thing in its item, as in "Fever: no" and "fever (-) cough (+)"."""
+    after = at + marks[at].length
+    if marks[at].role == Role.MARK:
+        while not _closes_item(marks, after) and after < at + LOOK_AHEAD:
+            after += 1
+        return marks[cue_start(marks, after - 1)].role == Role.MARK
+    if _closes_item(marks, after):
+        return True
+    replies = at > 0 and Role.COLON <= marks[at - 1].role <= Role.QUESTION
+    if not replies or not is_label(marks, tokens, after):
+        return False
+    return tokens[after].shape == TITLE or marks[after + 1].role == Role.COLON
+
+
+@kernel
+def _closes_item(marks: Marks, at: int) -> bool:
+    role = marks[at].role
+    if marks[at].starts or role == Role.COMMA or role == Role.TURN:
+        return True
+    return role == Role.CLOSE or role == Role.PERIOD
+
+
+@kernel
+def _is_predicate(marks: Marks, tokens: Tokens, at: int) -> bool:
+    """With no object of its own, as in "was denied", "absent on the left" and "resolved and"."""
+    after = at + marks[at].length
+    while marks[after].role == Role.FILLER and not marks[after].starts:
+        after += marks[after].length
+    role = marks[after].role
+    if role == Role.PREPOSITION or role == Role.ASIDE or role == Role.AND or role == Role.OPEN:
+        return True
+    if _closes_item(marks, after) or _is_answer(marks, tokens, at):
+        return True
+    if role != Role.WORD:
+        return role != Role.DETERMINER and role != Role.QUALIFIER and marks[after].ends & _NEGATED
+    return tokens[after].shape == NUMBER
+
+
+@kernel
+def _is_prefix(marks: Marks, tokens: Tokens, at: int) -> bool:
+    """A sign on the front of a word, as in "-CP" and "?fracture", that is not a bullet."""
+    after = at + 1
+    if after == len(tokens) or tokens[after].gap != GLUED or tokens[after].shape >= NUMBER:
+        return False
+    if tokens[at].gap < SPACE:
+        return marks[at - 1].role == Role.COMMA or marks[at - 1].role == Role.OPEN
+    if tokens[at].gap == SPACE or marks[at].role != Role.DASH:
+        return True
+    # At the start of a line, a dash is a minus only among other signs or as the whole text.
+    for near in range(after, min(at + LOOK_AHEAD, len(tokens))):
+        if tokens[near].gap >= LINE:
+            break
+        signed = marks[near].role == Role.DASH or marks[near].role == Role.PLUS
+        if signed and tokens[near].gap == SPACE and not marks[near + 1].starts:
+            return tokens[near + 1].gap == GLUED and tokens[near + 1].shape < NUMBER
+    if _plus_line_near(marks, tokens, at):
+        return True
+    return tokens[at].gap == TEXT and tokens[after].shape == UPPER and marks[at + 2].starts != ROW
+
+
+@kernel
+def _plus_line_near(marks: Marks, tokens: Tokens, at: int) -> bool:
+    """Whether a nearby line of the same block starts with a plus sign."""
+    for step in (-1, 1):
+        near = at
+        while abs(near - at) < LOOK_AHEAD and marks[near + (step > 0)].starts < BLOCK:
+            near += step
+            if marks[near].role == Role.PLUS and tokens[near].gap >= LINE:
+                return True
+    return False

@@ -1,0 +1,140 @@
+"""The cue phrases of ``rules/*.toml``, compiled. ``rules/words.toml`` explains the notation."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hkgdb.text.assertions import Scope
+from hkgdb.text.phrases import ANY_NUMBER, Phrases
+
+RULE_FILES = ("grammar", "negation", "uncertainty", "conditions", "history", "family", "sections")
+RULE = np.dtype(
+    [(name, "u1") for name in ("role", "opens", "ends", "forward", "backward", "section")]
+)
+NO_RULE = 0
+
+_CHOICE = re.compile(r"(\{[^{}]*\}|\[[^\[\]]+\])")
+
+
+class Role(IntEnum):
+    """The part that a cue plays in the shape of a sentence."""
+
+    WORD = 0  # No cue at all.
+    INSIDE = 1  # A later token of a cue.
+    PLAIN = 2
+    FILLER = 3
+    SINGULAR = 4
+    AUXILIARY = 5
+    VERB = 6
+    SUBJECT = 7
+    COMMA = 8
+    AND = 9
+    OR = 10
+    COLON = 11
+    DASH = 12
+    OPEN = 13
+    CLOSE = 14
+    PERIOD = 15
+    QUESTION = 16
+    BULLET = 17
+    PLUS = 18
+    MARK = 19
+    PREPOSITION = 20
+    ASIDE = 21
+    QUALIFIER = 22
+    DETERMINER = 23
+    TURN = 24
+    RELATIVE = 25
+    PRESENTING = 26
+    PATIENT = 27
+    HEADING = 28
+
+
+class Reach(IntEnum):
+    """How far a scope goes from its cue."""
+
+    NONE = 0
+    WORD = 1
+    ITEM = 2
+    PHRASE = 3
+    LIST = 4
+    CLAUSE = 5
+
+
+class When(IntEnum):
+    """The place in which a phrase has a meaning. The first that fits decides."""
+
+    HEADING = 0
+    ANSWER = 1
+    PREDICATE = 2
+    PREFIX = 3
+    ANYWHERE = 4
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """``senses[phrase, when]`` is the row of ``rules`` that a phrase follows in that place."""
+
+    phrases: Phrases
+    senses: NDArray[np.int16]
+    rules: NDArray[np.void]
+
+
+@cache
+def read_rules(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("hkgdb.text") / "rules" / f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def rulebook() -> Rulebook:
+    groups = [group for name in RULE_FILES for group in read_rules(name)["cues"]]
+    spelled = [
+        [text for pattern in group["phrases"] for text in expand(pattern)] for group in groups
+    ]
+    phrases = Phrases.of([text for texts in spelled for text in texts], ANY_NUMBER)
+    senses = np.zeros((len(phrases.numbers), len(When)), dtype=np.int16)
+    numbers = np.split(phrases.numbers, np.cumsum([len(texts) for texts in spelled]))
+    for row, group in enumerate(groups):
+        senses[numbers[row], When[group.get("when", "anywhere").upper()]] = row + 1
+    rules = np.array([(Role.WORD, 0, 0, 0, 0, 0), *map(_rule, groups)], dtype=RULE)
+    return Rulebook(phrases, senses, rules)
+
+
+def expand(pattern: str) -> list[str]:
+    """Every phrase that a pattern stands for.
+
+    >>> [" ".join(phrase.split()) for phrase in expand("{no|without} [any]")]
+    ['no any', 'no', 'without any', 'without']
+    """
+    parts = [_choices(part) for part in _CHOICE.split(pattern)]
+    return ["".join(choice) for choice in product(*parts)]
+
+
+def _choices(part: str) -> list[str]:
+    if not _CHOICE.fullmatch(part):
+        return [part]
+    sets = read_rules("words")["sets"]
+    choices = [
+        word
+        for choice in part[1:-1].split("|")
+        for word in (sets[choice[1:]] if choice.startswith("$") else [choice])
+    ]
+    return [*choices, ""] if part.startswith("[") else choices
+
+
+def _rule(group: Mapping[str, Any]) -> tuple[int, ...]:
+    opens, ends, section = (
+        sum(Scope[name.upper()] for name in group.get(field, "").split())
+        for field in ("opens", "ends", "section")
+    )
+    forward, backward = (Reach[group.get(way, "none").upper()] for way in ("forward", "backward"))
+    return Role[group.get("role", "plain").upper()], opens, ends, forward, backward, section

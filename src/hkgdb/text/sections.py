@@ -1,0 +1,75 @@
+"""Scopes that span sentences: sections under a heading, and lists under a lead-in."""
+
+from hkgdb.core.kernels import kernel
+from hkgdb.text.assertions import Scope
+from hkgdb.text.cues import BLOCK, NOTE, ROW, Marks, cue_start, is_label
+from hkgdb.text.rulebook import Role
+from hkgdb.text.tokens import LINE, LOWER, NUMBER, Tokens
+
+_HISTORICAL = int(Scope.HISTORICAL)
+_CURRENT = int(Scope.CURRENT)
+
+
+@kernel
+def mark_sections(marks: Marks, tokens: Tokens) -> None:
+    """Add the scope of each section to the ``scopes`` of the tokens in it."""
+    section, body, inline, listed = 0, 0, False, False
+    for at in range(len(tokens)):
+        mark = marks[at]
+        if mark.starts == NOTE:
+            section = 0
+        elif section and at == body:
+            inline, listed = tokens[at].gap < LINE, _is_item(marks, tokens, at)
+        elif section and at > body and _leaves(marks, tokens, at, section, inline, listed):
+            section = 0
+        if mark.role == Role.HEADING:
+            section, body = mark.section, at + mark.length
+            body += marks[body].role == Role.COLON or marks[body].role == Role.DASH
+        elif mark.role == Role.COLON and at >= body and _leads_in(marks, tokens, at):
+            section, body = _lead_in_scopes(marks, at) or section, at + 1
+        elif at >= body:
+            mark.scopes |= section
+
+
+@kernel
+def _leaves(marks: Marks, tokens: Tokens, at: int, scope: int, inline: bool, listed: bool) -> bool:
+    """Whether a section ends before this token without a heading that we know."""
+    mark = marks[at]
+    if mark.role == Role.PRESENTING:
+        return scope == _HISTORICAL or mark.starts > 0
+    if mark.role == Role.PATIENT:
+        return scope != _HISTORICAL
+    if not mark.starts or mark.role == Role.RELATIVE:
+        return False
+    if _is_item(marks, tokens, at):
+        return mark.starts == BLOCK and not listed
+    if mark.starts == BLOCK or is_label(marks, tokens, at):
+        return True
+    return (mark.starts == ROW and inline) or (listed and _starts_prose(tokens, at))
+
+
+@kernel
+def _starts_prose(tokens: Tokens, at: int) -> bool:
+    return tokens[at].gap >= LINE and tokens[at].shape != LOWER
+
+
+@kernel
+def _is_item(marks: Marks, tokens: Tokens, at: int) -> bool:
+    """Whether a bullet or an item's number stands here."""
+    role, following = marks[at].role, marks[at + 1].role
+    numbered = tokens[at].shape == NUMBER and Role.CLOSE <= following <= Role.PERIOD
+    return numbered or role == Role.DASH or role == Role.BULLET
+
+
+@kernel
+def _leads_in(marks: Marks, tokens: Tokens, colon: int) -> bool:
+    if colon + 1 == len(tokens) or marks[colon].starts:
+        return False
+    return tokens[colon + 1].gap >= LINE or _is_item(marks, tokens, colon + 1)
+
+
+@kernel
+def _lead_in_scopes(marks: Marks, colon: int) -> int:
+    """The scopes that are open at the colon of "Denies:" or "Call us if you have:"."""
+    cue = marks[cue_start(marks, colon - 1)]
+    return (marks[colon - 1].scopes | (cue.opens if cue.forward else 0)) & ~_CURRENT

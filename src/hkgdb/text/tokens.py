@@ -1,0 +1,125 @@
+"""Words, numbers and signs, each with a 64-bit key that ignores letter case and accents."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hkgdb.core.kernels import kernel
+from hkgdb.text import characters as c
+from hkgdb.text.batches import Batch, Positions
+
+Tokens: TypeAlias = NDArray[np.void]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+TOKEN = np.dtype(
+    [
+        ("key", "u8"),
+        ("start", "i4"),  # In bytes of the batch.
+        ("end", "i4"),
+        ("capitals", "u4"),  # A bit for each letter that is a capital.
+        ("shape", "u1"),
+        ("gap", "u1"),  # What lies between this token and the one before.
+    ],
+    align=True,
+)
+LOWER, TITLE, UPPER, NUMBER, YEAR, SYMBOL = range(6)
+GLUED, HYPHENATED, SPACE, LINE, PARAGRAPH, TEXT = range(6)
+
+_LINE_FEED, _RETURN, _POINT, _ZERO = b"\n\r.0"
+
+
+def tokenize(batch: Batch) -> Tokens:
+    """The tokens of all texts. A hyphen between words is a gap; an apostrophe in one is silent."""
+    return _tokenize(batch.data, batch.bounds, c.character_table())
+
+
+@kernel
+def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void]) -> Tokens:
+    tokens = np.empty(len(data), dtype=TOKEN)
+    count = 0
+    for text in range(len(bounds) - 1):
+        at, stop, gap = bounds[text], bounds[text + 1], TEXT
+        while at < stop:
+            point, after = _decode(data, at)
+            kind = table[min(point, c.PLANE - 1)].kind
+            if kind == c.BLANK or kind == c.SILENT:
+                gap = max(gap, SPACE)
+            elif kind == c.NEWLINE:
+                if not (point == _RETURN and after < stop and data[after] == _LINE_FEED):
+                    gap = LINE if gap < LINE else max(gap, PARAGRAPH)
+            elif (
+                kind == c.HYPHEN
+                and gap == GLUED
+                and tokens[count - 1].shape != SYMBOL
+                and _joins(data, after, stop, table)
+            ):
+                gap = HYPHENATED
+            else:
+                token = tokens[count]
+                if kind <= c.DIGIT:
+                    after = _read_word(data, at, stop, table, token)
+                else:
+                    token.key = table[point].shift if point < c.PLANE else np.uint64(point)
+                    token.capitals, token.shape = 0, SYMBOL
+                token.start, token.end, token.gap = at, after, gap
+                count, gap = count + 1, GLUED
+            at = after
+    return tokens[:count]
+
+
+@kernel
+def _read_word(data: Bytes, start: int, stop: int, table: NDArray[np.void], token: Any) -> int:
+    """Fill in the key, capitals and shape of the word or number at ``start``; return its end."""
+    key, capitals, letters, small, at = np.uint64(0), 0, 0, 0, start
+    while at < stop:
+        point, after = _decode(data, at)
+        character = table[min(point, c.PLANE - 1)]
+        if character.kind <= c.SILENT:
+            key = key * character.scale + character.shift
+            capitals |= (character.kind == c.CAPITAL) << (letters & 31)
+            small += character.kind == c.SMALL
+            letters += character.kind != c.SILENT
+        elif point == _POINT and not small and not capitals:
+            if _kind_at(data, after, stop, table) != c.DIGIT:
+                break
+            key = key * character.scale + character.shift
+        elif character.kind != c.APOSTROPHE or _kind_at(data, after, stop, table) > c.CAPITAL:
+            break
+        at = after
+    token.key, token.capitals = key, capitals
+    if small:
+        token.shape = TITLE if capitals & 1 else LOWER
+    elif capitals:
+        token.shape = UPPER
+    else:
+        year = at - start == 4 and 19 <= 10 * (data[start] - _ZERO) + data[start + 1] - _ZERO <= 20
+        token.shape = YEAR if year else NUMBER
+    return at
+
+
+@kernel
+def _joins(data: Bytes, at: int, stop: int, table: NDArray[np.void]) -> bool:
+    """Whether a word goes on after a hyphen, at once or on the next line."""
+    if _kind_at(data, at, stop, table) <= c.DIGIT:
+        return True
+    at += at < stop and data[at] == _RETURN
+    return at < stop and data[at] == _LINE_FEED and _kind_at(data, at + 1, stop, table) == c.SMALL
+
+
+@kernel
+def _kind_at(data: Bytes, at: int, stop: int, table: NDArray[np.void]) -> int:
+    return table[min(_decode(data, at)[0], c.PLANE - 1)].kind if at < stop else c.BLANK
+
+
+@kernel
+def _decode(data: Bytes, at: int) -> tuple[int, int]:
+    """The code point at a byte, and where the next one starts."""
+    lead = data[at] & 0xFF
+    if lead < 0x80:
+        return lead, at + 1
+    width = 2 + (lead >= 0xE0) + (lead >= 0xF0)
+    point = lead & (0x7F >> width)
+    for place in range(at + 1, min(at + width, len(data))):
+        point = point << 6 | data[place] & 0x3F
+    return point, at + width
