@@ -1,0 +1,77 @@
+"""``hkgdb learn``: from a dataset to a stored graph."""
+
+from hkgdb.core.bundle import read_manifest
+from hkgdb.core.errors import InputError
+from hkgdb.core.files import StrPath
+from hkgdb.core.graph import Graph
+from hkgdb.core.records import Records
+from hkgdb.core.spreadsheet import check_table_path
+from hkgdb.core.workspace import GRAPHS, GraphManifest, get_dataset, write_graph_file
+from hkgdb.exports.edges import write_learned_edges
+from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, make_estimator
+from hkgdb.models.estimator import Estimator
+from hkgdb.models.learning import graph_name, learn_graph
+from hkgdb.vocabulary.current import current_vocabulary
+
+
+def learn(
+    dataset: str | Records,
+    model: str | Estimator = "noisy_or",
+    *,
+    name: str | None = None,
+    demographics: bool = False,
+    age: str | None = None,
+    sex: str | None = None,
+    min_disease_records: int = MIN_DISEASE_RECORDS,
+    min_symptom_records: int = MIN_SYMPTOM_RECORDS,
+    seed: int = 0,
+    out: StrPath | None = None,
+) -> Graph:
+    """Learn a graph, store it and return it.
+
+    dataset:
+        A stored dataset's name, or records. A graph from records is stored only if it is given
+        a ``name``: they may be just a part of the dataset whose name they carry.
+    model:
+        A model's name, or an estimator with settings of your own.
+    name:
+        By default ``<model>_<dataset>``, followed by any filter and by ``_demographics``.
+    demographics:
+        Add age bracket and sex as inputs, for noisy-OR and the causal models.
+    age, sex:
+        Learn from these records only: ``"21-44"``, ``"85+"``, ``"under 21"``; ``"female"``.
+    min_disease_records, min_symptom_records:
+        Keep the concepts that at least this many of those records mention.
+    out:
+        A CSV, TSV or Parquet file for the edges, with small counts withheld.
+    """
+    estimator = make_estimator(model, seed) if isinstance(model, str) else model
+    if name is None and isinstance(dataset, str):
+        name = graph_name(estimator.name, dataset, demographics, age, sex)
+    if name is not None:
+        _protect_reference(name)
+    if out is not None:
+        check_table_path(out)
+    graph = learn_graph(
+        get_dataset(dataset) if isinstance(dataset, str) else dataset,
+        estimator,
+        name=name,
+        demographics=demographics,
+        age=age,
+        sex=sex,
+        min_disease_records=min_disease_records,
+        min_symptom_records=min_symptom_records,
+        seed=seed,
+        vocabulary=current_vocabulary(),
+    )
+    if name is not None:
+        write_graph_file(graph, GRAPHS.place(name))
+    if out is not None:
+        write_learned_edges(graph, out)
+    return graph
+
+
+def _protect_reference(name: str) -> None:
+    path = GRAPHS.place(name)
+    if path.exists() and read_manifest(path, GraphManifest).kind == "reference":
+        raise InputError(f"{name!r} is a reference graph. Give another --name, or drop it first.")

@@ -1,0 +1,104 @@
+"""``hkgdb simulate``: seeded records from a known graph."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hkgdb.api.graphs import get_graph
+from hkgdb.core.bundle import read_manifest
+from hkgdb.core.errors import InputError
+from hkgdb.core.files import StrPath
+from hkgdb.core.graph import Graph
+from hkgdb.core.provenance import Provenance
+from hkgdb.core.records import Records
+from hkgdb.core.spreadsheet import check_table_path
+from hkgdb.core.workspace import (
+    DATASETS,
+    GRAPHS,
+    DatasetManifest,
+    GraphManifest,
+    save_dataset,
+    write_graph_file,
+)
+from hkgdb.simulation.mentions import write_mentions
+from hkgdb.simulation.population import Population
+from hkgdb.simulation.records import simulate_records
+from hkgdb.simulation.truth import as_truth, random_graph
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """The stored dataset, and the stored graph that it was drawn from."""
+
+    records: Records
+    truth: Graph
+    out: Path | None
+
+
+def simulate(
+    dataset: str = "sim",
+    *,
+    records: int = Population.records,
+    patients: int | None = None,
+    graph: str | Graph | None = None,
+    diseases: int | None = None,
+    symptoms: int | None = None,
+    diseases_per_record: float = Population.diseases_per_record,
+    comorbidity: float = Population.comorbidity,
+    age_effect: float = Population.age_effect,
+    unrecorded: float = Population.unrecorded,
+    seed: int = 0,
+    out: StrPath | None = None,
+) -> Simulation:
+    """Store simulated records as ``dataset``, and their truth as the reference ``truth_<dataset>``.
+
+    graph:
+        The truth: any stored or built-in graph. By default a random one, of ``diseases`` (156)
+        by ``symptoms`` (491) made-up concepts.
+    records, patients, diseases_per_record, comorbidity, age_effect, unrecorded:
+        See ``Population``.
+    out:
+        A CSV, TSV or Parquet file for the mentions table.
+    """
+    population = Population(
+        records, patients, diseases_per_record, comorbidity, age_effect, unrecorded
+    )
+    name = f"truth_{dataset}"
+    _protect_real_data(dataset, name)
+    if out is not None:
+        check_table_path(out)
+    source = _source(graph, {"diseases": diseases, "symptoms": symptoms}, seed)
+    drawn = simulate_records(source, population, dataset, seed)
+    provenance = Provenance(
+        description=f"The truth behind the simulated dataset {dataset!r}, from {source.name!r}.",
+        files=source.provenance.files,
+        dataset=drawn.provenance,
+        seed=seed,
+        terms=source.provenance.terms,
+        model_labelled=source.provenance.model_labelled,
+    )
+    truth = replace(as_truth(source, seed), name=name, provenance=provenance)
+    if out is not None:
+        write_mentions(drawn, out)
+    save_dataset(drawn)
+    write_graph_file(truth, GRAPHS.place(name))
+    return Simulation(drawn, truth, None if out is None else Path(out))
+
+
+def _source(graph: str | Graph | None, sizes: dict[str, int | None], seed: int) -> Graph:
+    given = {option: size for option, size in sizes.items() if size is not None}
+    if graph is None:
+        return random_graph(seed=seed, **given)
+    if given:
+        raise InputError("--diseases and --symptoms size a random graph. Drop them, or --graph.")
+    return get_graph(graph) if isinstance(graph, str) else graph
+
+
+def _protect_real_data(dataset: str, truth: str) -> None:
+    """A simulation replaces only an earlier simulation."""
+    stored = DATASETS.place(dataset)
+    if stored.exists() and not read_manifest(stored, DatasetManifest).provenance.simulated:
+        raise InputError(f"The dataset {dataset!r} was not simulated. Give another --dataset.")
+    if GRAPHS.place(truth).exists():
+        manifest = read_manifest(GRAPHS.place(truth), GraphManifest)
+        if manifest.kind != "reference" or manifest.provenance.dataset is None:
+            raise InputError(f"The graph {truth!r} was not simulated. Give another --dataset.")

@@ -1,0 +1,71 @@
+"""``hkgdb learn``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hkgdb
+from hkgdb.cli.options import Json, Seed
+from hkgdb.cli.output import show_facts, show_json
+from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, MODELS
+
+app = typer.Typer()
+
+
+@app.command()
+def learn(
+    dataset: Annotated[str, typer.Option(help="A dataset that ingest or simulate stored.")],
+    model: Annotated[str, typer.Option(help=f"One of {', '.join(MODELS)}.")] = "noisy_or",
+    name: Annotated[
+        str | None, typer.Option(help="The graph's name.  [default: MODEL_DATASET, and any filter]")
+    ] = None,
+    demographics: Annotated[
+        bool, typer.Option("--demographics", help="Adjust for age bracket and sex.")
+    ] = False,
+    age: Annotated[
+        str | None, typer.Option(help="Only these ages, such as 21-44, 85+ or 'under 21'.")
+    ] = None,
+    sex: Annotated[str | None, typer.Option(help="Only female, or only male, patients.")] = None,
+    min_disease_records: Annotated[
+        int, typer.Option(min=1, help="Keep diseases in at least this many records.")
+    ] = MIN_DISEASE_RECORDS,
+    min_symptom_records: Annotated[
+        int, typer.Option(min=1, help="Keep symptoms in at least this many records.")
+    ] = MIN_SYMPTOM_RECORDS,
+    seed: Seed = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="Also write the edges to this CSV, TSV or Parquet file.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Learn a disease-to-symptom graph from a dataset, and store it.
+
+    Example: hkgdb learn --dataset ed --model noisy_or --out edges.csv
+    """
+    graph = hkgdb.learn(
+        dataset,
+        model,
+        name=name,
+        demographics=demographics,
+        age=age,
+        sex=sex,
+        min_disease_records=min_disease_records,
+        min_symptom_records=min_symptom_records,
+        seed=seed,
+        out=out,
+    )
+    facts = {
+        "graph": graph.name,
+        "model": graph.provenance.model,
+        "dataset": dataset,
+        "records": graph.provenance.records,
+        "diseases": len(graph.diseases),
+        "symptoms": len(graph.symptoms),
+        "edges": len(graph.edges),
+        "out": out,
+    }
+    if json:
+        show_json(facts | {"provenance": graph.provenance})
+    else:
+        show_facts(facts)

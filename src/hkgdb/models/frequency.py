@@ -1,0 +1,20 @@
+"""The plain baseline, which every other model should be compared with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hkgdb.core.records import column_counts
+from hkgdb.models.estimator import Estimator, Floats, cooccurrences
+
+
+@dataclass(eq=False)
+class Frequency(Estimator):
+    """The share of a disease's records that mention the symptom."""
+
+    name = "frequency"
+    importance = "P(symptom | disease)"
+
+    def _importances(self, inputs: csr_array, symptoms: csr_array) -> Floats:
+        return cooccurrences(inputs, symptoms) / np.maximum(column_counts(inputs), 1)[:, None]

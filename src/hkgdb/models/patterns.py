@@ -1,0 +1,62 @@
+"""Records repeat heavily, so the learners work on the distinct ones, with counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from hkgdb.models.estimator import Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """The distinct rows of a 0/1 matrix, and how often each occurs with each target.
+
+    Rows are in order of length, which makes the branches of a loop over them predictable.
+
+    matrix:
+        Patterns by inputs.
+    counts:
+        The records of each pattern.
+    positives:
+        Targets by patterns: the records of the pattern that have the target.
+    """
+
+    matrix: csr_array
+    counts: Integers
+    positives: csr_array
+
+    @classmethod
+    def of(cls, inputs: csr_array, targets: csr_array) -> "Patterns":
+        numbers = identical_rows(inputs)
+        example = np.empty(numbers.max() + 1, dtype=np.intp)
+        example[numbers] = np.arange(len(numbers))
+        order = np.argsort(np.diff(inputs.indptr)[example], kind="stable")
+        starts = np.arange(len(numbers) + 1, dtype=np.int32)
+        pattern = np.empty(len(order), dtype=np.int32)
+        pattern[order] = starts[: len(order)]
+        members = csr_array((np.ones_like(starts[1:]), pattern[numbers], starts)).T.tocsr()
+        positives = (members @ _compact(targets)).T.tocsr()
+        return cls(_compact(inputs[example[order]]), np.diff(members.indptr), _compact(positives))
+
+    def positives_of(self, target: int) -> tuple[Integers, Integers]:
+        """The patterns that occur with a target, and how often each does."""
+        span = slice(*self.positives.indptr[target : target + 2])
+        return self.positives.indices[span], self.positives.data[span]
+
+
+def identical_rows(matrix: csr_array) -> Integers:
+    """A number for each row, counted from 0, that equal rows share.
+
+    Rows are compared by a 64-bit sum of random keys. Among a million distinct rows, the chance
+    that any two collide is 3e-8.
+    """
+    keys = np.random.default_rng(0).integers(2**64, size=matrix.shape[1], dtype=np.uint64)
+    return pd.factorize(matrix @ keys)[0]
+
+
+def _compact(matrix: csr_array) -> csr_array:
+    """With 32-bit indices, so that each kernel is compiled for one type alone."""
+    indices, starts = (a.astype(np.int32, copy=False) for a in (matrix.indices, matrix.indptr))
+    return csr_array((matrix.data, indices, starts), matrix.shape)

@@ -1,0 +1,1 @@
+"""Simulated records from a known graph."""
