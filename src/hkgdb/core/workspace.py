@@ -16,6 +16,7 @@ from hkgdb.core.provenance import DatasetProvenance, Provenance
 from hkgdb.core.records import Records, record_details
 
 SUFFIX = ".hkgdb"
+_UNGROUPED = "ungrouped_"
 _GRAPH_TABLES = ("edges", "diseases", "symptoms", "links", "comorbidities")
 
 
@@ -54,6 +55,7 @@ class DatasetManifest:
     disease_names: tuple[str, ...]
     symptom_names: tuple[str, ...]
     provenance: DatasetProvenance
+    ungrouped_unit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,28 +66,38 @@ class GraphManifest:
     provenance: Provenance
 
 
-def save_dataset(records: Records) -> None:
-    """Store records under the name in their provenance, in place of any before."""
+def save_dataset(records: Records, ungrouped: Records | None = None) -> None:
+    """Store records under the name in their provenance, in place of any before.
+
+    ``ungrouped`` are the notes or visits that episodes or patients were made from.
+    """
     provenance = replace(records.provenance, records=len(records))
-    manifest = DatasetManifest(records.disease_names, records.symptom_names, provenance)
-    tables = {
-        "details": pa.Table.from_pandas(records.details, preserve_index=False),
-        "diseases": _row_lists(records.diseases),
-        "symptoms": _row_lists(records.symptoms),
-    }
+    unit = None if ungrouped is None else ungrouped.provenance.unit
+    manifest = DatasetManifest(records.disease_names, records.symptom_names, provenance, unit)
+    tables = _record_tables(records, "")
+    if ungrouped is not None:
+        tables |= _record_tables(ungrouped, _UNGROUPED)
     write_bundle(DATASETS.place(provenance.name), manifest, tables)
 
 
-def get_dataset(name: str) -> Records:
-    """The records that ``ingest`` or ``simulate`` stored under ``name``."""
+def get_dataset(name: str, *, ungrouped: bool = False) -> Records:
+    """The records that ``ingest`` or ``simulate`` stored under ``name``.
+
+    With ``ungrouped``, a dataset of episodes or patients gives the notes or visits within them.
+    """
     manifest, tables = read_bundle(DATASETS.find(name), DatasetManifest)
+    prefix, provenance = "", manifest.provenance
+    if ungrouped and manifest.ungrouped_unit:
+        prefix = _UNGROUPED
+        count = len(tables[f"{prefix}details"])
+        provenance = replace(provenance, unit=manifest.ungrouped_unit, records=count)
     return Records(
-        diseases=_matrix(tables["diseases"], len(manifest.disease_names)),
-        symptoms=_matrix(tables["symptoms"], len(manifest.symptom_names)),
+        diseases=_matrix(tables[f"{prefix}diseases"], len(manifest.disease_names)),
+        symptoms=_matrix(tables[f"{prefix}symptoms"], len(manifest.symptom_names)),
         disease_names=manifest.disease_names,
         symptom_names=manifest.symptom_names,
-        details=record_details(tables["details"].to_pandas()),
-        provenance=manifest.provenance,
+        details=record_details(tables[f"{prefix}details"].to_pandas()),
+        provenance=provenance,
     )
 
 
@@ -104,6 +116,14 @@ def read_graph_file(path: Path) -> Graph:
     manifest, tables = read_bundle(path, GraphManifest)
     frames = {name: table.to_pandas() for name, table in tables.items()}
     return Graph(name=manifest.name, kind=manifest.kind, provenance=manifest.provenance, **frames)
+
+
+def _record_tables(records: Records, prefix: str) -> dict[str, pa.Table]:
+    return {
+        f"{prefix}details": pa.Table.from_pandas(records.details, preserve_index=False),
+        f"{prefix}diseases": _row_lists(records.diseases),
+        f"{prefix}symptoms": _row_lists(records.symptoms),
+    }
 
 
 def _row_lists(matrix: csr_array) -> pa.Table:

@@ -78,6 +78,11 @@ def has_columns(
     return any(not _missing(grid, names, aliases or {}) for grid in _grids(_source(path)))
 
 
+def headers(path: StrPath | Source) -> Iterator[Sequence[str]]:
+    """Each row near the top that could be the header, under each separator."""
+    return (grid.header for grid in _grids(_source(path)))
+
+
 def column_key(name: str) -> str:
     """``Patient ID``, ``patient_id`` and ``PatientId`` are one column."""
     return re.sub(r"[\s_.\-\ufeff]+", "", name_key(name))
@@ -101,7 +106,9 @@ def _grids(path: Source) -> Iterator[Grid]:
 
 
 def _spellings(name: str, aliases: Aliases) -> list[str]:
-    return [column_key(spelling) for spelling in (name, *aliases.get(name, ()))]
+    """The name comes first, unless its aliases give it a later place."""
+    others = aliases.get(name, ())
+    return [column_key(spelling) for spelling in (others if name in others else (name, *others))]
 
 
 def _missing(grid: Grid, names: Sequence[str], aliases: Aliases) -> list[str]:

@@ -1,0 +1,149 @@
+"""``hkgdb ingest``: files of health records to a stored dataset."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from hkgdb.core.bundle import read_manifest
+from hkgdb.core.errors import InputError
+from hkgdb.core.provenance import DatasetProvenance
+from hkgdb.core.units import GAP_DAYS, check_unit, regroup
+from hkgdb.core.workspace import DATASETS, DatasetManifest, get_dataset, save_dataset
+from hkgdb.loaders.records.columns import Columns
+from hkgdb.loaders.records.files import Paths
+from hkgdb.loaders.records.formats import FORMATS
+from hkgdb.loaders.records.pipeline import NOTE_FORMATS, read_records, sources
+from hkgdb.loaders.records.recognition import recognise
+from hkgdb.loaders.records.request import Options, Request
+from hkgdb.loaders.records.summary import IngestSummary, summarise
+from hkgdb.vocabulary.current import current_vocabulary
+
+log = logging.getLogger(__name__)
+
+
+def ingest(
+    paths: Paths,
+    dataset: str,
+    *,
+    format: str | None = None,
+    unit: str | None = None,
+    gap_days: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    chronic_conditions: bool = False,
+    append: bool = False,
+    replace: bool = False,
+) -> IngestSummary:
+    """Read files or folders of records, and store them as ``dataset``.
+
+    Args:
+        paths: One path or several. Rows with the same record id make one record.
+        dataset: The name to store them under, in place of any dataset before.
+        format: One of mentions, notes, text, visits, wide, nhamcs, omop, fhir, mimic-ed and
+            mimic-iv. By default the files tell.
+        unit: What a record is: note, visit, episode or patient. By default a note for notes
+            alone, and else a visit.
+        gap_days: A longer gap starts a new episode; 30 by default.
+        columns: A table's own names for columns, such as ``{"text": "Report"}``.
+        chronic_conditions: For NHAMCS, count the chronic-condition boxes as diseases.
+        append: Add to the dataset. A record that it has already is not counted again.
+        replace: Replace a dataset even if it was built up by appending.
+    """
+    check_unit(unit or "visit", gap_days or 0)
+    if append and replace:
+        raise InputError("Choose one of --append and --replace.")
+    options = Options(Columns(columns or {}), chronic_conditions)
+    requests = recognise(paths, format, options)
+    provenance = _provenance(dataset, requests, unit)
+    with DATASETS.lock(dataset):
+        before = _stored_provenance(dataset) if not replace else None
+        stored = get_dataset(dataset, ungrouped=True) if append and before else None
+        if before and stored is not None:
+            unit, gap_days = _appended_unit(before, unit, gap_days)
+            provenance = _appended(stored.provenance, provenance)
+        elif before:
+            _check_nothing_is_lost(before, provenance)
+        if gap_days is not None and unit != "episode":
+            raise InputError("--gap-days separates episodes. Add --unit episode.")
+        assembled, tally = read_records(requests, current_vocabulary(), provenance, stored)
+        gap = GAP_DAYS if gap_days is None else gap_days
+        records = regroup(assembled.records, unit or provenance.unit, gap)
+        existed = dataset in DATASETS.names()
+        save_dataset(records, None if records is assembled.records else assembled.records)
+    if existed and not append:
+        log.warning("This replaced the dataset %r. To add to a dataset, use --append.", dataset)
+    kept = before.records if before and append else 0
+    return summarise(records, assembled, tally, len(records) - kept, existed and not append)
+
+
+def _provenance(dataset: str, requests: Sequence[Request], unit: str | None) -> DatasetProvenance:
+    formats = [request.format for request in requests]
+    if unit not in ("note", "visit"):
+        unit = "note" if set(formats) <= set(NOTE_FORMATS) else "visit"
+    settings: dict[str, Any] = {"vocabulary": current_vocabulary().digest}
+    if own := requests[0].options.columns.own:
+        settings["columns"] = dict(own)
+    if "nhamcs" in formats:
+        settings["chronic_conditions"] = requests[0].options.chronic_conditions
+    elif requests[0].options.chronic_conditions:
+        raise InputError("--chronic-conditions is for NHAMCS. Leave it out for these files.")
+    return DatasetProvenance(
+        name=dataset,
+        format=_joined(formats, "+"),
+        unit=unit,
+        files=tuple(dict.fromkeys(file for request in requests for file in sources(request))),
+        terms=_joined((FORMATS[name].terms for name in formats), "\n") or None,
+        settings=settings,
+    )
+
+
+def _joined(texts: Iterable[str | None], separator: str) -> str:
+    parts = (part for text in texts if text for part in text.split(separator))
+    return separator.join(dict.fromkeys(parts))
+
+
+def _stored_provenance(dataset: str) -> DatasetProvenance | None:
+    if dataset not in DATASETS.names():
+        return None
+    return read_manifest(DATASETS.find(dataset), DatasetManifest).provenance
+
+
+def _check_nothing_is_lost(before: DatasetProvenance, new: DatasetProvenance) -> None:
+    """One command makes a dataset again; months of appending would be lost to a missing flag."""
+    digests = {file.sha256 for file in new.files}
+    if before.settings.get("appended") and any(f.sha256 not in digests for f in before.files):
+        raise InputError(
+            f"The dataset {new.name!r} was built up with --append and has {before.records:,} "
+            "records. Use --append to add to it, or --replace to start again."
+        )
+
+
+def _appended_unit(
+    before: DatasetProvenance, unit: str | None, gap_days: int | None
+) -> tuple[str, int | None]:
+    gap = before.settings.get("gap_days")
+    if unit not in (None, before.unit) or gap_days not in (None, gap):
+        raise InputError(
+            f"The dataset {before.name!r} is by {before.unit}, and stays so when appended to. "
+            "Leave out --unit and --gap-days."
+        )
+    return before.unit, gap
+
+
+def _appended(stored: DatasetProvenance, new: DatasetProvenance) -> DatasetProvenance:
+    setting = "chronic_conditions"
+    if len({s[setting] for s in (stored.settings, new.settings) if setting in s}) > 1:
+        raise InputError("Give --chronic-conditions for all of a dataset's files or for none.")
+    if stored.settings.get("vocabulary") != new.settings["vocabulary"]:
+        log.warning(
+            "The stored records were not read with today's vocabulary, and stay as they are."
+        )
+    return replace(
+        new,
+        format=_joined([stored.format, new.format], "+"),
+        unit=stored.unit,
+        files=tuple(dict.fromkeys(stored.files + new.files)),
+        terms=_joined([stored.terms, new.terms], "\n") or None,
+        simulated=stored.simulated,
+        settings=stored.settings | new.settings | {"appended": True},
+    )

@@ -1,0 +1,117 @@
+"""``hkgdb ingest``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import hkgdb
+from hkgdb.cli.options import Json
+from hkgdb.cli.output import say, show_facts, show_json, show_table
+from hkgdb.core.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from hkgdb.loaders.records.summary import IngestSummary
+
+app = typer.Typer()
+
+_FORMATS = "mentions, notes, text, visits, wide, nhamcs, omop, fhir, mimic-ed or mimic-iv"
+
+
+@app.command()
+def ingest(
+    paths: Annotated[list[Path], typer.Argument(help="Files, folders or zips of records.")],
+    dataset: Annotated[str, typer.Option(help="The name to store the records under.")],
+    format: Annotated[
+        str | None, typer.Option(help=f"One of {_FORMATS}. By default the files tell.")
+    ] = None,
+    unit: Annotated[
+        str | None, typer.Option(help="What a record is: note, visit, episode or patient.")
+    ] = None,
+    gap_days: Annotated[
+        int | None, typer.Option(help="A longer gap starts a new episode.  [default: 30]")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OURS=YOURS", help="Your name for a column, such as text=Report."),
+    ] = None,
+    chronic_conditions: Annotated[
+        bool,
+        typer.Option("--chronic-conditions", help="NHAMCS: count the chronic-condition boxes."),
+    ] = False,
+    append: Annotated[
+        bool, typer.Option("--append", help="Add to the dataset, counting no record twice.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace a dataset that was built up by appending.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Read health records into a stored dataset.
+
+    Example: hkgdb ingest ed2021_sas.zip --dataset ed
+    """
+    summary = hkgdb.ingest(
+        paths,
+        dataset,
+        format=format,
+        unit=unit,
+        gap_days=gap_days,
+        columns=_columns(column or []),
+        chronic_conditions=chronic_conditions,
+        append=append,
+        replace=replace,
+    )
+    if json:
+        show_json(summary)
+    else:
+        _show(summary)
+
+
+def _columns(pairs: list[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for ours, equals, yours in (pair.partition("=") for pair in pairs):
+        if not equals or (ours in columns and ours != "icd"):
+            raise InputError(f"Write --column {ours}=YOURS once, with your name for that column.")
+        columns[ours] = f"{columns[ours]},{yours}" if ours in columns else yours
+    return columns
+
+
+def _show(summary: "IngestSummary") -> None:
+    share = {name: f"{value:.1%}" for name, value in summary.coverage.items()}
+    facts: dict[str, object] = {
+        "Dataset": f"{summary.dataset} ({summary.format}, by {summary.unit})",
+        "Records": summary.records,
+        "Patients": summary.patients or "no ids",
+        "Concepts": f"{summary.diseases:,} diseases, {summary.symptoms:,} symptoms",
+        "Mentions": "a disease in {disease} of records, a symptom in {symptom}, "
+        "both in {both}, neither in {no_mention}".format(**share),
+        "Details": "date in {date} of records, age in {age}, sex in {sex}".format(**share),
+        "Rows read": summary.rows,
+    }
+    if summary.added != summary.records:
+        facts["Added"] = f"{summary.added:,} records"
+    if summary.repeated:
+        facts["Repeated"] = f"{summary.repeated:,} records were given again, and count once"
+    if summary.conflicts:
+        counts = listing(f"{name} in {count:,}" for name, count in summary.conflicts.items())
+        facts["Conflicts"] = f"rows disagree on {counts} of the records; the earliest row counts"
+    if summary.codes:
+        mapped = summary.codes_mapped
+        facts["Codes"] = f"{mapped:,} of {summary.codes:,} mapped ({mapped / summary.codes:.1%})"
+    if own := summary.own_concepts:
+        facts["Your own"] = listing(f"{concept.name} ({concept.kind})" for concept in own)
+    show_facts(facts)
+    _section([{"count": count, "set aside": why} for why, count in summary.set_aside.items()])
+    _section(
+        [
+            {"count": code.count, "unmapped code": f"{code.code}  {code.name or ''}"}
+            for code in summary.unmapped_codes[:10]
+        ]
+    )
+
+
+def _section(rows: list[dict[str, object]]) -> None:
+    if rows:
+        say()
+        show_table(rows)

@@ -1,0 +1,114 @@
+"""FHIR R4: bulk exports in NDJSON, and bundles or single resources in JSON."""
+
+import codecs
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+
+import pandas as pd
+
+from hkgdb.core.documents import NOTE
+from hkgdb.core.errors import InputError
+from hkgdb.core.parallel import map_tasks
+from hkgdb.loaders.dates import DateReader
+from hkgdb.loaders.ehr.entries import RECORD_TYPES, findings
+from hkgdb.loaders.ehr.fhir_rows import Json, Row, rows
+from hkgdb.loaders.ehr.patients import Patients
+from hkgdb.loaders.ehr.table_set import indexed, lookup
+from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix
+from hkgdb.loaders.records.request import Request
+from hkgdb.loaders.table import SEXES
+
+SUFFIXES = (".ndjson", ".jsonl", ".json")
+MAX_JSON_BYTES = 1 << 30
+
+_TASK_BYTES = 8 << 20
+_RESOURCE_TYPES = {
+    "encounter": ["Encounter"],
+    "diagnosis": ["Condition"],
+    "observation": ["Observation"],
+    "procedure": ["Procedure"],
+    "medication": ["MedicationRequest", "MedicationStatement", "MedicationAdministration"],
+    NOTE: ["DocumentReference"],
+}
+_TEXT_COLUMNS = [name for name in Row._fields if name not in ("value", "denied")]
+
+
+def is_fhir(file: Source) -> bool:
+    """Writers put ``resourceType`` first, or last if they sort keys. An empty export counts."""
+    with decompressed(file) as stream:
+        opening = stream.read(1 << 20)
+    return b'"resourceType"' in opening or not opening.strip()
+
+
+def entries(request: Request, types: Collection[str]) -> Iterator[pd.DataFrame]:
+    """Two passes, since a resource may come before those that it refers to."""
+    people, drugs, void = _referents(request.files)
+    patients = Patients([people.assign(birth=people["date"], sex=people["text"].map(SEXES))])
+    if "demographics" in types:
+        yield patients.demographics()
+    wanted = [name for type in types for name in _RESOURCE_TYPES.get(type, ())]
+    for frame in _frames(_jsons(request.files), wanted):
+        in_void = frame["visit_id"].isin(void) & frame["aside"].isna()
+        frame["aside"] = frame["aside"].mask(
+            in_void, "resources of an encounter that did not take place"
+        )
+        for column in ("text", "codes"):
+            frame[column] = lookup(frame["drug_id"], drugs[column]).fillna(frame[column])
+        for type, part in patients.complete(frame).groupby("type", sort=False):
+            if type == "observation" and set(types) <= set(RECORD_TYPES):
+                yield findings(part)
+            elif type in types:
+                yield part
+
+
+def _referents(files: Sequence[Source]) -> tuple[pd.DataFrame, dict[str, pd.Series], pd.Series]:
+    """The patients, the drugs' names and codes by id, and the encounters that never happened."""
+    marks = b'"Patient"', b'"Medication"', b'"entered-in-error"', b'"cancelled"', b'"planned"'
+    likely = (json for json in _jsons(files) if any(mark in json[2] for mark in marks))
+    frames = _frames(likely, ["Patient", "Medication", "Encounter"])
+    kept = (f[f["type"].isin(["Patient", "Medication"]) | f["aside"].notna()] for f in frames)
+    found = pd.concat([_frame([]), *kept], ignore_index=True)
+    drugs = found[found["type"] == "Medication"]
+    return (
+        found[found["type"] == "Patient"],
+        {name: indexed([(drugs["note_id"], drugs[name])]) for name in ("text", "codes")},
+        found.loc[found["type"] == "encounter", "visit_id"],
+    )
+
+
+def _frames(jsons: Iterator[Json], resource_types: Collection[str]) -> Iterator[pd.DataFrame]:
+    tasks = _tasks(jsons)
+    first = list(islice(tasks, 4))
+    # Below that size, starting processes takes longer than the work.
+    work = partial(rows, resource_types)
+    return map(_frame, map_tasks(work, chain(first, tasks), processes=len(first) == 4))
+
+
+def _frame(found: list[Row]) -> pd.DataFrame:
+    frame = pd.DataFrame(found, columns=Row._fields)
+    frame = frame.astype(dict.fromkeys(_TEXT_COLUMNS, "str") | {"value": float, "denied": bool})
+    return frame.assign(date=DateReader()(frame["date"]))
+
+
+def _tasks(jsons: Iterator[Json]) -> Iterator[list[Json]]:
+    task, size = [], 0
+    for json in jsons:
+        task.append(json)
+        if (size := size + len(json[2])) > _TASK_BYTES:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task
+
+
+def _jsons(files: Sequence[Source]) -> Iterator[Json]:
+    for file in files:
+        name, whole = str(file), format_suffix(file) == ".json"
+        with decompressed(file) as stream:
+            read = partial(stream.read if whole else stream.readline, MAX_JSON_BYTES)
+            for line, json in enumerate(iter(read, b""), start=1):
+                if len(json) == MAX_JSON_BYTES:
+                    raise InputError.at(name, None, "a resource is over 1 GB. Export NDJSON.")
+                if not json.isspace():
+                    yield name, None if whole else line, json.removeprefix(codecs.BOM_UTF8)

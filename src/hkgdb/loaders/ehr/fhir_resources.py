@@ -1,0 +1,139 @@
+"""The parts of FHIR R4 resources that hkgdb reads. Other fields are skipped unparsed."""
+
+from msgspec import Raw, Struct
+
+
+class Element(Struct, rename="camel", frozen=True, gc=False):
+    pass
+
+
+class Coding(Element, frozen=True):
+    system: str = ""
+    code: str = ""
+    display: str = ""
+
+
+class CodeableConcept(Element, frozen=True):
+    coding: tuple[Coding, ...] = ()
+    text: str = ""
+
+    def has(self, *codes: str) -> bool:
+        return any(coding.code in codes for coding in self.coding)
+
+    @property
+    def name(self) -> str:
+        return next((coding.display for coding in self.coding if coding.display), self.text)
+
+
+class Reference(Element, frozen=True):
+    reference: str = ""
+    display: str = ""
+
+
+class Period(Element, frozen=True):
+    start: str = ""
+
+
+class Quantity(Element, frozen=True):
+    value: float | None = None
+    unit: str = ""
+
+
+class Attachment(Element, frozen=True):
+    content_type: str = ""
+    data: str = ""
+
+
+class Content(Element, frozen=True):
+    attachment: Attachment = Attachment()
+
+
+class Context(Element, frozen=True):
+    encounter: tuple[Reference, ...] = ()
+    period: Period = Period()
+
+
+class BundleEntry(Element, frozen=True):
+    full_url: str = ""
+    resource: Raw = Raw()
+
+
+class Header(Element, frozen=True):
+    resource_type: str = ""
+    id: str = ""
+
+
+class Bundle(Element, frozen=True):
+    entry: tuple[BundleEntry, ...] = ()
+
+
+class Patient(Element, frozen=True):
+    gender: str = ""
+    birth_date: str = ""
+
+
+class Event(Element, frozen=True):
+    status: str = ""
+    subject: Reference = Reference()
+    encounter: Reference = Reference()
+
+
+class Encounter(Event, frozen=True):
+    type: tuple[CodeableConcept, ...] = ()
+    period: Period = Period()
+    reason_code: tuple[CodeableConcept, ...] = ()
+
+
+class Condition(Event, frozen=True):
+    code: CodeableConcept = CodeableConcept()
+    verification_status: CodeableConcept = CodeableConcept()
+    recorded_date: str = ""
+    onset_date_time: str = ""
+    onset_period: Period = Period()
+
+
+class Result(Element, frozen=True):
+    code: CodeableConcept = CodeableConcept()
+    value_quantity: Quantity = Quantity()
+    value_codeable_concept: CodeableConcept = CodeableConcept()
+    value_string: str = ""
+    value_boolean: bool | None = None
+    value_integer: int | None = None
+
+
+class Observation(Result, frozen=True):
+    status: str = ""
+    subject: Reference = Reference()
+    encounter: Reference = Reference()
+    category: tuple[CodeableConcept, ...] = ()
+    effective_date_time: str = ""
+    effective_period: Period = Period()
+    issued: str = ""
+    component: tuple[Result, ...] = ()
+
+
+class Procedure(Event, frozen=True):
+    code: CodeableConcept = CodeableConcept()
+    performed_date_time: str = ""
+    performed_period: Period = Period()
+
+
+class Medication(Element, frozen=True):
+    code: CodeableConcept = CodeableConcept()
+
+
+class MedicationUse(Event, frozen=True):
+    """A MedicationRequest, MedicationStatement or MedicationAdministration."""
+
+    medication_codeable_concept: CodeableConcept = CodeableConcept()
+    medication_reference: Reference = Reference()
+    authored_on: str = ""
+    effective_date_time: str = ""
+    effective_period: Period = Period()
+
+
+class DocumentReference(Event, frozen=True):
+    doc_status: str = ""
+    date: str = ""
+    content: tuple[Content, ...] = ()
+    context: Context = Context()

@@ -1,0 +1,232 @@
+"""FHIR resources as rows. Plain Python that imports little, since worker processes run it."""
+
+import base64
+import hashlib
+import html
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from email.message import Message
+from functools import cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from hkgdb.core.errors import InputError
+from hkgdb.loaders.ehr import fhir_resources as r4
+
+Json = tuple[str, int | None, bytes]  # A file's name, a line of it, and the resource there.
+
+SYSTEMS = {
+    "http://hl7.org/fhir/sid/icd-10-cm": "icd10",
+    "http://hl7.org/fhir/sid/icd-10": "icd10",
+    "urn:oid:2.16.840.1.113883.6.90": "icd10",
+    "http://hl7.org/fhir/sid/icd-9-cm": "icd9",
+    "urn:oid:2.16.840.1.113883.6.103": "icd9",
+    "http://snomed.info/sct": "snomed",
+    "urn:oid:2.16.840.1.113883.6.96": "snomed",
+    "http://loinc.org": "loinc",
+    "http://www.nlm.nih.gov/research/umls/rxnorm": "rxnorm",
+    "http://www.ama-assn.org/go/cpt": "cpt4",
+}
+_VOID = ("entered-in-error", "cancelled", "planned", "not-done", "not-taken", "superseded")
+_UNVERIFIED = ("refuted", "entered-in-error", "differential", "unconfirmed")
+_DENIALS = ("373067005", "2667000", "260385009", "LA32-8", "LA9634-2", "LA6577-6")
+_RANKS = {system: rank for rank, system in enumerate(dict.fromkeys(SYSTEMS.values()))}
+
+
+class Row(NamedTuple):
+    """An entry, or a patient (``date`` is the birth, ``text`` the gender), or a drug's name."""
+
+    type: str
+    note_id: str = ""
+    patient_id: str | None = None
+    visit_id: str | None = None
+    date: str = ""
+    text: str = ""
+    codes: str | None = None
+    name: str = ""
+    value: float | None = None
+    aside: str | None = None
+    drug_id: str | None = None
+    denied: bool = False
+
+
+def rows(resource_types: Collection[str], jsons: Sequence[Json]) -> list[Row]:
+    """The rows of those resources that have one of these types, in bundles or not."""
+    found: list[Row] = []
+    for file, line, json in jsons:
+        try:
+            found += _unpacked(json, resource_types, _decode(r4.Header, json), {})
+        except (ValueError, LookupError, RecursionError) as error:
+            cause = error if isinstance(error, msgspec.DecodeError) else "it cannot be decoded"
+            message = f"this is not a valid FHIR R4 resource ({cause}). Export it again."
+            raise InputError.at(file, line, message) from None
+    return found
+
+
+def _decode(shape: type, json: bytes | msgspec.Raw) -> Any:
+    return _decoder(shape).decode(json)
+
+
+@cache
+def _decoder(shape: type) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape)
+
+
+def _unpacked(
+    json: bytes | msgspec.Raw, wanted: Collection[str], header: r4.Header, ids: Mapping[str, str]
+) -> Iterator[Row]:
+    if header.resource_type == "Bundle":
+        entries = [entry for entry in _decode(r4.Bundle, json).entry if len(entry.resource)]
+        headers = [_identified(entry) for entry in entries]
+        ids = {e.full_url: h.id for e, h in zip(entries, headers, strict=True) if e.full_url}
+        for entry, inner in zip(entries, headers, strict=True):
+            yield from _unpacked(entry.resource, wanted, inner, ids)
+    elif header.resource_type in wanted:
+        shape, read = _READERS[header.resource_type]
+        resource = _decode(shape, json)
+        own = header.id or hashlib.sha256(json).hexdigest()[:32]
+        yield from read(resource, _base(header.resource_type, own, resource, ids), ids)
+    elif not header.resource_type:
+        raise msgspec.DecodeError("it has no resourceType")
+
+
+def _identified(entry: r4.BundleEntry) -> r4.Header:
+    """In a transaction, a resource may have no id but its entry's ``fullUrl``."""
+    header = _decode(r4.Header, entry.resource)
+    return header if header.id else r4.Header(header.resource_type, _id(entry.full_url, {}) or "")
+
+
+def _id(reference: str, ids: Mapping[str, str]) -> str | None:
+    """The id in ``Patient/7``, ``https://host/Patient/7/_history/2`` or ``urn:uuid:7``."""
+    plain = reference.partition("/_history/")[0].removeprefix("urn:uuid:")
+    return ids.get(reference) or plain.rpartition("/")[2].rpartition("|")[2] or None
+
+
+def _base(resource_type: str, own: str, resource: Any, ids: Mapping[str, str]) -> Row:
+    if resource_type in ("Patient", "Medication"):
+        return Row(resource_type, own)
+    return Row(
+        "",
+        f"{resource_type}/{own}",
+        _id(resource.subject.reference, ids),
+        own if resource_type == "Encounter" else _id(resource.encounter.reference, ids),
+        aside=_void(resource_type, resource.status),
+    )
+
+
+def _void(resource_type: str, status: str) -> str | None:
+    return f"{resource_type} resources with status {status}" if status in _VOID else None
+
+
+def _coded(row: Row, type: str, concept: r4.CodeableConcept, date: str, *more: str) -> Row:
+    known = [(SYSTEMS[c.system], c.code) for c in concept.coding if c.system in SYSTEMS and c.code]
+    codes = " ".join(map(":".join, sorted(known, key=lambda code: _RANKS[code[0]])))
+    name = re.sub(r" \((disorder|finding)\)$", "", concept.name)
+    text = " ".join(filter(None, [concept.text or concept.name, *more]))
+    return row._replace(type=type, date=date, codes=codes or None, name=name, text=text)
+
+
+def _patient(patient: r4.Patient, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    yield row._replace(patient_id=row.note_id, date=patient.birth_date, text=patient.gender)
+
+
+def _drug(drug: r4.Medication, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    yield _coded(row, row.type, drug.code, "")
+
+
+def _encounter(encounter: r4.Encounter, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    start = encounter.period.start
+    yield row._replace(type="encounter", date=start, text=" ".join(t.name for t in encounter.type))
+    for number, reason in enumerate(() if row.aside else encounter.reason_code):
+        yield _coded(row._replace(note_id=f"{row.note_id}/{number}"), "complaint", reason, start)
+
+
+def _condition(condition: r4.Condition, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    date = condition.recorded_date or condition.onset_date_time or condition.onset_period.start
+    for status in filter(condition.verification_status.has, _UNVERIFIED):
+        row = row._replace(aside=f"Condition resources with status {status}")
+    yield _coded(row, "diagnosis", condition.code, date)
+
+
+def _observation(observation: r4.Observation, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    date = (
+        observation.effective_date_time or observation.effective_period.start or observation.issued
+    )
+    categories = {coding.code for category in observation.category for coding in category.coding}
+    type = (
+        "lab"
+        if "laboratory" in categories
+        else "vital"
+        if "vital-signs" in categories
+        else "observation"
+    )
+    for number, result in enumerate((observation, *observation.component)):
+        answer, quantity = result.value_codeable_concept, result.value_quantity
+        value = quantity.value if result.value_integer is None else result.value_integer
+        denied = result.value_boolean is False or answer.has(*_DENIALS)
+        shown = "" if value is None else f"{value:g}"
+        said = "no" if denied else answer.name or result.value_string
+        part = row._replace(note_id=row.note_id + f"/{number}" * bool(number), value=value)
+        part = _coded(part, type, result.code, date, said and f"- {said}", shown, quantity.unit)
+        yield part._replace(denied=denied or value == 0)
+
+
+def _procedure(procedure: r4.Procedure, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    date = procedure.performed_date_time or procedure.performed_period.start
+    yield _coded(row, "procedure", procedure.code, date)
+
+
+def _medication(use: r4.MedicationUse, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    date = use.authored_on or use.effective_date_time or use.effective_period.start
+    drug = use.medication_reference
+    row = _coded(row, "medication", use.medication_codeable_concept, date, drug.display)
+    yield row._replace(drug_id=_id(drug.reference, ids))
+
+
+def _document(document: r4.DocumentReference, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    """Its contents are one note in several forms; plain text is the best of them."""
+    forms = {
+        _media(c.attachment).get_content_type(): c.attachment
+        for c in document.content
+        if c.attachment.data
+    }
+    form = forms.get("text/plain") or forms.get("text/html")
+    visits = [_id(visit.reference, ids) for visit in document.context.encounter]
+    absent = None if form else "documents with no plain text or HTML inside"
+    yield row._replace(
+        type="note",
+        visit_id=visits[0] if visits else None,
+        date=document.context.period.start or document.date,
+        text=_text(form) if form else "",
+        aside=row.aside or _void("DocumentReference", document.doc_status) or absent,
+    )
+
+
+def _media(attachment: r4.Attachment) -> Message:
+    header = Message()
+    header["Content-Type"] = attachment.content_type
+    return header
+
+
+def _text(attachment: r4.Attachment) -> str:
+    media = _media(attachment)
+    text = base64.b64decode(attachment.data).decode(media.get_content_charset("utf-8-sig"))
+    if media.get_content_type() == "text/plain":
+        return text
+    lines = re.sub(r"(?i)<(br|/p|/div|/li|/tr|/h\d)\b[^<>]*>", "\n", text)
+    return html.unescape(re.sub(r"<[^<>]*>", " ", lines))
+
+
+_READERS: dict[str, tuple[type, Callable[[Any, Row, Mapping[str, str]], Iterator[Row]]]] = {
+    "Patient": (r4.Patient, _patient),
+    "Medication": (r4.Medication, _drug),
+    "Encounter": (r4.Encounter, _encounter),
+    "Condition": (r4.Condition, _condition),
+    "Observation": (r4.Observation, _observation),
+    "Procedure": (r4.Procedure, _procedure),
+    "MedicationRequest": (r4.MedicationUse, _medication),
+    "MedicationStatement": (r4.MedicationUse, _medication),
+    "MedicationAdministration": (r4.MedicationUse, _medication),
+    "DocumentReference": (r4.DocumentReference, _document),
+}

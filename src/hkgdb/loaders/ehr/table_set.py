@@ -1,0 +1,57 @@
+"""A set of tables known by name, each in one file or in many parts."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from hkgdb.loaders.grids.grid import Source, format_suffix
+from hkgdb.loaders.records.columns import optional_ids
+from hkgdb.loaders.table import Table
+from hkgdb.loaders.tables import iter_tables
+
+_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", ".xlsx")
+
+
+def table_name(file: Source, names: Collection[str]) -> str | None:
+    """``person`` for ``PERSON.csv``, ``cdm.person_001.csv.gz`` and ``person/part-0.parquet``."""
+    name = file.name.lower()
+    if re.match(r"part[-_]|data_|\d+\.parquet", name):
+        name = file.parent.name.lower()
+    stems = (re.sub(r"[-_]\d+$", "", stem) for stem in name.split("."))
+    found = next((stem for stem in stems if stem in names), None)
+    return found if found and format_suffix(file) in _SUFFIXES else None
+
+
+@dataclass(frozen=True)
+class TableSet:
+    files: Sequence[Source]
+
+    def read(
+        self, name: str, required: Sequence[str], optional: Sequence[str] = ()
+    ) -> Iterator[Table]:
+        """The table in batches, none if it is absent. A column that it lacks is empty."""
+        for file in self.files:
+            if table_name(file, [name]):
+                for table in iter_tables(file, required, optional, aliases={"text": ["note_text"]}):
+                    absent = {column: "" for column in optional if column not in table}
+                    yield replace(table, frame=table.frame.assign(**absent))
+
+
+def keys(table: Table, column: str) -> pd.Series:
+    """Whole-number ids as text. An export through floats writes 21 as ``21.0``."""
+    return optional_ids(table.frame[column].str.removesuffix(".0"))
+
+
+def lookup(keys: pd.Series, known: pd.Series) -> pd.Series:
+    """What ``known`` holds under each key, or missing."""
+    places, distinct = keys.factorize(use_na_sentinel=False)
+    return known.reindex(distinct).take(places).set_axis(keys.index)
+
+
+def indexed(pairs: Iterable[tuple[pd.Series, pd.Series]]) -> pd.Series:
+    """For ``lookup``: the first value under each key."""
+    empty = pd.Series(dtype="str", index=pd.Index([], dtype="str"))
+    known = pd.concat([empty, *(values.set_axis(keys) for keys, values in pairs)])
+    return known[known.index.notna() & ~known.index.duplicated()]

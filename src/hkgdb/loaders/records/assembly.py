@@ -1,0 +1,151 @@
+"""Gathers mapped batches into records, one per id however often and wherever it occurs."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, hstack, vstack
+
+from hkgdb.core.concepts import KINDS, name_key
+from hkgdb.core.errors import InputError
+from hkgdb.core.provenance import DatasetProvenance
+from hkgdb.core.records import Records, column_counts
+from hkgdb.core.units import Positions, earliest_first, first_known, union_rows
+from hkgdb.loaders.records.mapping import Key, Piece
+
+STORED = "the stored dataset"
+
+_TWO_PATIENTS = (
+    "this record's id is also that of another patient's record. "
+    "Give each record an id of its own, in all files and in any dataset appended to."
+)
+
+
+@dataclass(frozen=True)
+class Assembled:
+    """``repeated`` counts records in more than one file; ``conflicts``, records per detail."""
+
+    records: Records
+    repeated: int
+    conflicts: dict[str, int]
+    misfiled: int
+
+
+class Assembly:
+    """Holds per row only its details and five bytes a mention."""
+
+    def __init__(self) -> None:
+        self._pieces: list[Piece] = []
+        self._names: dict[str, list[str]] = {kind: [] for kind in KINDS}
+        self._columns: dict[Key, int] = {}
+        self._matrices: dict[str, list[csr_array]] = {kind: [] for kind in KINDS}
+
+    def add_stored(self, records: Records) -> None:
+        concepts = [("disease", name) for name in records.disease_names]
+        concepts += [("symptom", name) for name in records.symptom_names]
+        mentions = hstack([records.diseases, records.symptoms], format="csr")
+        self.add(Piece(records.details, mentions, concepts, STORED))
+
+    def add(self, piece: Piece) -> None:
+        used = np.flatnonzero(column_counts(piece.mentions)).tolist()
+        for kind in KINDS:
+            own = [i for i in used if piece.concepts[i][0] == kind]
+            columns = np.array([self._column(*piece.concepts[i]) for i in own], dtype=np.int32)
+            matrix = piece.mentions[:, own]
+            shape = len(piece.details), len(self._names[kind])
+            self._matrices[kind].append(_renumbered(matrix, columns, shape))
+        self._pieces.append(replace(piece, mentions=csr_array((0, 0)), concepts=()))
+
+    def finish(self, provenance: DatasetProvenance) -> Assembled:
+        """The records, in order of first appearance, with concepts in order of name."""
+        details = pd.concat((piece.details for piece in self._pieces), ignore_index=True)
+        groups = details["record_id"].factorize()[0].astype(np.int32)
+        count = int(groups.max(initial=-1)) + 1
+        (diseases, disease_names), (symptoms, symptom_names) = map(self._stacked, KINDS)
+        repeated, conflicts, misfiled = 0, Counter[str](), np.zeros(len(details), dtype=bool)
+        if count < len(details):
+            within = self._per_row([piece.within_visits for piece in self._pieces])
+            order = earliest_first(details["date"])
+            order = order[np.argsort(within[order], kind="stable")]
+            merged = first_known(details, groups, count, order)
+            misfiled = self._misfiled(_differs(details, merged, groups, "patient_id"))
+            for name in ("date", "age", "sex"):
+                conflicts[name] = _distinct(
+                    groups[_differs(details, merged, groups, name) & ~within]
+                )
+            repeated = self._repeated(groups, ~within)
+            # Misfiled rows gather in one more group, which is then cut off.
+            groups, details = np.where(misfiled, count, groups), merged
+            diseases = _head(union_rows(diseases, groups, count + 1), count)
+            symptoms = _head(union_rows(symptoms, groups, count + 1), count)
+        provenance = replace(provenance, records=count)
+        records = Records(diseases, symptoms, disease_names, symptom_names, details, provenance)
+        return Assembled(records, repeated, dict(+conflicts), int(misfiled.sum()))
+
+    def _column(self, kind: str, name: str) -> int:
+        """A name keeps the spelling that it first had."""
+        key = kind, name_key(name)
+        if key not in self._columns:
+            self._columns[key] = len(self._names[kind])
+            self._names[kind].append(name)
+        return self._columns[key]
+
+    def _stacked(self, kind: str) -> tuple[csr_array, tuple[str, ...]]:
+        names, matrices = self._names[kind], self._matrices.pop(kind)
+        order = sorted(range(len(names)), key=lambda i: name_key(names[i]))
+        ranks = np.argsort(order).astype(np.int32)
+        for i, matrix in enumerate(matrices):
+            matrices[i] = _renumbered(matrix, ranks, (matrix.shape[0], len(names)))
+        return vstack(matrices, format="csr"), tuple(names[i] for i in order)
+
+    def _per_row(self, values: list[bool] | Positions) -> np.ndarray:
+        return np.repeat(values, [len(piece.details) for piece in self._pieces])
+
+    def _misfiled(self, other_patient: np.ndarray) -> np.ndarray:
+        """Entries filed under another patient's visit, as large systems always have a few.
+
+        Anywhere else two patients in a record mean that its id is not unique.
+        """
+        start = 0
+        for piece in self._pieces:
+            rows = np.flatnonzero(other_patient[start : start + len(piece.details)])
+            start += len(piece.details)
+            if len(rows) and piece.table is not None:
+                raise piece.table.error(piece.table.frame.index[rows[0]], _TWO_PATIENTS)
+            if len(rows) and not piece.within_visits:
+                raise InputError.at(piece.file, None, _TWO_PATIENTS.replace("this", "a", 1))
+        return other_patient
+
+    def _repeated(self, groups: Positions, own_rows: np.ndarray) -> int:
+        numbers = pd.Series([piece.file for piece in self._pieces]).factorize()[0].astype(np.int32)
+        groups, files = groups[own_rows], self._per_row(numbers)[own_rows]
+        one_file = np.empty(groups.max(initial=-1) + 1, dtype=np.int32)
+        one_file[groups] = files
+        return _distinct(groups[one_file[groups] != files])
+
+
+def _renumbered(matrix: csr_array, columns: Positions, shape: tuple[int, int]) -> csr_array:
+    parts = matrix.data, columns[matrix.indices], matrix.indptr.astype(np.int32)
+    renumbered = csr_array(parts, shape=shape)
+    renumbered.sum_duplicates()
+    return renumbered
+
+
+def _head(matrix: csr_array, rows: int) -> csr_array:
+    matrix.resize(rows, matrix.shape[1])
+    return matrix
+
+
+def _differs(
+    details: pd.DataFrame, merged: pd.DataFrame, groups: Positions, name: str
+) -> np.ndarray:
+    """The rows that state another value than their record has. Dates compare by the day."""
+    stated, chosen = details[name], merged[name].take(groups).set_axis(details.index)
+    if name == "date":
+        stated, chosen = stated.dt.normalize(), chosen.dt.normalize()
+    return (stated.notna() & (stated != chosen)).to_numpy()
+
+
+def _distinct(groups: Positions) -> int:
+    return int(np.count_nonzero(np.bincount(groups)))

@@ -1,0 +1,47 @@
+"""A table with a row per mention: ``record_id``, ``kind``, ``concept``."""
+
+from collections.abc import Iterator, Sequence
+
+from hkgdb.loaders.records.batch import Batch
+from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, table_details
+from hkgdb.loaders.records.request import Request
+from hkgdb.loaders.table import Table
+
+_REQUIRED = ("record_id", "kind", "concept")
+_KINDS = {
+    **dict.fromkeys(("disease", "diseases"), "disease"),
+    **dict.fromkeys(("symptom", "symptoms"), "symptom"),
+    "": "",
+}
+
+
+def fits(header: Sequence[str], columns: Columns) -> bool:
+    return columns.found(header, "kind", "concept")
+
+
+def batches(request: Request) -> Iterator[Batch]:
+    for file in request.files:
+        tables = request.options.columns.tables(file, _REQUIRED, (*DETAIL_COLUMNS, "assertion"))
+        yield from map(_batch, tables)
+
+
+def _batch(table: Table) -> Batch:
+    from hkgdb.text.assertions import ASSERTIONS
+
+    kinds, concepts = table.choices("kind", _KINDS).astype("str"), table.frame["concept"]
+    table.refuse(
+        (kinds == "") != (concepts == ""),
+        "kind and concept go together. Fill in both, or neither for a record with no mention.",
+    )
+    given = counted = concepts != ""
+    if "assertion" in table:
+        assertions = table.choices("assertion", {"": "present"} | {a: a for a in ASSERTIONS})
+        past_disease = (assertions == "historical") & (kinds == "disease")
+        counted = given & ((assertions == "present") | past_disease)
+    return Batch(
+        table_details(table).assign(record_id=table.filled("record_id")),
+        names=kinds[counted] + ":" + concepts[counted],
+        set_aside={"mentions not asserted as present": int((given & ~counted).sum())},
+        file=table.path,
+        table=table,
+    )

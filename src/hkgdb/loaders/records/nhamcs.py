@@ -1,0 +1,149 @@
+"""CDC's National Hospital Ambulatory Medical Care Survey of emergency visits, as CSV or SAS."""
+
+import io
+import struct
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import pandas as pd
+
+from hkgdb.core.errors import InputError, listing
+from hkgdb.core.parallel import map_tasks
+from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix
+from hkgdb.loaders.records.batch import Batch
+from hkgdb.loaders.records.columns import Columns
+from hkgdb.loaders.records.request import Request
+from hkgdb.loaders.table import Table
+from hkgdb.loaders.tables import iter_tables
+
+TERMS = (
+    "National Hospital Ambulatory Medical Care Survey (NHAMCS), CDC National Center for Health "
+    "Statistics. Public use for statistical reporting and analysis only; no attempt to identify "
+    "a person or establishment, and no linking with identifiable data."
+)
+SAS_SUFFIX = ".sas7bdat"
+LAST_ICD9_YEAR = 2015
+
+# The ICD-10-CM category of each box. Those for any cancer, any substance abuse, and a past stroke
+# or embolism name no one present disease.
+CHRONIC_CONDITIONS = {
+    "ETOHAB": "F10",
+    "ALZHD": "F03",
+    "ASTHMA": "J45",
+    "CKD": "N18",
+    "COPD": "J44",
+    "CHF": "I50",
+    "CAD": "I25",
+    "DEPRN": "F32",
+    "DIABTYP1": "E10",
+    "DIABTYP2": "E11",
+    "DIABTYP0": "E11",
+    "ESRD": "N186",
+    "EDHIV": "B20",
+    "HYPLIPID": "E785",
+    "HTN": "I10",
+    "OBESITY": "E66",
+    "OSA": "G4733",
+    "OSTPRSIS": "M81",
+}
+
+_KEY = ("YEAR", "HOSPCODE", "PATCODE")
+_REASONS, _DIAGNOSES, _DOUBTS = (
+    [f"{name}{i}" for i in range(1, 6)] for name in ("RFV", "DIAG", "PRDIAG")
+)
+_REQUIRED = (*_KEY, "RFV1", "DIAG1")
+_OPTIONAL = ("VMONTH", "AGE", "SEX", *_REASONS[1:], *_DIAGNOSES[1:], *_DOUBTS)
+
+
+def fits(header: Sequence[str], columns: Columns) -> bool:
+    return columns.found(header, "RFV1", "DIAG1")
+
+
+def batches(request: Request) -> Iterator[Batch]:
+    boxes = tuple(CHRONIC_CONDITIONS) if request.options.chronic_conditions else ()
+    for file in request.files:
+        read = _sas_tables if format_suffix(file) == SAS_SUFFIX else iter_tables
+        yield from map_tasks(partial(_batch, boxes), read(file, _REQUIRED, _OPTIONAL + boxes))
+
+
+def _batch(boxes: Sequence[str], table: Table) -> Batch:
+    year, hospital, patient = (_whole_numbers(table, name) for name in _KEY)
+    rows = _details(table, year).assign(
+        record_id=year.astype("str") + "-" + hospital.astype("str") + "-" + patient.astype("str")
+    )
+    reasons = pd.concat(table.frame[name] for name in _REASONS if name in table)
+    reasons = reasons[reasons.str.match(r"[1-8]\d")].str.removesuffix(".0")
+    complaints = reasons.str.match("[12]")
+    diagnoses, set_aside = _diagnoses(table, year)
+    set_aside["reasons for visit that name no symptom or disease"] = int((~complaints).sum())
+    ticked = [
+        pd.Series(f"icd10:{CHRONIC_CONDITIONS[box]}", rows.index[table.numbers(box) == 1], "str")
+        for box in boxes
+        if box in table
+    ]
+    codes = pd.concat(["rfv:" + reasons[complaints], diagnoses, *ticked])
+    return Batch(rows, codes, set_aside=set_aside, file=table.path, table=table)
+
+
+def _whole_numbers(table: Table, name: str) -> pd.Series:
+    numbers = table.numbers(name)
+    table.refuse(numbers % 1 != 0, f"{name} must be a whole number: it identifies the visit.")
+    return numbers.astype(int)
+
+
+def _details(table: Table, year: pd.Series) -> pd.DataFrame:
+    """The survey gives a visit's month but not its day, and marks a blank with a negative code."""
+    details = pd.DataFrame(index=table.frame.index)
+    if "VMONTH" in table:
+        month = table.numbers("VMONTH")
+        months = ((year - 1970) * 12 + month - 1).where(month.between(1, 12))
+        details["date"] = months.to_numpy().astype("datetime64[M]").astype("datetime64[s]")
+    if "AGE" in table:
+        details["age"] = table.numbers("AGE").where(lambda age: age >= 0)
+    if "SEX" in table:
+        details["sex"] = table.choices("SEX", {"1": "female", "2": "male", "-9": None, "": None})
+    return details
+
+
+def _diagnoses(table: Table, year: pd.Series) -> tuple[pd.Series, dict[str, int]]:
+    systems = pd.Series("icd10:", year.index, "str").mask(year <= LAST_ICD9_YEAR, "icd9:")
+    counted, doubted, uncoded = [], 0, 0
+    for name, doubt in zip(_DIAGNOSES, _DOUBTS, strict=True):
+        if name not in table:
+            continue
+        codes = table.frame[name].str.upper().str.rstrip("-")
+        given = codes.str.match(r"\w") & ~codes.isin(["00000", "NA"])
+        coded = given & ~codes.str.match("V99|ZZZ")
+        sure = coded & (table.numbers(doubt) != 1) if doubt in table else coded
+        counted.append(systems[sure] + codes[sure])
+        uncoded += int((given & ~coded).sum())
+        doubted += int((coded & ~sure).sum())
+    return pd.concat(counted), {
+        "diagnoses marked probable, questionable or rule-out": doubted,
+        "entries that are no diagnosis, such as 'left before being seen'": uncoded,
+    }
+
+
+def _sas_tables(file: Source, required: Sequence[str], optional: Sequence[str]) -> Iterator[Table]:
+    with decompressed(file) as stream:
+        content = io.BytesIO(stream.read())
+    try:
+        with pd.read_sas(content, format="sas7bdat", chunksize=4096) as chunks:
+            wanted = {*required, *optional}
+            frame = pd.concat(
+                chunk[[name for name in chunk if name.upper() in wanted]] for chunk in chunks
+            ).rename(columns=str.upper)
+    except (ValueError, IndexError, struct.error) as error:
+        message = f"this is not a readable SAS data set ({error}). Download it again."
+        raise InputError.at(str(file), None, message) from error
+    if missing := [name for name in required if name not in frame]:
+        message = f"no column named {listing(missing)}. Only NHAMCS is read from SAS files."
+        raise InputError.at(str(file), None, message)
+    yield Table(str(file), frame.apply(_as_text), partial(range, 1, len(frame) + 1))
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    """SAS has floats and bytes; these are the cells that a CSV of the same data has."""
+    codes, values = column.factorize(use_na_sentinel=False)
+    texts = [v.decode("latin-1").strip() if isinstance(v, bytes) else f"{v:.0f}" for v in values]
+    return pd.Series(texts, dtype="str").replace("nan", "").take(codes).set_axis(column.index)

@@ -1,0 +1,52 @@
+"""A table with a row per note or other document: ``note_id``, ``text``."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from hkgdb.loaders.numbers import parse_numbers
+from hkgdb.loaders.records.batch import Batch
+from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, optional_ids, table_details
+from hkgdb.loaders.records.icd import code_columns
+from hkgdb.loaders.records.request import Request
+from hkgdb.loaders.records.visits import coded_batch
+from hkgdb.loaders.table import Table
+from hkgdb.loaders.tables import headers
+
+_REQUIRED = ("note_id", "text")
+
+
+def fits(header: Sequence[str], columns: Columns) -> bool:
+    """With a chief complaint and no ``note_id`` as such, the rows are visits."""
+    by_name = Columns({"note_id": "note_id", **columns.own})
+    return columns.found(header, *_REQUIRED) and (
+        by_name.found(header, "note_id") or not columns.found(header, "chief_complaint")
+    )
+
+
+def batches(request: Request) -> Iterator[Batch]:
+    columns = request.options.columns
+    for file in request.files:
+        header = next((h for h in headers(file) if columns.found(h, *_REQUIRED)), ())
+        codes = code_columns(header, columns)
+        optional = (*DETAIL_COLUMNS, "visit_id", "icd_version")
+        for table in columns.tables(file, [*_REQUIRED, *codes], optional):
+            visits = optional_ids(table.frame["visit_id"]) if "visit_id" in table else None
+            yield coded_batch(table, _notes(table).assign(record_id=visits), codes)
+
+
+def documents(request: Request, notes_only: bool) -> Iterator[pd.DataFrame]:
+    """Every row: only the user knows which types of a plain table are notes."""
+    optional = (*DETAIL_COLUMNS, "type", "code", "value")
+    for file in request.files:
+        for table in request.options.columns.tables(file, _REQUIRED, optional):
+            rows = _notes(table)
+            for name in filter(table.__contains__, ("type", "code")):
+                rows[name] = table.frame[name].mask(table.frame[name] == "")
+            if "value" in table:
+                rows["value"] = parse_numbers(table.frame["value"])
+            yield rows
+
+
+def _notes(table: Table) -> pd.DataFrame:
+    return table_details(table).assign(note_id=table.filled("note_id"), text=table.frame["text"])

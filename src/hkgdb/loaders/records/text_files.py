@@ -1,0 +1,49 @@
+"""Text files, one note each."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterator
+
+import pandas as pd
+
+from hkgdb.core.errors import InputError
+from hkgdb.loaders.grids.delimited import BLOCK_BYTES
+from hkgdb.loaders.grids.grid import Source, decompressed
+from hkgdb.loaders.records.batch import Batch
+from hkgdb.loaders.records.request import Request
+
+SUFFIXES = (".txt", ".text")
+MAX_NOTE_BYTES = 32 << 20
+
+
+def batches(request: Request) -> Iterator[Batch]:
+    for notes in documents(request, notes_only=True):
+        # Next month's folder may also start at 1.txt, so a note is its name and its text.
+        checks = [f"#{zlib.crc32(text.encode()):08x}" for text in notes["text"]]
+        yield Batch(notes.assign(note_id=notes["note_id"] + checks), file=request.root)
+
+
+def documents(request: Request, notes_only: bool) -> Iterator[pd.DataFrame]:
+    """A note's id is its path below the folder given, without the suffix."""
+    notes, size = [], 0
+    for number, file in enumerate(request.files, start=1):
+        name = os.path.relpath(str(file), request.root).replace(os.sep, "/")
+        notes.append((re.sub(r"(?i)\.te?xt(\.\w+)?$", "", name), _text(file)))
+        size += len(notes[-1][1])
+        if size > BLOCK_BYTES or number == len(request.files):
+            yield pd.DataFrame(notes, columns=["note_id", "text"], dtype="str")
+            notes, size = [], 0
+
+
+def _text(file: Source) -> str:
+    with decompressed(file) as stream:
+        content = stream.read(MAX_NOTE_BYTES)
+    if len(content) == MAX_NOTE_BYTES:
+        message = f"this is over {MAX_NOTE_BYTES >> 20} MB. Save one note per file."
+        raise InputError.at(str(file), None, message)
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError.at(str(file), line, "this is not UTF-8 text. Save it as UTF-8.") from None
