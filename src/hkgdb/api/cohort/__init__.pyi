@@ -1,0 +1,3 @@
+from .indexing import index as index
+from .running import grid as grid
+from .searching import search as search

@@ -1,0 +1,50 @@
+"""``hkgdb cohort grid``."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from hkgdb.api.cohort.searching import lack_of_notes
+from hkgdb.cohorts.index.reader import open_index
+from hkgdb.cohorts.ranking.choices import FORMS
+from hkgdb.cohorts.ranking.grid import RUN_DEPTH, plain_ranker, run_topics, write_runs
+from hkgdb.core.errors import InputError, listing
+from hkgdb.core.files import StrPath
+from hkgdb.loaders.topics import read_topics
+
+log = logging.getLogger(__name__)
+
+
+def grid(*, index: str, topics: StrPath, out: StrPath, top: int = RUN_DEPTH) -> pd.DataFrame:
+    """Write the 48 runs, 16 for each form of the topics, as TREC files in the folder ``out``.
+
+    topics:
+        A table with ``topic``, ``text`` and ``form`` (A, B or C; A if absent).
+    top:
+        The most patients per topic in a run.
+
+    Gives a row per run: ``run``, ``form``, ``subset``, ``aggregate``, ``model``, the ``topics``
+    for which it found patients, and its ``file``.
+    """
+    if top < 1:
+        raise InputError(f"--top is {top}. Give 1 or more.")
+    if Path(out).exists() and not Path(out).is_dir():
+        raise InputError.at(out, None, "this is a file. Give a folder for the runs.")
+    requests, opened = read_topics(topics), open_index(index)
+    if absent := sorted(set(FORMS) - set(requests["form"])):
+        log.info("No topic has form %s, so those runs are left out.", listing(absent))
+    if remedy := lack_of_notes(opened):
+        log.warning("The runs over notes are empty. %s", remedy)
+    runs = run_topics(plain_ranker(opened, top), requests)
+    files = write_runs(runs, opened.patient_ids, Path(out))
+    rows = [
+        {
+            "run": run.name,
+            **run._asdict(),
+            "topics": sum(len(ranking.patients) > 0 for ranking in rankings.values()),
+            "file": str(file),
+        }
+        for (run, rankings), file in zip(runs.items(), files, strict=True)
+    ]
+    return pd.DataFrame(rows).sort_values("form", kind="stable", ignore_index=True)

@@ -1,0 +1,80 @@
+"""``hkgdb cohort search``."""
+
+from datetime import date
+
+import pandas as pd
+
+from hkgdb.cohorts.index.reader import Index, open_index
+from hkgdb.cohorts.index.tokens import terms_of
+from hkgdb.cohorts.ranking.choices import AGGREGATES, MODELS, SUBSETS, choose
+from hkgdb.cohorts.ranking.filters import Filters
+from hkgdb.cohorts.ranking.search import PlainQuery, search_patients
+from hkgdb.core.errors import InputError, listing
+from hkgdb.loaders.topics import MAX_REQUEST_CHARACTERS
+
+
+def search(
+    text: str,
+    *,
+    index: str,
+    model: str = "bm25",
+    aggregate: str = "max",
+    subset: str = "all",
+    top: int = 20,
+    passages: int = 2,
+    min_age: float | None = None,
+    max_age: float | None = None,
+    sex: str | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
+) -> pd.DataFrame:
+    """The patients who best match a request: ``rank``, ``patient_id``, ``score``, ``passages``.
+
+    model:
+        ``bm25``, ``dfr``, ``lm_dirichlet``, ``tfidf`` or ``dfr_g_l_h2`` score as Lucene does.
+    aggregate:
+        A patient's score is the ``sum`` or the ``max`` over their documents.
+    subset:
+        Search the ``notes`` alone, or ``all`` documents.
+    top, passages:
+        How many patients to give, and passages for each.
+    min_age, max_age, sex, since, until:
+        Count only documents within these inclusive limits. Age is that at the document.
+    """
+    model, subset = choose("model", model, MODELS), choose("subset", subset, SUBSETS)
+    aggregate = choose("aggregate", aggregate, AGGREGATES)
+    _check_request(text, top, passages)
+    opened = open_index(index)
+    if subset == "notes" and (remedy := lack_of_notes(opened)):
+        raise InputError(remedy)
+    return search_patients(
+        opened,
+        PlainQuery(opened, text, model),
+        subset=subset,
+        aggregate=aggregate,
+        allowed=Filters(min_age, max_age, sex, since, until).allowed(opened),
+        top=top,
+        passages=passages,
+    )
+
+
+def lack_of_notes(index: Index) -> str | None:
+    """What to tell the user if no document of the index counts as a note."""
+    if not len(index) or index.is_note.any():
+        return None
+    return (
+        f"No document in the index {index.name!r} is a note. Its types are: "
+        f"{listing(index.detail('type').cat.categories)}. Name those that are notes with "
+        "'hkgdb cohort index --note-type'."
+    )
+
+
+def _check_request(text: str, top: int, passages: int) -> None:
+    if top < 1:
+        raise InputError(f"--top is {top}. Give 1 or more.")
+    if passages < 0:
+        raise InputError(f"--passages is {passages}. Give 0 or more.")
+    if len(text) > MAX_REQUEST_CHARACTERS:
+        raise InputError(f"The request has over {MAX_REQUEST_CHARACTERS:,} characters. Shorten it.")
+    if not terms_of(text):
+        raise InputError("The request has no words. Describe the patients that you want.")

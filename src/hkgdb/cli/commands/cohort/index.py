@@ -1,0 +1,62 @@
+"""``hkgdb cohort index``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hkgdb
+from hkgdb.cli.options import Json
+from hkgdb.cli.output import say, show_json
+
+app = typer.Typer()
+
+IndexName = Annotated[str, typer.Option("--index", help="The name of the index.")]
+
+
+@app.command()
+def index(
+    index: IndexName,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Tables of documents, or OMOP, FHIR or MIMIC folders."),
+    ] = None,
+    format: Annotated[str | None, typer.Option(help="The format, if not recognised.")] = None,
+    note_type: Annotated[
+        list[str] | None, typer.Option(help="A type of document that is a note. Repeatable.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Keep nothing of what the index held.")
+    ] = False,
+    remove_patient: Annotated[
+        list[str] | None, typer.Option(help="Delete this patient's documents. Repeatable.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Index documents for cohort search, add to an index, or remove patients from it.
+
+    Example: hkgdb cohort index notes.csv --index clinic
+    """
+    done = hkgdb.cohort.index(
+        paths or (),
+        index=index,
+        format=format,
+        note_type=note_type or (),
+        replace=replace,
+        remove_patient=remove_patient or (),
+    )
+    if json:
+        show_json(done)
+        return
+    changes = {
+        "added": done.added,
+        "replaced": done.replaced,
+        "skipped as repeats": done.skipped,
+        "removed": done.removed,
+    }
+    if told := [f"{count:,} {change}" for change, count in changes.items() if count]:
+        say(f"Documents: {', '.join(told)}.")
+    say(
+        f"The index {done.index} holds {done.documents:,} documents of {done.patients:,} patients "
+        f"in {done.bytes / 1e6:,.1f} MB."
+    )

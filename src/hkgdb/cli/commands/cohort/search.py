@@ -1,0 +1,76 @@
+"""``hkgdb cohort search``."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import hkgdb
+from hkgdb.cli.commands.cohort.index import IndexName
+from hkgdb.cli.options import Json
+from hkgdb.cli.output import say, show_json
+from hkgdb.cohorts.ranking.choices import MODELS
+
+if TYPE_CHECKING:
+    from hkgdb.cohorts.ranking.passages import Passage
+
+app = typer.Typer()
+
+
+@app.command()
+def search(
+    text: Annotated[str, typer.Argument(help="The patients that you want, in your own words.")],
+    index: IndexName,
+    model: Annotated[str, typer.Option(help=f"One of {', '.join(MODELS)}.")] = "bm25",
+    aggregate: Annotated[
+        str, typer.Option(help="A patient's score: the sum or max over their documents.")
+    ] = "max",
+    subset: Annotated[str, typer.Option(help="Search the notes, or all documents.")] = "all",
+    top: Annotated[int, typer.Option(help="How many patients to show.")] = 20,
+    passages: Annotated[int, typer.Option(help="How many passages to show for each.")] = 2,
+    min_age: Annotated[float | None, typer.Option(help="Only documents from this age on.")] = None,
+    max_age: Annotated[float | None, typer.Option(help="Only documents up to this age.")] = None,
+    sex: Annotated[str | None, typer.Option(help="Only female or male patients.")] = None,
+    since: Annotated[str | None, typer.Option(help="Only documents from this day on.")] = None,
+    until: Annotated[str | None, typer.Option(help="Only documents up to this day.")] = None,
+    json: Json = False,
+) -> None:
+    """Rank patients by how well their documents match a request.
+
+    Example: hkgdb cohort search "rheumatoid arthritis on methotrexate" --index clinic
+    """
+    found = hkgdb.cohort.search(
+        text,
+        index=index,
+        model=model,
+        aggregate=aggregate,
+        subset=subset,
+        top=top,
+        passages=passages,
+        min_age=min_age,
+        max_age=max_age,
+        sex=sex,
+        since=since,
+        until=until,
+    )
+    if json:
+        show_json(found)
+        return
+    if found.empty:
+        say("No patient matches.")
+    for hit in found.to_dict("records"):
+        say(f"{hit['rank']:>3}. {hit['patient_id']}  score {hit['score']:.4g}")
+        for passage in hit.get("passages", ()):
+            say(f"     {_source(passage)}: {_marked(passage)}")
+
+
+def _source(passage: "Passage") -> str:
+    day = f", {passage.date:%Y-%m-%d}" if passage.date else ""
+    return f"{passage.type} {passage.note_id}{day}"
+
+
+def _marked(passage: "Passage") -> str:
+    """The passage on one line, with its matches in brackets."""
+    text = passage.text
+    for start, end in reversed(passage.matches):
+        text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
+    return " ".join(text.split()).replace("] [", " ")

@@ -1,0 +1,128 @@
+"""An index as it stood when it was opened.
+
+Documents are numbered from 0 through the segments, and patients in the order of their ids. The
+numbers hold for one ``Index`` only.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
+
+from hkgdb.cohorts.index.catalog import Manifest, index_folder, read_manifest
+from hkgdb.cohorts.index.segment import DOCUMENTS, Segment
+from hkgdb.cohorts.index.strings import Strings, sorted_distinct
+from hkgdb.core.concepts import name_key
+from hkgdb.core.documents import NOTE, documents
+from hkgdb.core.errors import NotFoundError, StoreError
+from hkgdb.core.parallel import map_tasks
+
+_DOCUMENTS_PER_BATCH = 1 << 14
+
+
+class Index:
+    def __init__(self, name: str, folder: Path, manifest: Manifest) -> None:
+        self.name = name
+        self.note_types = {NOTE, *manifest.note_types}
+        self.segments = [Segment(folder, segment) for segment in manifest.segments]
+        self.starts = np.cumsum([0, *map(len, self.segments)])
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    @property
+    def patient_ids(self) -> pa.Array:
+        """The id of each patient."""
+        return self._patients[0]
+
+    @property
+    def patients(self) -> NDArray[np.int32]:
+        """The patient of each document."""
+        return self._patients[1]
+
+    @cached_property
+    def lengths(self) -> NDArray[np.uint32]:
+        """The tokens in each document."""
+        return np.concatenate(
+            [np.empty(0, np.uint32), *(s.postings.lengths for s in self.segments)]
+        )
+
+    @cached_property
+    def is_note(self) -> NDArray[np.bool_]:
+        names, types = _unified([segment.detail("type") for segment in self.segments])
+        return np.array([name_key(n) in self.note_types for n in names.to_pylist()], bool)[types]
+
+    def detail(self, column: str) -> pd.Series:
+        """One column of ``DETAILS`` for every document. Text that repeats is categorical."""
+        parts = [segment.detail(column) for segment in self.segments]
+        if DOCUMENTS.field(column).type != pa.large_string():
+            return pa.chunked_array(parts, DOCUMENTS.field(column).type).to_pandas()
+        names, codes = _unified(parts)
+        return pd.Series(pd.Categorical.from_codes(codes, names.to_pandas()))
+
+    def read(self, numbers: ArrayLike) -> pd.DataFrame:
+        """These documents with their text, in ascending order, labelled by their numbers."""
+        wanted = np.unique(np.asarray(numbers, np.int64))
+        shares = np.split(wanted, np.searchsorted(wanted, self.starts[1:]))
+        tasks = [number for number, share in enumerate(shares) if len(share)]
+        parts = map_tasks(lambda n: self.segments[n].documents(shares[n] - self.starts[n]), tasks)
+        table = pa.concat_tables([DOCUMENTS.empty_table(), *parts])
+        return documents(table.to_pandas()).set_axis(wanted)
+
+    def iter_documents(self, chosen: NDArray[np.bool_]) -> Iterator[pd.DataFrame]:
+        """The documents where the mask is true, in batches such as the loaders give."""
+        numbers = np.flatnonzero(chosen)
+        for start in range(0, len(numbers), _DOCUMENTS_PER_BATCH):
+            batch = self.read(numbers[start : start + _DOCUMENTS_PER_BATCH])
+            yield batch.reset_index(drop=True)
+
+    def find_patients(self, patient_ids: Sequence[str]) -> NDArray[np.int64]:
+        """The number of each patient, or -1 for one who is not in the index."""
+        places, found = Strings.from_arrow(self.patient_ids).locate(Strings.of(patient_ids))
+        return np.where(found, places, -1)
+
+    def record(self, patient_id: str) -> pd.DataFrame:
+        """One patient's documents, the earliest first."""
+        if (patient := self.find_patients([patient_id])[0]) < 0:
+            raise NotFoundError(f"The index {self.name!r} has no patient with that id.")
+        return self.read(np.flatnonzero(self.patients == patient)).sort_values(["date", "note_id"])
+
+    @cached_property
+    def _patients(self) -> tuple[pa.Array, NDArray[np.int32]]:
+        return _unified([segment.patients for segment in self.segments])
+
+
+def open_index(name: str) -> Index:
+    """The index as it stands. Opening it again is free until it changes."""
+    while True:
+        manifest = read_manifest(name)
+        try:
+            return _opened(name, index_folder(name), manifest)
+        except StoreError:
+            if read_manifest(name) == manifest:  # Else a writer has just deleted a segment.
+                raise
+
+
+def forget_indexes() -> None:
+    """Let go of mapped files, which would keep deleted text on the disk."""
+    _opened.cache_clear()
+
+
+_opened = lru_cache(maxsize=1)(Index)
+
+
+def _unified(columns: Sequence[pa.DictionaryArray]) -> tuple[pa.Array, NDArray[np.int32]]:
+    """The sorted values of a column over all segments, and each row's place, -1 where missing."""
+    dictionaries = [column.dictionary for column in columns]
+    joined = pa.chunked_array(dictionaries, pa.large_string()).combine_chunks()
+    values, places = sorted_distinct(joined)
+    shares = np.split(places, np.cumsum([len(d) for d in dictionaries], dtype=np.int64))
+    rows = [
+        np.append(share, np.int32(-1))[column.indices.fill_null(-1).to_numpy()]
+        for share, column in zip(shares, columns, strict=False)
+    ]
+    return values, np.concatenate([np.empty(0, np.int32), *rows])

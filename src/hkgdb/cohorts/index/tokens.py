@@ -1,0 +1,180 @@
+"""Text cut into terms as Lucene's standard analyzer cuts it, with no stop words or stemming.
+
+These are Unicode's word boundaries (UAX 29): a token is a run of letters, digits and underscores,
+which also runs on through ``.':`` between letters and through ``.',;`` between digits.
+"""
+
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from hkgdb.cohorts.index.strings import Strings, sorted_distinct
+from hkgdb.core.kernels import kernel
+
+GAP, LETTER, DIGIT, JOINS_LETTERS, JOINS_DIGITS, UNDERSCORE, IDEOGRAPH = 0, 1, 2, 4, 8, 16, 32
+_PUNCTUATION = {
+    ":·": JOINS_LETTERS,
+    ",;": JOINS_DIGITS,
+    ".'‘’": JOINS_LETTERS | JOINS_DIGITS,
+    "_": UNDERSCORE,
+}
+_CATEGORIES = {"Nd": DIGIT} | dict.fromkeys(["Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc"], LETTER)
+_IDEOGRAPHS = ((0x3041, 0x3097), (0x3400, 0x4DC0), (0x4E00, 0xA000))
+
+# Most bytes need no context: 0 ends a token and 1 belongs to one. A 2 needs a closer look.
+_BYTES = np.array([2 if b > 127 or chr(b) in ".':,;_" else chr(b).isalnum() for b in range(256)])
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Tokens(NamedTuple):
+    """Each token's start and end in bytes, and how many tokens each text has."""
+
+    spans: NDArray[np.uint32]
+    lengths: NDArray[np.int64]
+
+
+def tokenize(texts: Strings) -> Tokens:
+    edges = np.empty(len(texts.data) + len(texts.offsets) + 1, np.uint32)
+    lengths = _find_edges(*texts, _character_kinds(), edges)
+    return Tokens(edges[: 2 * lengths.sum()].reshape(-1, 2), lengths)
+
+
+def terms_of(text: str) -> list[str]:
+    """The term of each token of a text.
+
+    >>> terms_of("Crohn’s: anti-CCP > 40.5")
+    ["crohn's", 'anti', 'ccp', '40.5']
+    """
+    strings = Strings.of([text])
+    return _terms(strings, tokenize(strings).spans).to_pylist()
+
+
+def number_terms(texts: Strings, tokens: Tokens) -> tuple[pa.Array, NDArray[np.uint32]]:
+    """The distinct terms in order, and each token's place among them."""
+    padded = np.concatenate([texts.data, np.zeros(8, np.uint8)])
+    eights = np.ndarray(len(texts.data), "<u8", padded, strides=(1,))
+    numbers = np.empty(len(tokens.spans), np.uint32)
+    bits = 17
+    while not (firsts := _number_spellings(eights, tokens.spans, bits, numbers))[0]:
+        bits += 2
+    terms, places = sorted_distinct(_terms(texts, tokens.spans[firsts[1]]))
+    return terms, places.view(np.uint32).take(numbers)
+
+
+def _terms(texts: Strings, spans: NDArray[np.uint32]) -> pa.Array:
+    # With the edges as offsets, the strings are the tokens and the gaps between them in turn.
+    edges = np.append(spans.ravel(), len(texts.data)).astype(np.int64)
+    spellings = Strings(texts.data, edges).to_arrow().take(np.arange(0, spans.size, 2))
+    return pc.replace_substring(pc.replace_substring(pc.utf8_lower(spellings), "’", "'"), "‘", "'")
+
+
+@cache
+def _character_kinds() -> NDArray[np.uint8]:
+    categories = map(unicodedata.category, map(chr, range(0x10000)))
+    kinds = np.array([_CATEGORIES.get(category, GAP) for category in categories], np.uint8)
+    for characters, kind in _PUNCTUATION.items():
+        kinds[[ord(character) for character in characters]] = kind
+    for first, end in _IDEOGRAPHS:
+        kinds[first:end] = IDEOGRAPH
+    return kinds
+
+
+@kernel
+def _find_edges(
+    data: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    kinds: NDArray[np.uint8],
+    edges: NDArray[np.uint32],
+) -> NDArray[np.int64]:
+    lengths = np.empty(len(offsets) - 1, np.int64)
+    count = 0
+    for text in range(len(lengths)):
+        at, end, inside, first = offsets[text], offsets[text + 1], 0, count
+        while at < end:
+            word, width = _BYTES[data[np.uint64(at)]], 1
+            if word == 2:
+                word, width = _in_context(data, at, end, inside, kinds)
+                if word == IDEOGRAPH:
+                    edges[count] = edges[count + inside] = at
+                    count, word, inside = count + inside + 1, 0, 1
+                    at, width = at + width, 0
+            # Always written, and kept only at an edge: a branch here would be mispredicted.
+            edges[np.uint64(count)] = at
+            count += word ^ inside
+            at, inside = at + width, word
+        edges[count] = end
+        count += inside
+        lengths[text] = (count - first) // 2
+    return lengths
+
+
+@kernel
+def _in_context(
+    data: NDArray[np.uint8], at: int, end: int, inside: int, kinds: NDArray[np.uint8]
+) -> tuple[int, int]:
+    """Whether the character belongs to a token (or is one, an ideograph), and the bytes settled."""
+    kind, width = _character(data, at, kinds)
+    if kind == IDEOGRAPH:
+        return IDEOGRAPH, width
+    if kind <= DIGIT:
+        return int(kind != GAP), width
+    while kind == UNDERSCORE and at + width < end and data[at + width] == data[at]:
+        width += 1
+    after = _character(data, at + width, kinds)[0] if at + width < end else GAP
+    if kind == UNDERSCORE:
+        return int(inside == 1 or LETTER <= after <= DIGIT), width
+    if not inside or not LETTER <= after <= DIGIT:
+        return 0, width
+    previous = at - 1
+    while data[previous] & 0xC0 == 0x80:
+        previous -= 1
+    joins = kind & (JOINS_LETTERS if after == LETTER else JOINS_DIGITS)
+    return int(joins != 0 and _character(data, previous, kinds)[0] == after), width
+
+
+@kernel
+def _character(data: NDArray[np.uint8], at: int, kinds: NDArray[np.uint8]) -> tuple[int, int]:
+    """The kind of the UTF-8 character that starts here, and its width in bytes."""
+    lead = np.int64(data[at])
+    if lead >= 0xF0:
+        return GAP, 4
+    width = 1 + (lead >= 0xC0) + (lead >= 0xE0)
+    point = lead if width == 1 else lead & (0x7F >> width)
+    for following in range(at + 1, at + width):
+        point = point << 6 | data[following] & 0x3F
+    return int(kinds[point]), width
+
+
+@kernel
+def _number_spellings(
+    eights: NDArray[np.uint64], spans: NDArray[np.uint32], bits: int, numbers: NDArray[np.uint32]
+) -> tuple[bool, NDArray[np.int64]]:
+    """Number tokens by a 64-bit hash, in a table of ``2**bits`` slots.
+
+    Gives whether the table was large enough, and the first token of each spelling.
+    """
+    keys, values = np.zeros(1 << bits, np.uint64), np.zeros(1 << bits, np.uint32)
+    firsts, count = np.empty(1 << bits - 1, np.int64), 0
+    for token in range(len(spans)):
+        at, end, key = np.int64(spans[token, 0]), np.int64(spans[token, 1]), np.uint64(0)
+        while end - at > 8:
+            key = (key ^ eights[at]) * _MIXER
+            key = (key ^ key >> np.uint64(32)) * _MIXER
+            at += 8
+        key = (key ^ eights[np.uint64(at)] << np.uint64(64 - 8 * (end - at))) * _MIXER
+        slot = (key ^ key >> np.uint64(32)) * _MIXER >> np.uint64(64 - bits)
+        while keys[slot] != key:
+            if keys[slot] != 0:
+                slot = (slot + np.uint64(1)) & np.uint64(len(keys) - 1)
+            elif count == len(firsts):
+                return False, firsts
+            else:
+                keys[slot], values[slot], firsts[count] = key, count, token
+                count += 1
+        numbers[token] = values[slot]
+    return True, firsts[:count]

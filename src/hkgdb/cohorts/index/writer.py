@@ -1,0 +1,176 @@
+"""Adding documents and removing patients. Only the segments concerned are written."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from hkgdb.cohorts.index.catalog import (
+    Manifest,
+    changing,
+    index_folder,
+    read_manifest,
+    write_manifest,
+)
+from hkgdb.cohorts.index.postings import MAX_DOCUMENTS, invert
+from hkgdb.cohorts.index.reader import forget_indexes
+from hkgdb.cohorts.index.repeats import find_repeats
+from hkgdb.cohorts.index.segment import DOCUMENTS, Segment
+from hkgdb.core.concepts import name_key
+from hkgdb.core.errors import InputError, NotFoundError
+from hkgdb.core.parallel import map_tasks
+from hkgdb.core.progress import progress
+from hkgdb.text.extractor import Extractor
+
+MAX_DOCUMENT_BYTES = 100_000_000
+SEGMENT_BYTES = 32_000_000
+SMALL_SEGMENT_TOKENS = 200_000
+MAX_SMALL_SEGMENTS = 8
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Counts of documents. ``skipped`` ones repeat another exactly."""
+
+    added: int = 0
+    replaced: int = 0
+    skipped: int = 0
+    removed: int = 0
+
+
+def add_documents(
+    name: str,
+    batches: Iterable[pd.DataFrame],
+    *,
+    note_types: Collection[str] = (),
+    replace: bool = False,
+) -> Changes:
+    """Add documents to an index, which is made if need be: all of them or, on any failure, none."""
+    folder = index_folder(name)
+    with changing(name) as manifest:
+        manifest = Manifest() if replace else manifest
+        old = [Segment(folder, segment) for segment in manifest.segments]
+        new = _build(folder, map(_as_table, batches))
+        if not old and not new:
+            raise InputError("There are no documents to index. Give a file that has some.")
+        repeats = find_repeats(old, new)
+        segments = _merge_small(folder, _without(folder, [*old, *new], repeats.dropped))
+        _commit(name, segments, {*manifest.note_types, *map(name_key, note_types)})
+    added = sum(map(len, new)) - repeats.skipped - repeats.replaced
+    return Changes(added, repeats.replaced, repeats.skipped)
+
+
+def remove_patients(name: str, patient_ids: Collection[str]) -> Changes:
+    """Take every trace of these patients out of an index's files."""
+    read_manifest(name)
+    folder, wanted = index_folder(name), pa.array(set(patient_ids), pa.large_string())
+    with changing(name) as manifest:
+        segments = [Segment(folder, segment) for segment in manifest.segments]
+        known = pc.is_in(wanted, _patient_ids(segments))
+        if known.false_count:
+            raise NotFoundError(
+                f"The index {name!r} lacks {known.false_count:,} of the {len(wanted):,} patients "
+                "named, so none was removed. Write each id as the documents do."
+            )
+        dropped = {s.name: _rows_of(s, wanted) for s in segments}
+        _commit(name, _without(folder, segments, dropped), manifest.note_types)
+    return Changes(removed=sum(map(len, dropped.values())))
+
+
+def _as_table(batch: pd.DataFrame) -> pa.Table:
+    """A document without a patient stands for a patient of its own."""
+    complete = batch.assign(patient_id=batch["patient_id"].fillna(batch["note_id"]))
+    return pa.table({name: pa.array(complete[name]) for name in DOCUMENTS.names}).cast(DOCUMENTS)
+
+
+def _build(folder: Path, tables: Iterable[pa.Table]) -> list[Segment]:
+    segments = []
+    with progress("Indexing documents") as advance:
+        for segment in map_tasks(partial(_write, folder, Extractor([])), _segment_sized(tables)):
+            segments.append(segment)
+            advance(len(segment))
+    return segments
+
+
+def _segment_sized(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    parts, rows, size = [], 0, 0
+    for table in tables:
+        sizes = pc.binary_length(table["text"]).to_numpy()
+        if sizes.max(initial=0) > MAX_DOCUMENT_BYTES:
+            raise InputError(f"A document has over {MAX_DOCUMENT_BYTES:,} bytes of text. Split it.")
+        while len(sizes):
+            ends = size + np.cumsum(sizes[: MAX_DOCUMENTS - rows])
+            taken = min(len(ends), int(np.searchsorted(ends, SEGMENT_BYTES)) + 1)
+            parts.append(table[:taken])
+            table, sizes, rows, size = table[taken:], sizes[taken:], rows + taken, ends[taken - 1]
+            if rows == MAX_DOCUMENTS or size >= SEGMENT_BYTES:
+                yield pa.concat_tables(parts)
+                parts, rows, size = [], 0, 0
+    if parts:
+        yield pa.concat_tables(parts)
+
+
+def _write(folder: Path, extractor: Extractor, documents: pa.Table) -> Segment:
+    # A patient's documents lie together, so that ranking adds them up in one run.
+    documents = documents.sort_by([("patient_id", "ascending"), ("type", "ascending")])
+    documents = documents.combine_chunks()
+    texts = documents["text"].chunk(0)
+    return Segment(folder, Segment.write(folder, documents, invert(texts, extractor.masked(texts))))
+
+
+def _without(
+    folder: Path, segments: Sequence[Segment], dropped: Mapping[str, NDArray[np.int64]]
+) -> list[Segment]:
+    """The segments, with those that lose rows copied. No text is analysed again."""
+
+    def trimmed(segment: Segment) -> Segment | None:
+        if not len(rows := dropped.get(segment.name, ())):
+            return segment
+        if len(rows) == len(segment):
+            return None
+        kept = np.ones(len(segment), dtype=bool)
+        kept[rows] = False
+        documents = segment.documents(np.flatnonzero(kept))
+        return Segment(folder, Segment.write(folder, documents, segment.postings.only(kept)))
+
+    return [segment for segment in map_tasks(trimmed, segments) if segment is not None]
+
+
+def _merge_small(folder: Path, segments: list[Segment]) -> list[Segment]:
+    """Keep many small additions from slowing every search."""
+    small = [
+        segment
+        for segment in segments
+        if segment.postings.lengths.sum() < SMALL_SEGMENT_TOKENS
+        and len(segment) < MAX_DOCUMENTS / 2
+    ]
+    if len(small) <= MAX_SMALL_SEGMENTS:
+        return segments
+    merged = _build(folder, (segment.documents(np.arange(len(segment))) for segment in small))
+    return [segment for segment in segments if segment not in small] + merged
+
+
+def _commit(name: str, segments: Sequence[Segment], note_types: Collection[str]) -> None:
+    manifest = Manifest(
+        segments=tuple(segment.name for segment in segments),
+        note_types=tuple(sorted(note_types)),
+        documents=sum(map(len, segments)),
+        patients=pc.count_distinct(_patient_ids(segments)).as_py(),
+        tokens=sum(int(segment.postings.lengths.sum()) for segment in segments),
+    )
+    write_manifest(name, manifest)
+    forget_indexes()
+
+
+def _patient_ids(segments: Sequence[Segment]) -> pa.ChunkedArray:
+    return pa.chunked_array([s.patients.dictionary for s in segments], pa.large_string())
+
+
+def _rows_of(segment: Segment, patient_ids: pa.Array) -> NDArray[np.int64]:
+    return np.flatnonzero(pc.is_in(segment.patients, patient_ids).to_numpy(zero_copy_only=False))

@@ -1,0 +1,1 @@
+"""Patients ranked by how well their documents match a request."""

@@ -1,0 +1,84 @@
+"""Every run of the grid for a set of topics, and the TREC files that hold them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.index.strings import Strings
+from hkgdb.cohorts.index.tokens import terms_of
+from hkgdb.cohorts.ranking.choices import AGGREGATES, GRID_MODELS, SUBSETS, Run
+from hkgdb.cohorts.ranking.order import Ranking, best_patients
+from hkgdb.cohorts.ranking.plain import scorer_of
+from hkgdb.core.files import replacing
+from hkgdb.core.parallel import map_tasks
+from hkgdb.core.progress import progress
+
+RUN_DEPTH = 1000
+
+Runs = dict[Run, dict[str, Ranking]]
+Ranker = Callable[[str], Mapping[tuple[str, str, str], Ranking]]
+
+
+def plain_ranker(index: Index, top: int = RUN_DEPTH) -> Ranker:
+    """Ranks the patients for a text by every subset, aggregate and plain model."""
+    scorer = scorer_of(index)
+
+    def rank(text: str) -> dict[tuple[str, str, str], Ranking]:
+        totals = scorer.totals(scorer.request(terms_of(text), GRID_MODELS))
+        return {
+            (subset, aggregate, model): best_patients(scores, top)
+            for subset, aggregate in product(SUBSETS, AGGREGATES)
+            for model, scores in zip(GRID_MODELS, totals.scores(subset, aggregate), strict=True)
+        }
+
+    return rank
+
+
+def run_topics(ranker: Ranker, topics: pd.DataFrame) -> Runs:
+    """Each run's ranking of each topic."""
+    runs: Runs = defaultdict(dict)
+    results = map_tasks(ranker, topics["text"])
+    with progress("Ranking patients", len(topics)) as advance:
+        for topic, form, rankings in zip(topics["topic"], topics["form"], results, strict=True):
+            for choices, ranking in rankings.items():
+                runs[Run(form, *choices)][topic] = ranking
+            advance(1)
+    return dict(runs)
+
+
+def trec_ids(ids: pa.Array) -> pa.Array:
+    """Ids as TREC files can hold them: white space separates fields there, so it becomes %20."""
+    return pc.replace_substring_regex(ids, r"[\s\p{Z}\x{0b}\x{1c}-\x{1f}\x{85}]", "%20")
+
+
+def write_runs(runs: Runs, patient_ids: pa.Array, folder: Path) -> list[Path]:
+    """A file per run, for its owner alone, with lines of ``topic Q0 patient rank score run``."""
+    ids = trec_ids(patient_ids)
+    return list(map_tasks(lambda run: _write_run(run, runs[run], ids, folder), runs))
+
+
+def _write_run(run: Run, rankings: Mapping[str, Ranking], ids: pa.Array, folder: Path) -> Path:
+    sizes = [len(ranking.patients) for ranking in rankings.values()]
+    patients, scores = map(np.concatenate, zip(*rankings.values(), strict=True))
+    text = pa.large_string()
+    lines = pc.binary_join_element_wise(
+        trec_ids(pa.array(rankings, text)).take(np.repeat(np.arange(len(sizes)), sizes)),
+        pa.scalar("Q0", text),
+        ids.take(patients),
+        pa.array(np.concatenate([np.arange(1, size + 1) for size in sizes])).cast(text),
+        pa.array(scores).cast(text),
+        pa.scalar(f"{run.name}\n", text),
+        pa.scalar(" ", text),
+    )
+    data, offsets = Strings.from_arrow(lines)
+    path = folder / f"{run.name}.run"
+    with replacing(path, private=True) as draft:
+        draft.write_bytes(data[: offsets[-1]].data)
+    return path

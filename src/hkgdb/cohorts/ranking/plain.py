@@ -1,0 +1,197 @@
+"""Exact scores by the plain models: every posting of every term of the request counts.
+
+A term's score depends only on its count and the document's one-byte length, so a small table per
+term replaces the arithmetic. One pass over the postings serves every model, subset and aggregate.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.index.strings import Strings
+from hkgdb.cohorts.ranking.formulas import FORMULAS, STORED_LENGTHS, Statistics, length_codes
+from hkgdb.cohorts.ranking.lanes import add, larger, load, store, zeros
+from hkgdb.cohorts.ranking.order import TRACE
+from hkgdb.core.kernels import kernel
+from hkgdb.core.parallel import cores, map_tasks
+
+_SCORES_PER_BLOCK = 4096  # 32 kB, which stays in the processor's first cache.
+
+
+class Totals(NamedTuple):
+    """Per patient: other documents then notes; their sum then their maximum; a value per model."""
+
+    values: NDArray[np.float64]
+
+    def scores(self, subset: str, aggregate: str) -> NDArray[np.float64]:
+        """Models by patients. A patient without a matching document has 0."""
+        others, notes = self.values[:, :, int(aggregate == "max")].transpose(1, 2, 0)
+        if subset == "notes":
+            return notes
+        return np.maximum(others, notes) if aggregate == "max" else others + notes
+
+
+class Request(NamedTuple):
+    """``spans`` is each term's first and last posting in each segment; ``bases`` its first cell."""
+
+    spans: NDArray[np.int64]
+    bases: NDArray[np.int64]
+    table: NDArray[np.float64]
+    models: int
+
+
+class Scorer:
+    """What scoring needs of an index, worked out once."""
+
+    def __init__(self, index: Index) -> None:
+        self.postings = [segment.postings for segment in index.segments]
+        self.starts = index.starts
+        self.patients = len(index.patient_ids)
+        self.slots = 2 * index.patients + index.is_note
+        self.size = int(np.count_nonzero(index.lengths)), int(index.lengths.sum())
+        self.length_codes = length_codes(index.lengths)
+        self.lengths = STORED_LENGTHS[: self.length_codes.max(initial=0) + 1].clip(1).astype(float)
+        self.counts = np.unique(np.concatenate([[1], *(p.distinct_counts for p in self.postings)]))
+        self.cells = np.zeros(self.counts[-1] + 1, np.int64)
+        self.cells[self.counts] = np.arange(len(self.counts)) * len(self.lengths)
+
+    def request(self, terms: Sequence[str], models: Sequence[str]) -> Request:
+        """Look up the terms and tabulate their scores, for 1, 2 or 4 models."""
+        repeats = Counter(terms)
+        spans, occurrences, peaks = self._look_up(Strings.of(repeats))
+        rows = np.searchsorted(self.counts, peaks, "right")
+        firsts = np.cumsum(rows) - rows
+        term = np.repeat(np.arange(len(rows)), rows)[:, None]
+        f = self.counts[np.arange(len(term))[:, None] - firsts[term]].astype(float)
+        n = np.diff(spans).sum(axis=(0, 2))
+        statistics = Statistics(n[term], occurrences[term], *self.size)
+        weights = np.array(list(repeats.values()))[term]
+        # Sums of single-precision numbers are exact in double precision, whatever their order.
+        table = np.empty((len(term), len(self.lengths), len(models)), np.float32)
+        for lane, model in enumerate(models if len(term) else ()):
+            table[:, :, lane] = weights * FORMULAS[model](f, self.lengths, statistics)
+        cells = np.maximum(table, TRACE).astype(float).ravel()
+        return Request(spans, firsts * len(self.lengths), cells, len(models))
+
+    def totals(
+        self, request: Request, allowed: NDArray[np.bool_] | None = None, *, spread: bool = False
+    ) -> Totals:
+        """Count the ``allowed`` documents, or all. ``spread`` shares the work among the cores."""
+        slots = self.slots if allowed is None else np.where(allowed, self.slots, np.int32(-1))
+        segments = range(len(self.postings))
+        workers = min(cores(), len(segments) // 2) if spread else 1
+        if workers <= 1:
+            return Totals(self._totals(request, slots, segments))
+        shares = [segments[worker::workers] for worker in range(workers)]
+        values, *others = map_tasks(partial(self._totals, request, slots), shares)
+        for other in others:
+            values[:, :, 0] += other[:, :, 0]
+            np.maximum(values[:, :, 1], other[:, :, 1], out=values[:, :, 1])
+        return Totals(values)
+
+    def document_scores(
+        self, request: Request, documents: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
+        """The first model's score of each of these documents."""
+        slots = np.full(len(self.slots), -1, np.int32)
+        slots[documents] = np.arange(len(documents))
+        segments = np.unique(np.searchsorted(self.starts, documents, "right") - 1)
+        return self._accumulate(request, slots, segments.tolist(), len(documents))[:, 0, 0]
+
+    def _totals(
+        self, request: Request, slots: NDArray[np.int32], segments: Sequence[int]
+    ) -> NDArray[np.float64]:
+        values = self._accumulate(request, slots, segments, 2 * self.patients)
+        return values.reshape(self.patients, 2, 2, request.models)
+
+    def _accumulate(
+        self, request: Request, slots: NDArray[np.int32], segments: Sequence[int], size: int
+    ) -> NDArray[np.float64]:
+        values = np.zeros((size, 2, request.models))
+        for number in segments:
+            postings, rows = self.postings[number], slice(*self.starts[number : number + 2])
+            _score_segment(
+                (0,) * request.models,
+                (postings.documents, postings.counts, self.length_codes[rows]),
+                (request.spans[number], request.bases, self.cells, request.table),
+                slots[rows],
+                values.ravel(),
+            )
+        return values
+
+    def _look_up(self, terms: Strings) -> tuple[NDArray[np.int64], ...]:
+        count = len(terms.offsets) - 1
+        spans = np.zeros((len(self.postings), count, 2), np.int64)
+        occurrences, peaks = np.zeros((2, count), np.int64)
+        for share, p in zip(spans, self.postings, strict=True):
+            known = p.starts, p.occurrence_starts, p.peaks
+            _note_terms(*p.terms.locate(terms), *known, share, occurrences, peaks)
+        return spans, occurrences, peaks
+
+
+_scorers: WeakKeyDictionary[Index, Scorer] = WeakKeyDictionary()
+
+
+def scorer_of(index: Index) -> Scorer:
+    if index not in _scorers:
+        _scorers[index] = Scorer(index)
+    return _scorers[index]
+
+
+@kernel
+def _note_terms(
+    places: NDArray[np.int64],
+    found: NDArray[np.bool_],
+    starts: NDArray[np.uint32],
+    occurrence_starts: NDArray[np.uint32],
+    segment_peaks: NDArray[np.uint32],
+    spans: NDArray[np.int64],
+    occurrences: NDArray[np.int64],
+    peaks: NDArray[np.int64],
+) -> None:
+    for term, place in enumerate(places):
+        if found[term]:
+            spans[term, 0], spans[term, 1] = starts[place], starts[place + 1]
+            occurrences[term] += occurrence_starts[place + 1] - occurrence_starts[place]
+            peaks[term] = max(peaks[term], segment_peaks[place])
+
+
+@kernel
+def _score_segment(
+    lanes: tuple[int, ...],
+    segment: tuple[NDArray[np.uint16], NDArray[np.uint32], NDArray[np.uint8]],
+    request: tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]],
+    slots: NDArray[np.int32],
+    totals: NDArray[np.float64],
+) -> None:
+    """Score documents a block at a time, and fold each that has a slot into ``totals``."""
+    documents, counts, lengths = segment
+    spans, bases, cells, table = request
+    zero, block, scores = zeros(lanes), _SCORES_PER_BLOCK // len(lanes), np.zeros(_SCORES_PER_BLOCK)
+    cursors = spans[:, 0].copy()
+    for first in range(0, len(slots), block):
+        end = min(first + block, len(slots))
+        for term in range(len(cursors)):
+            at, last, base = np.uint64(cursors[term]), np.uint64(spans[term, 1]), bases[term]
+            while at < last and documents[at] < end:
+                document = documents[at]
+                score = load(table, base + cells[counts[at]] + lengths[document], zero)
+                store(scores, document - first, add(load(scores, document - first, zero), score))
+                at += np.uint64(1)
+            cursors[term] = at
+        at = np.uint64(first)
+        while at < end:
+            slot, total, best = slots[at], zero, zero
+            while at < end and slots[at] == slot:
+                score = load(scores, np.int64(at) - first, zero)
+                store(scores, np.int64(at) - first, zero)
+                total, best, at = add(total, score), larger(best, score), at + np.uint64(1)
+            if slot >= 0:
+                store(totals, 2 * slot, add(load(totals, 2 * slot, zero), total))
+                store(totals, 2 * slot + 1, larger(load(totals, 2 * slot + 1, zero), best))

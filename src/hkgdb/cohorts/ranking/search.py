@@ -1,0 +1,97 @@
+"""One search: the best patients, and the passages that speak for them."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.index.strings import Strings
+from hkgdb.cohorts.index.tokens import terms_of
+from hkgdb.cohorts.ranking.order import best_patients, reported
+from hkgdb.cohorts.ranking.passages import Passage, best_passages
+from hkgdb.cohorts.ranking.plain import scorer_of
+
+Mask = NDArray[np.bool_] | None
+
+
+class Query(Protocol):
+    """A request as one model reads it."""
+
+    def patient_scores(self, subset: str, aggregate: str, allowed: Mask) -> NDArray[np.float64]:
+        """0 for a patient without a match."""
+
+    def document_scores(self, documents: NDArray[np.int64]) -> NDArray[np.float64]: ...
+
+    def weights(self) -> Mapping[str, float]:
+        """The terms sought, and how telling each is."""
+
+    def searched(self, texts: pa.Array) -> pa.Array:
+        """The texts with spaces over what the model ignores."""
+
+
+class PlainQuery:
+    def __init__(self, index: Index, text: str, model: str) -> None:
+        self._scorer, self._terms = scorer_of(index), terms_of(text)
+        self._request = self._scorer.request(self._terms, [model])
+
+    def patient_scores(self, subset: str, aggregate: str, allowed: Mask) -> NDArray[np.float64]:
+        return self._scorer.totals(self._request, allowed, spread=True).scores(subset, aggregate)[0]
+
+    def document_scores(self, documents: NDArray[np.int64]) -> NDArray[np.float64]:
+        return self._scorer.document_scores(self._request, documents)
+
+    def weights(self) -> dict[str, float]:
+        holders = np.diff(self._request.spans).sum(axis=(0, 2))
+        rarity = np.log((self._scorer.size[0] + 1) / (holders + 0.5))
+        return dict(zip(dict.fromkeys(self._terms), rarity, strict=True))
+
+    def searched(self, texts: pa.Array) -> pa.Array:
+        return texts
+
+
+def search_patients(
+    index: Index,
+    query: Query,
+    *,
+    subset: str,
+    aggregate: str,
+    allowed: Mask,
+    top: int,
+    passages: int,
+) -> pd.DataFrame:
+    """``rank``, ``patient_id``, ``score`` and, unless none are asked for, ``passages``."""
+    patients, scores = best_patients(query.patient_scores(subset, aggregate, allowed), top)
+    columns = {
+        "rank": np.arange(1, len(patients) + 1),
+        "patient_id": pd.array(index.patient_ids.take(patients), dtype="str"),
+        "score": scores.astype(float),
+    }
+    if passages:
+        counted = np.isin(index.patients, patients, kind="table")
+        counted &= True if allowed is None else allowed
+        counted &= index.is_note if subset == "notes" else True
+        found = _passages(index, query, np.flatnonzero(counted), passages)
+        columns["passages"] = pd.Series([found[patient] for patient in patients], dtype=object)
+    return pd.DataFrame(columns)
+
+
+def _passages(
+    index: Index, query: Query, candidates: NDArray[np.int64], most: int
+) -> dict[int, list[Passage]]:
+    """Passages of each patient's best documents, the best first."""
+    scores = query.document_scores(candidates)
+    scored = pd.DataFrame({"patient": index.patients[candidates], "score": scores}, candidates)
+    best = scored[scores > 0].sort_values("score", ascending=False, kind="stable")
+    best = best.groupby("patient").head(most)
+    documents = index.read(best.index).loc[best.index]
+    documents["score"] = reported(best["score"].to_numpy()).astype(float)
+    texts = pa.array(documents["text"].tolist(), pa.large_string())
+    passages = best_passages(documents, Strings.from_arrow(query.searched(texts)), query.weights())
+    found: dict[int, list[Passage]] = {patient: [] for patient in scored["patient"].unique()}
+    for patient, passage in zip(best["patient"], passages, strict=True):
+        found[patient].append(passage)
+    return found

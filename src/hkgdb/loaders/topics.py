@@ -1,0 +1,39 @@
+"""Topics: requests for cohorts, each in up to three forms."""
+
+import pandas as pd
+
+from hkgdb.core.errors import InputError
+from hkgdb.core.files import StrPath
+from hkgdb.loaders.tables import read_table
+
+MAX_REQUEST_CHARACTERS = 100_000
+
+_FORMS = {"a": "A", "b": "B", "c": "C", "summary": "A", "case": "B", "criteria": "C", "": "A"}
+_ALIASES = {"topic": ("topic_id", "query_id", "qid"), "text": ("query",)}
+
+
+def read_topics(path: StrPath) -> pd.DataFrame:
+    """``topic``, ``form`` and ``text``, in the file's order. The form is A where none is given."""
+    table = read_table(path, ["topic", "text"], ["form"], aliases=_ALIASES)
+    if not len(table):
+        raise InputError.at(path, None, "there are no topics. Add a row for each.")
+    forms = table.choices("form", _FORMS) if "form" in table else "A"
+    topics = pd.DataFrame(
+        {"topic": table.filled("topic"), "form": forms, "text": table.frame["text"].str.strip()}
+    ).drop_duplicates()
+    table.refuse(topics["text"] == "", "text is empty. Fill it in or remove the row.")
+    table.refuse(
+        topics["text"].str.len() > MAX_REQUEST_CHARACTERS,
+        f"text has over {MAX_REQUEST_CHARACTERS:,} characters. Shorten it.",
+    )
+    if (again := topics.duplicated(["topic", "form"])).any():
+        row = again.idxmax()
+        first = (
+            (topics[["topic", "form"]] == topics.loc[row, ["topic", "form"]]).all(axis=1).idxmax()
+        )
+        raise table.error(
+            row,
+            f"line {table.line(first)} has another text for this topic and form. "
+            "Keep one, or tell them apart in a column named form (A, B or C).",
+        )
+    return topics.reset_index(drop=True)

@@ -1,0 +1,38 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from hkgdb import NotFoundError
+from hkgdb.cohorts.index import writer
+from tests.cohorts.indexes import batch, indexed
+
+ROWS = [
+    {"patient_id": "007", "text": "Later", "date": "2021-05-01", "age": 40.5, "sex": "female"},
+    {"patient_id": "NA", "text": "Sodium 140", "type": "lab", "code": "loinc:1", "value": 140.0},
+    {"patient_id": "007", "text": "Earlier é", "date": "1890-01-01 10:30"},
+]
+
+
+@pytest.fixture
+def index(monkeypatch):
+    monkeypatch.setattr(writer, "MAX_DOCUMENTS", 2)
+    return indexed(ROWS)
+
+
+def test_documents_come_back_as_they_went_in(index):
+    back = pd.concat(index.iter_documents(np.ones(3, bool)), ignore_index=True)
+    pd.testing.assert_frame_equal(back, batch(ROWS))
+
+
+def test_details_follow_the_documents(index):
+    assert index.patient_ids.take(index.patients).to_pylist() == ["007", "NA", "007"]
+    assert index.is_note.tolist() == [True, False, True]
+    for column in "type", "sex", "code", "date", "age", "value":
+        given = batch(ROWS)[column]
+        pd.testing.assert_series_equal(index.detail(column).astype(given.dtype), given.rename(None))
+
+
+def test_a_record_is_in_order_of_time(index):
+    assert index.record("007")["text"].tolist() == ["Earlier é", "Later"]
+    with pytest.raises(NotFoundError):
+        index.record("7")

@@ -1,0 +1,88 @@
+import math
+from collections import Counter, defaultdict
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.cohort_collections import med
+from hkgdb.cohorts.index import writer
+from hkgdb.core.documents import documents
+from tests.cohorts.indexes import scores
+
+LUCENE_RUNS = {
+    "bm25": "bm25",
+    "lm_dirichlet": "lmdir",
+    "tfidf": "tfidf",
+    "dfr": "dfr_ine_b_h2c1",
+    "dfr_g_l_h2": "dfr_g_l_h2c3",
+}
+
+
+@pytest.mark.parametrize("model", LUCENE_RUNS)
+def test_scores_equal_lucenes(model, shared_data, monkeypatch):
+    monkeypatch.setattr(writer, "SEGMENT_BYTES", 200_000)
+    collection = med(shared_data / "retrieval/med")
+    writer.add_documents("i", [documents(collection.documents)])
+    run = shared_data / f"retrieval/lucene_scores/lucene8/{LUCENE_RUNS[model]}.run"
+    lucene = pd.read_csv(
+        run, sep=" ", names=["topic", "q", "id", "rank", "score", "run"], dtype=str
+    )
+    assert lucene["topic"].nunique() == 30
+    for topic, theirs in lucene.groupby("topic"):
+        ours = scores(collection.topics["query"][topic], model=model)
+        expected = pytest.approx(theirs["score"].astype(float).tolist(), abs=1e-5, rel=0)
+        assert [ours[document] for document in theirs["id"]] == expected
+        assert list(ours.values())[:100] == expected
+
+
+def textbook_bm25(texts, query):
+    bags = [Counter(text.split()) for text in texts]
+    filled = sum(map(bool, bags))
+    mean = sum(bag.total() for bag in bags) / filled
+    holders = Counter(word for bag in bags for word in bag)
+    for bag in bags:
+        extra = max(bag.total() - 24, 0)
+        length = bag.total() - extra % (1 << max(extra.bit_length() - 4, 0))
+        yield sum(
+            math.log(1 + (filled - holders[word] + 0.5) / (holders[word] + 0.5))
+            * bag[word]
+            / (bag[word] + 1.2 * (0.25 + 0.75 * length / mean))
+            for word in query.split()
+        )
+
+
+@pytest.mark.parametrize("aggregate", ["sum", "max"])
+@pytest.mark.parametrize("subset", ["notes", "all"])
+def test_every_document_of_a_patient_counts(aggregate, subset, monkeypatch):
+    monkeypatch.setattr(writer, "MAX_DOCUMENTS", 4500)
+    random = np.random.default_rng(0)
+    texts = [
+        " ".join(f"w{n}" for n in random.zipf(1.5, size)) for size in random.integers(0, 9, 14_000)
+    ]
+    texts[:2] = "w1 " * 300, "w2 " * 70_000
+    frame = pd.DataFrame(
+        {
+            "note_id": range(len(texts)),
+            "text": texts,
+            "patient_id": random.integers(0, 300, len(texts)),
+            "type": random.choice(["Note", "lab"], len(texts)),
+        }
+    )
+    writer.add_documents("i", [documents(frame)])
+    query, each = "w1 w2 w2 w9 absent", defaultdict(list)
+    for row, score in zip(frame.itertuples(), textbook_bm25(texts, query), strict=True):
+        if score and (subset == "all" or row.type == "Note"):
+            each[str(row.patient_id)].append(score)
+    expected = {patient: {"sum": sum, "max": max}[aggregate](s) for patient, s in each.items()}
+    found = scores(query, model="bm25", aggregate=aggregate, subset=subset)
+    assert found == pytest.approx(expected, rel=1e-6)
+    assert list(found) == sorted(found, key=lambda patient: (-found[patient], patient))
+
+
+def test_a_match_worth_nothing_is_still_listed():
+    texts = {"note_id": ["long", "short", "other"], "text": ["a " + "b " * 500, "a a a", "c"]}
+    writer.add_documents("i", [documents(pd.DataFrame(texts))])
+    found = scores("a", model="lm_dirichlet")
+    assert list(found) == ["short", "long"]
+    assert found["long"] == 0
