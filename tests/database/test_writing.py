@@ -30,7 +30,10 @@ def count(db, pattern):
 
 
 def last_transaction(db):
-    return db.read("SHOW DATABASE neo4j YIELD lastCommittedTxn")[0]["lastCommittedTxn"]
+    """A bookmark names the last transaction that the server committed."""
+    with db.session(read_only=True) as session:
+        session.run("MATCH (n) RETURN count(n)").consume()
+        return session.last_bookmarks().raw_values
 
 
 def rich_graph():
@@ -130,7 +133,7 @@ def test_an_unchanged_graph_writes_nothing(neo4j):
     read_graph(neo4j, graph.name)
     assert last_transaction(neo4j) == before
     write_graph(neo4j, graph_of("other", FLU))
-    assert last_transaction(neo4j) > before
+    assert last_transaction(neo4j) != before
 
 
 def test_a_reload_undoes_changes_made_by_hand(neo4j):

@@ -43,12 +43,12 @@ def _as_many_as(graph: Graph, reference: Graph | None) -> pd.DataFrame:
     """As in an evaluation, only the reference's edges to symptoms in scope count."""
     if reference is None:
         raise InputError("--match-reference needs a reference. Name one with --reference.")
-    scope = set(_keys(graph.symptoms["name"])) - {"pain"}
-    known = reference.edges[_keys(reference.edges["symptom"]).isin(scope)]
-    edges = graph.edges[_keys(graph.edges["symptom"]).isin(scope)]
-    allowed = _keys(edges["disease"]).map(_keys(known["disease"]).value_counts())
+    scope = set(name_keys(graph.symptoms["name"])) - {"pain"}
+    known = reference.edges[name_keys(reference.edges["symptom"]).isin(scope)]
+    edges = graph.edges[name_keys(graph.edges["symptom"]).isin(scope)]
+    allowed = name_keys(edges["disease"]).map(name_keys(known["disease"]).value_counts())
     return edges[edges.groupby("disease", sort=False).cumcount() < allowed]
 
 
-def _keys(names: pd.Series) -> pd.Series:
-    return names.map({name: name_key(name) for name in names.unique()})
+def name_keys(names: pd.Series) -> pd.Series:
+    return names.map({name: name_key(name) for name in names.unique()}).astype("str")

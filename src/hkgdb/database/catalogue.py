@@ -2,40 +2,63 @@
 
 from dataclasses import dataclass
 
-import msgspec
-
 from hkgdb.core.errors import NotFoundError
 from hkgdb.core.graph import GraphKind
+from hkgdb.core.provenance import Provenance
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Database
-from hkgdb.database.schema import is_set_up
+from hkgdb.database.properties import column_types, provenance_from
+from hkgdb.database.schema import Properties, is_set_up
 
 
 @dataclass(frozen=True)
 class LoadedGraph:
+    """What a Graph node says. ``columns`` has each table's column names and types."""
+
     name: str
     kind: GraphKind
     edges: int
     diseases: int
     symptoms: int
     scored: bool
-    model_labelled: bool
-    created: str
-    columns: str
-    model: str | None = None
+    columns: dict[str, dict[str, str]]
+    provenance: Provenance
+
+    @property
+    def model_labelled(self) -> bool:
+        return self.provenance.model_labelled
 
 
 def loaded_graphs(db: Database) -> list[LoadedGraph]:
     """Learned graphs and references, by name."""
     rows = db.read(statement("read/graphs")) if is_set_up(db) else []
-    graphs = [msgspec.convert(row["node"], LoadedGraph) for row in rows]
-    return sorted(graphs, key=lambda graph: graph.name)
+    return sorted((_loaded(**row) for row in rows), key=lambda graph: graph.name)
 
 
 def find_loaded(db: Database, name: str, option: str = "graph") -> LoadedGraph:
     """The loaded graph of this name. The error suggests ``hkgdb load --<option>``."""
     graphs = {graph.name: graph for graph in loaded_graphs(db)}
     if name not in graphs:
+        refuse_absent_ghkg(name)
         remedy = f"Load it with 'hkgdb load --{option} {name}'."
         raise NotFoundError.among(f"loaded {option}", name, graphs, remedy)
     return graphs[name]
+
+
+def refuse_absent_ghkg(name: str) -> None:
+    """Explain why the papers' reference, if that is the absent ``name``, is not there."""
+    if name.casefold() == "ghkg":
+        raise NotFoundError(
+            "Google's Health Knowledge Graph (GHKG) is not public, so hkgdb does not come with "
+            "it. If you have a copy, run 'hkgdb load --reference ghkg --file FILE'. Otherwise "
+            "load another reference under its own name, or use the model-labelled 'starter'."
+        )
+
+
+def _loaded(node: Properties, dataset: Properties | None) -> LoadedGraph:
+    plain = ("name", "kind", "edges", "diseases", "symptoms", "scored")
+    return LoadedGraph(
+        **{key: node[key] for key in plain},
+        columns=column_types(node),
+        provenance=provenance_from(node, dataset),
+    )

@@ -47,6 +47,16 @@ def timeless(node: Properties) -> Properties:
     return {key: value for key, value in node.items() if key != "created"}
 
 
+def same_origin(one: Provenance, other: Provenance) -> bool:
+    """Whether two graphs came from the same inputs and settings, on whichever date."""
+
+    def origin(provenance: Provenance) -> tuple[object, ...]:
+        dataset = provenance.dataset and timeless(_flattened(provenance.dataset))
+        return timeless(_flattened(provenance)), dataset
+
+    return origin(one) == origin(other)
+
+
 def provenance_from(graph: Properties, dataset: Properties | None) -> Provenance:
     nested = _nested(graph) | {"dataset": dataset and _nested(dataset)}
     return msgspec.convert(nested, Provenance)

@@ -8,12 +8,12 @@ from hkgdb.analysis.choosing import chosen
 from hkgdb.core.concepts import KINDS
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import Selection
-from hkgdb.database.catalogue import find_loaded
+from hkgdb.database.catalogue import LoadedGraph, find_loaded
 from hkgdb.database.connection import Database, Transaction
 from hkgdb.database.links import stored_links
-from hkgdb.database.properties import column_types, provenance_from, table_from
+from hkgdb.database.properties import table_from
 from hkgdb.database.relationships import Stored, stored_relationships
-from hkgdb.database.schema import EDGE_TYPES, graph_id, holding, node_properties
+from hkgdb.database.schema import EDGE_TYPES, holding
 
 ALL_EDGES = Selection()
 
@@ -25,33 +25,30 @@ def read_graph(
 
     ``reference`` names the loaded graph that ``selection.match_reference`` counts from.
     """
-    with holding(db, name):
-        find_loaded(db, name)
-        with db.transaction(read_only=True) as tx:
-            graph = _graph(tx, name)
+    with holding(db, name), db.transaction(read_only=True) as tx:
+        graph = _graph(tx, find_loaded(db, name))
     matched = read_graph(db, reference) if reference and selection.match_reference else None
     return chosen(graph, selection, matched)
 
 
-def _graph(tx: Transaction, name: str) -> Graph:
-    node = node_properties(tx, graph_id(name)) or {}
-    stored, types = stored_relationships(tx, name), column_types(node)
+def _graph(tx: Transaction, loaded: LoadedGraph) -> Graph:
+    name, types = loaded.name, loaded.columns
+    stored = stored_relationships(tx, name)
     covers = sorted(stored["COVERS"], key=lambda cover: cover.properties["position"])
     names = {cover.pair[1]: cover.properties["name"] for cover in covers}
     diseases, symptoms = (
         table_from(types[f"{kind}s"], [c.properties for c in covers if _kind(c.pair[1]) == kind])
         for kind in KINDS
     )
-    datasets = [node_properties(tx, source.pair[1]) for source in stored["LEARNED_FROM"]]
-    edges = _pairs(types["edges"], stored[EDGE_TYPES[node["kind"]]], names, "symptom")
+    edges = _pairs(types["edges"], stored[EDGE_TYPES[loaded.kind]], names, "symptom")
     comorbidities = _pairs(types["comorbidities"], stored["OCCURS_WITH"], names, "other")
     return Graph(
         name=name,
-        kind=node["kind"],
+        kind=loaded.kind,
         edges=edges.sort_values(["disease", "rank", "symptom"], ignore_index=True),
         diseases=diseases,
         symptoms=symptoms,
-        provenance=provenance_from(node, datasets[0] if datasets else None),
+        provenance=loaded.provenance,
         links=_links(types["links"], stored_links(tx), names, name),
         comorbidities=comorbidities.sort_values(["disease", "other"], ignore_index=True),
     )

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from hkgdb.core.errors import DatabaseError
@@ -51,11 +51,13 @@ def holding(db: Database, *graphs: str) -> Iterator[None]:
 
     Neo4j has no snapshots: without the lock, a reader could see part of a load's commit.
     """
-    with db.transaction() as tx:
-        with suppress(DatabaseError):  # An account that may only read can take no lock.
+    with ExitStack() as held:
+        # An account that may only read can take no lock, and goes on without.
+        with suppress(DatabaseError), ExitStack() as locking:
+            tx = locking.enter_context(db.transaction())
             tx.run(statement("load/lock"), ids=sorted(map(graph_id, graphs)))
+            held.enter_context(locking.pop_all())
         yield
-        tx.rollback()
 
 
 def _set_up(db: Database, attempts: int = 4) -> None:

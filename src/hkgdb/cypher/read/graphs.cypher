@@ -1,3 +1,4 @@
-// Every loaded graph.
+// Every loaded graph, with the dataset that it was learned from.
 MATCH (g:Hkgdb:Graph)
-RETURN properties(g) AS node
+OPTIONAL MATCH (g)-[:LEARNED_FROM]->(dataset:Hkgdb)
+RETURN properties(g) AS node, properties(dataset) AS dataset

@@ -1,0 +1,72 @@
+"""How one graph's edges differ from another's."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from hkgdb.analysis.choosing import chosen, name_keys
+from hkgdb.core.graph import Graph
+from hkgdb.core.selection import Selection
+
+_COLUMNS = ["disease", "symptom", "rank_a", "rank_b", "importance_a", "importance_b"]
+
+
+@dataclass(frozen=True, eq=False)
+class GraphDifference:
+    """From graph ``a`` to graph ``b``. Each table has the largest changes first.
+
+    A ``moved`` edge has another rank among its disease's edges; a ``rescored`` one has the same
+    rank and another importance. A graph without importances has no ranks to compare.
+    """
+
+    a: str
+    b: str
+    gained: pd.DataFrame
+    lost: pd.DataFrame
+    moved: pd.DataFrame
+    rescored: pd.DataFrame
+    unchanged: int
+    model_labelled: list[str]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: getattr(self, name) for name in ("gained", "lost", "moved", "rescored")}
+
+
+def graph_difference(a: Graph, b: Graph, selection: Selection) -> GraphDifference:
+    """Compare the edges that ``selection`` chooses. One that it leaves out keeps its rank."""
+    pairs = _side(a, selection).join(_side(b, selection), how="outer", lsuffix="_a", rsuffix="_b")
+    for end in ("disease", "symptom"):
+        pairs[end] = pairs[f"{end}_b"].fillna(pairs[f"{end}_a"])
+    in_a, in_b = pairs["chosen_a"].eq(True), pairs["chosen_b"].eq(True)
+    places = (pairs["rank_b"] - pairs["rank_a"]).abs().fillna(0)
+    shift = (pairs["importance_b"] - pairs["importance_a"]).abs().fillna(0)
+    kept = in_a & in_b
+
+    def table(rows: pd.Series, size: pd.Series) -> pd.DataFrame:
+        order = size[rows].sort_values(ascending=False, kind="stable").index
+        return pairs.loc[order, _COLUMNS].reset_index(drop=True)
+
+    return GraphDifference(
+        a=a.name,
+        b=b.name,
+        gained=table(in_b & ~in_a, pairs["importance_b"]),
+        lost=table(in_a & ~in_b, pairs["importance_a"]),
+        moved=table(kept & (places > 0), shift),
+        rescored=table(kept & (places == 0) & (shift > 0), shift),
+        unchanged=int((kept & (places == 0) & (shift == 0)).sum()),
+        model_labelled=[graph.name for graph in (a, b) if graph.provenance.model_labelled],
+    )
+
+
+def _side(graph: Graph, selection: Selection) -> pd.DataFrame:
+    """The graph's edges by pair of concepts, whatever their spelling."""
+    edges = graph.edges[["disease", "symptom", "importance"]].set_index(_pair_keys(graph))
+    edges["rank"] = pd.array(graph.edges["rank"].where(graph.edges["importance"].notna()), "Int64")
+    return edges.assign(chosen=edges.index.isin(_pair_keys(chosen(graph, selection))))
+
+
+def _pair_keys(graph: Graph) -> pd.Index:
+    # A name's key holds no line break.
+    keys = name_keys(graph.edges["disease"]) + "\n" + name_keys(graph.edges["symptom"])
+    return pd.Index(keys, name="pair")

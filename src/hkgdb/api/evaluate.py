@@ -1,0 +1,92 @@
+"""``hkgdb evaluate``."""
+
+import logging
+from collections.abc import Sequence
+from typing import TypedDict, Unpack, overload
+
+from hkgdb.api.housekeeping import is_outdated
+from hkgdb.core.errors import NotFoundError
+from hkgdb.core.selection import Selection
+from hkgdb.database.catalogue import find_loaded, loaded_graphs
+from hkgdb.database.connection import Database, connect
+from hkgdb.database.evaluation import Evaluation, evaluate_graph, has_hierarchy
+
+log = logging.getLogger(__name__)
+
+
+class _Options(TypedDict, total=False):
+    top_k: int | None
+    threshold: float | None
+    match_reference: bool
+    fdr: float | None
+    credit_related: bool
+    by_disease: bool
+    curve: bool
+    edges: bool
+
+
+@overload
+def evaluate(graph: str, reference: str, **options: Unpack[_Options]) -> Evaluation: ...
+@overload
+def evaluate(
+    graph: str, reference: list[str] | tuple[str, ...] = (), **options: Unpack[_Options]
+) -> list[Evaluation]: ...
+def evaluate(
+    graph: str,
+    reference: str | Sequence[str] = (),
+    *,
+    top_k: int | None = None,
+    threshold: float | None = None,
+    match_reference: bool = False,
+    fdr: float | None = None,
+    credit_related: bool = False,
+    by_disease: bool = False,
+    curve: bool = False,
+    edges: bool = False,
+) -> Evaluation | list[Evaluation]:
+    """Score a loaded graph against a loaded reference, in Cypher.
+
+    reference:
+        One name gives one evaluation. A list of names gives a list, and so does no name, which
+        stands for every loaded reference.
+    top_k, threshold, match_reference, fdr:
+        Which edges count for precision, recall and F1; by default each disease's top 25.
+    credit_related:
+        Accept a symptom whose ontology term is the parent or a child of the reference's.
+    by_disease, curve, edges:
+        Add the table of that name.
+    """
+    selection = Selection(top_k, threshold, match_reference, fdr)
+    asked = {"by_disease": by_disease, "curve": curve, "edges": edges}
+    details = [name for name, wanted in asked.items() if wanted]
+    with connect() as db:
+        if is_outdated(find_loaded(db, graph)):
+            log.warning("%r has changed since it was loaded. Run 'hkgdb load' again.", graph)
+        if credit_related and not has_hierarchy(db):
+            raise NotFoundError(
+                "--credit-related needs the parents of terms, and Neo4j holds none. Import an "
+                "ontology first: see 'hkgdb ontology --help'."
+            )
+        names = [reference] if isinstance(reference, str) else reference or _references(db, graph)
+        evaluations = [
+            evaluate_graph(
+                db, graph, name, selection, credit_related=credit_related, details=details
+            )
+            for name in names
+        ]
+    for one in evaluations:
+        if not one.reference_edges:
+            log.warning(
+                "Nothing to score: %r has no edge between the diseases and symptoms that %r "
+                "covers. Check that the two name their concepts alike.",
+                one.reference,
+                graph,
+            )
+    return evaluations[0] if isinstance(reference, str) else evaluations
+
+
+def _references(db: Database, graph: str) -> list[str]:
+    names = [one.name for one in loaded_graphs(db) if one.kind == "reference" and one.name != graph]
+    if not names:
+        raise NotFoundError("No reference is loaded. Run 'hkgdb load --reference starter'.")
+    return names

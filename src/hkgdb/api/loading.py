@@ -1,0 +1,102 @@
+"""The steps of ``hkgdb load``."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from hkgdb.api.graphs import get_graph, is_built_in
+from hkgdb.api.housekeeping import stored_provenance
+from hkgdb.core.errors import InputError
+from hkgdb.core.graph import Graph, GraphKind
+from hkgdb.core.selection import Selection
+from hkgdb.core.workspace import GRAPHS, write_graph_file
+from hkgdb.database.catalogue import loaded_graphs, refuse_absent_ghkg
+from hkgdb.database.connection import Database, connect
+from hkgdb.database.evaluation import Evaluation, evaluate_graph
+from hkgdb.database.properties import same_origin
+from hkgdb.database.writing import Changes, write_graph
+from hkgdb.vocabulary.current import current_links, current_vocabulary
+
+if TYPE_CHECKING:
+    from hkgdb.loaders.graph_files import ImportReport
+
+Source = Literal["stored", "built-in", "file"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loaded:
+    """``overlap`` scores a graph against each loaded reference, or each graph against a reference.
+
+    ``starter_loaded`` says that there was no reference, so the model-labelled one came in too.
+    """
+
+    name: str
+    kind: GraphKind
+    source: Source
+    model_labelled: bool
+    edges: int
+    diseases: int
+    symptoms: int
+    changes: Changes
+    starter_loaded: bool
+    overlap: list[Evaluation]
+    browser: str | None
+    report: "ImportReport | None" = None
+
+
+def load_stored(name: str) -> Loaded:
+    if name not in GRAPHS.names():
+        refuse_absent_ghkg(name)
+    source: Source = "built-in" if is_built_in(name) else "stored"
+    graph = _linked(get_graph(name))
+    with connect() as db:
+        return _conclude(db, graph, source, write_graph(db, graph))
+
+
+def load_file(path: Path, name: str, kind: GraphKind, replace_learned: bool) -> Loaded:
+    from hkgdb.loaders.graph_files import import_graph
+
+    imported = import_graph(path, name, kind, current_vocabulary())
+    graph = imported.graph
+    with connect() as db:
+        with GRAPHS.lock(name):
+            stored = stored_provenance(name)
+            same = stored is not None and same_origin(stored, graph.provenance)
+            if stored and (stored.model or stored.dataset) and not (same or replace_learned):
+                raise InputError(
+                    f"The workspace has a learned graph named {name!r}, which this file would "
+                    "overwrite. Choose another name, or add --replace."
+                )
+            changes = write_graph(db, _linked(graph))
+            if changes.written or not same:
+                write_graph_file(graph, GRAPHS.place(name))
+        return replace(_conclude(db, graph, "file", changes), report=imported.report)
+
+
+def _linked(graph: Graph) -> Graph:
+    return replace(graph, links=current_links(graph))
+
+
+def _conclude(db: Database, graph: Graph, source: Source, changes: Changes) -> Loaded:
+    """Bring in a reference if there is none, and measure the overlap."""
+    kinds = {one.name: one.kind for one in loaded_graphs(db)}
+    starter_loaded = "reference" not in kinds.values() and "starter" not in kinds
+    if starter_loaded:
+        starter = _linked(get_graph("starter"))
+        write_graph(db, starter)
+        kinds[starter.name] = starter.kind
+    others = [name for name, kind in kinds.items() if kind != graph.kind]
+    pairs = [(graph.name, o) if graph.kind == "learned" else (o, graph.name) for o in others]
+    return Loaded(
+        name=graph.name,
+        kind=graph.kind,
+        source=source,
+        model_labelled=graph.provenance.model_labelled,
+        edges=len(graph.edges),
+        diseases=len(graph.diseases),
+        symptoms=len(graph.symptoms),
+        changes=changes,
+        starter_loaded=starter_loaded,
+        overlap=[evaluate_graph(db, *pair, Selection()) for pair in pairs],
+        browser=db.browser,
+    )

@@ -1,0 +1,89 @@
+"""``hkgdb load``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import hkgdb
+from hkgdb.cli.commands.evaluate import labelled, show_overlap
+from hkgdb.cli.options import Json
+from hkgdb.cli.output import say, show_json
+from hkgdb.core.errors import listing
+
+if TYPE_CHECKING:
+    from hkgdb.api.loading import Loaded
+    from hkgdb.loaders.graph_files import ImportReport
+
+app = typer.Typer()
+
+_ROWS_SHOWN = 10
+_SOURCES = {"stored": "your stored", "built-in": "the built-in", "file": "the imported"}
+
+
+@app.command()
+def load(
+    graph: Annotated[str | None, typer.Option(help="The name of a learned graph.")] = None,
+    reference: Annotated[str | None, typer.Option(help="The name of a reference.")] = None,
+    file: Annotated[Path | None, typer.Option(help="Import it from this file.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let the file overwrite a graph that you learned.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Put a stored, built-in or imported graph into Neo4j, all or nothing.
+
+    Example: hkgdb load --graph noisy_or_ed
+
+    Example: hkgdb load --reference columbia --file columbia.xlsx
+    """
+    loaded = hkgdb.load(graph, reference=reference, file=file, replace=replace)
+    if json:
+        show_json(loaded)
+        return
+    if loaded.report:
+        _show_report(loaded.report)
+    _show_changes(loaded)
+    if loaded.starter_loaded:
+        say("No reference was loaded, so the reference starter came in too.")
+    if loaded.overlap:
+        say()
+        show_overlap(loaded.overlap)
+    if loaded.browser:
+        say(f"\nNeo4j Browser: {loaded.browser}")
+        say("'hkgdb db credentials' shows the local server's password.")
+
+
+def _show_changes(loaded: "Loaded") -> None:
+    what = "graph" if loaded.kind == "learned" else "reference"
+    say(
+        f"Loaded {_SOURCES[loaded.source]} {what} {labelled(loaded.name, loaded.model_labelled)}: "
+        f"{loaded.edges:,} edges, {loaded.diseases:,} diseases, {loaded.symptoms:,} symptoms."
+    )
+    changes = loaded.changes
+    if not changes.written:
+        say("Neo4j already held it unchanged, so nothing was written.")
+    elif changes.added < loaded.edges or changes.removed:
+        say(
+            f"Edges since the last load: {changes.added:,} added, {changes.changed:,} changed, "
+            f"{changes.removed:,} removed."
+        )
+
+
+def _show_report(report: "ImportReport") -> None:
+    say(
+        f"Read {report.rows_read:,} rows: {report.edges_stored:,} edges stored, "
+        f"{len(report.set_aside):,} set aside."
+    )
+    for row in report.set_aside[:_ROWS_SHOWN]:
+        say(f"  line {row.line}: {row.disease} -> {row.symptom}: {row.reason}")
+    if len(report.set_aside) > _ROWS_SHOWN:
+        say(f"  and {len(report.set_aside) - _ROWS_SHOWN:,} more; --json lists them all")
+    remarks = {
+        "Diseases not in the vocabulary, kept as written": report.unmatched_diseases,
+        "Symptoms not in the vocabulary, kept as written": report.unmatched_symptoms,
+        "Unknown id prefixes, not linked": report.unknown_prefixes,
+    }
+    for remark, names in remarks.items():
+        if names:
+            say(f"{remark} ({len(names):,}): {listing(names)}")

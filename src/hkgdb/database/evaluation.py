@@ -1,0 +1,107 @@
+"""A loaded graph scored against a loaded reference. ``cypher/evaluation`` does the arithmetic."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+from hkgdb.analysis.choosing import check_selection
+from hkgdb.core.selection import Selection
+from hkgdb.cypher.files import statement
+from hkgdb.database.catalogue import find_loaded
+from hkgdb.database.connection import Database
+from hkgdb.database.schema import holding
+
+DEFAULT_TOP_K = 25
+
+_COUNTS = ["chosen", "shared", "extra", "missed", "reference_edges", "out_of_scope"]
+_DETAILS = {
+    "by_disease": ["disease", "precision", "recall", "f1", *_COUNTS],
+    "curve": ["threshold", "pairs", "precision", "recall"],
+    "edges": ["disease", "symptom", "status", "importance", "rank"],
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Evaluation:
+    """The scope is ``diseases`` x ``symptoms``. Scores are None if the reference has no edge in it.
+
+    The ``chosen`` edges are ``shared`` or ``extra``. Of the ``reference_edges`` in scope some are
+    ``missed``; the reference has ``out_of_scope`` more. ``chance`` is the precision of a random
+    choice, and the AUPRC of a graph that ranks all pairs alike. The tables are there on request.
+    """
+
+    graph: str
+    reference: str
+    reference_model_labelled: bool
+    selection: str
+    credit_related: bool
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    auprc: float | None
+    chance: float | None
+    chosen: int
+    shared: int
+    extra: int
+    missed: int
+    reference_edges: int
+    out_of_scope: int
+    diseases: int
+    symptoms: int
+    by_disease: pd.DataFrame | None = None
+    curve: pd.DataFrame | None = None
+    edges: pd.DataFrame | None = None
+
+
+def evaluate_graph(
+    db: Database,
+    graph: str,
+    reference: str,
+    selection: Selection,
+    *,
+    credit_related: bool = False,
+    details: Collection[str] = (),
+) -> Evaluation:
+    """With no rule, each disease's top 25 edges count; all, if they have no importance."""
+    with holding(db, graph, reference):
+        scored, known = find_loaded(db, graph), find_loaded(db, reference, "reference")
+        check_selection(graph, selection, scored.columns["edges"], scored.scored)
+        if scored.scored and not selection.rules:
+            selection = Selection(top_k=DEFAULT_TOP_K)
+        parameters = asdict(selection)
+        parameters |= {"graph": graph, "reference": reference, "credit_related": credit_related}
+        (summary,) = db.read(statement("evaluation/summary"), **parameters)
+        tables = {
+            name: pd.DataFrame(
+                db.read(statement(f"evaluation/{name}"), **parameters), None, columns
+            )
+            for name, columns in _DETAILS.items()
+            if name in details
+        }
+    if "edges" in tables:
+        tables["edges"] = tables["edges"].astype({"importance": float, "rank": "Int64"})
+    return Evaluation(
+        graph=graph,
+        reference=reference,
+        reference_model_labelled=known.model_labelled,
+        selection=_in_words(selection),
+        credit_related=credit_related,
+        **summary,
+        **tables,
+    )
+
+
+def has_hierarchy(db: Database) -> bool:
+    """Whether any term has a parent, without which no symptom has relatives to credit."""
+    return bool(db.read(statement("read/has_hierarchy")))
+
+
+def _in_words(selection: Selection) -> str:
+    if selection.top_k is not None:
+        return f"top {selection.top_k} per disease"
+    if selection.threshold is not None:
+        return f"importance at least {selection.threshold}"
+    if selection.fdr is not None:
+        return f"q_value at most {selection.fdr}"
+    return "as many per disease as the reference has" if selection.match_reference else "all edges"
