@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hkgdb.core.concepts import Kind, concept_id, name_key
 from hkgdb.core.errors import NotFoundError
 from hkgdb.vocabulary.codes import code_key, enclosing_keys
-from hkgdb.vocabulary.concept import CODE_SYSTEMS, Concept
+from hkgdb.vocabulary.concept import CODE_SYSTEMS, WORDING_COLUMNS, Concept
 from hkgdb.vocabulary.links import EXACT, Link, LinkEdits, link_table, listed_links
 from hkgdb.vocabulary.names import NameIndex, grouped, spelling_key, word_set_key
 from hkgdb.vocabulary.prefixes import standard_curie
@@ -31,8 +31,12 @@ class Vocabulary:
 
     @cached_property
     def digest(self) -> str:
-        """SHA-256 of the concepts, whatever their order."""
-        rows = sorted(list(concept.row().values()) for concept in self.concepts)
+        """SHA-256 of what decides the concepts in a record: wordings and codes, in any order."""
+        columns = (*WORDING_COLUMNS, *CODE_SYSTEMS)
+        rows = sorted(
+            (concept.kind, concept.name, [sorted(concept.listed(column)) for column in columns])
+            for concept in self.concepts
+        )
         return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
 
     def match(self, name: str, kind: Kind | None = None) -> Concept | None:
