@@ -1,0 +1,65 @@
+"""``hkgdb export``."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import hkgdb
+from hkgdb.cli.options import Fdr, Json, MatchReference, Threshold, TopK
+from hkgdb.cli.output import say, show_json
+from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI
+from hkgdb.exports.formats import FORMATS
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    graph: Annotated[list[str], typer.Option(help="A loaded graph. Repeat it for several in RDF.")],
+    out: Annotated[Path, typer.Option(help="The file to write; add .gz to compress it.")],
+    format: Annotated[
+        str | None, typer.Option(help=f"{', '.join(FORMATS)}. By default it follows the suffix.")
+    ] = None,
+    view: Annotated[
+        Literal["associations", "direct", "both"],
+        typer.Option(help="RDF edges as scored Biolink associations, or as plain triples."),
+    ] = "associations",
+    base_iri: Annotated[str, typer.Option(help="Where your IRIs start.")] = DEFAULT_BASE_IRI,
+    top_k: TopK = None,
+    threshold: Threshold = None,
+    match_reference: MatchReference = False,
+    fdr: Fdr = None,
+    reference: Annotated[str | None, typer.Option(help="The one for --match-reference.")] = None,
+    small_counts: Annotated[
+        Literal["withhold", "drop", "keep"],
+        typer.Option(help="Withhold patient counts of 1-10, drop their edges too, or keep them."),
+    ] = "withhold",
+    schema: Annotated[
+        bool, typer.Option("--schema", help="Add the OWL vocabulary and SHACL shapes beside it.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Write a graph from Neo4j as RDF, KGX, GraphML or a table.
+
+    Example: hkgdb export --graph noisy_or_ed --out graph.ttl
+    """
+    result = hkgdb.export(
+        graph,
+        out,
+        format=format,
+        view=view,
+        base_iri=base_iri,
+        top_k=top_k,
+        threshold=threshold,
+        match_reference=match_reference,
+        fdr=fdr,
+        reference=reference,
+        small_counts=small_counts,
+        schema=schema,
+    )
+    if json:
+        show_json(result)
+    else:
+        files = ", ".join(map(str, result.files))
+        say(f"Wrote {result.edges:,} edges of {', '.join(result.graphs)} to {files}")

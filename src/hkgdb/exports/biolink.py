@@ -1,0 +1,47 @@
+"""What the Biolink Model calls our things, and how a graph's edges came to be known."""
+
+import logging
+
+import pandas as pd
+
+from hkgdb.core.concepts import Kind
+from hkgdb.core.errors import listing
+from hkgdb.core.graph import Graph
+from hkgdb.vocabulary.prefixes import expand
+
+ASSOCIATION = "biolink:DiseaseToPhenotypicFeatureAssociation"
+HAS_PHENOTYPE = "biolink:has_phenotype"
+CATEGORIES: dict[Kind, str] = {"disease": "biolink:Disease", "symptom": "biolink:PhenotypicFeature"}
+
+log = logging.getLogger(__name__)
+
+
+def evidence(graph: Graph) -> dict[str, str]:
+    """Biolink's knowledge level and agent type. Who wrote a user's reference is unknown to us."""
+    if graph.kind == "learned":
+        level, agent = "statistical_association", "data_analysis_pipeline"
+    elif graph.provenance.model_labelled:
+        level, agent = "prediction", "computational_model"
+    else:
+        level, agent = "not_provided", "not_provided"
+    return {"knowledge_level": level, "agent_type": agent}
+
+
+def caveat(graph: Graph) -> str | None:
+    """What a reader must know before taking the graph for medical fact."""
+    dataset = graph.provenance.dataset
+    if dataset and dataset.simulated:
+        return "Simulated: no real patient is behind this graph."
+    if graph.provenance.model_labelled:
+        return "Model-labelled: written by a language model, not by clinicians."
+    return None
+
+
+def known_links(graph: Graph) -> pd.DataFrame:
+    """The links whose CURIEs all expand, in a fixed order. The others are reported."""
+    curies = graph.links[["term", "predicate", "justification"]]
+    unknown = sorted(c for c in curies.stack().dropna().unique() if c and not expand(c))
+    if unknown:
+        log.warning("Links are left out, as their prefix is unknown: %s.", listing(unknown))
+    links = graph.links[~curies.isin(unknown).any(axis=1)]
+    return links.sort_values(["kind", "concept", "term", "predicate"], ignore_index=True)

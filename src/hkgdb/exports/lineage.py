@@ -1,0 +1,77 @@
+"""A graph's provenance in PROV-O: files, made into a dataset, made into the graph."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from hkgdb.core.graph import Graph
+from hkgdb.core.provenance import DatasetProvenance, Provenance
+from hkgdb.core.rdf_terms import ACTIVITY_PROPERTIES, ENTITY_PROPERTIES
+from hkgdb.exports.iris import Iris, slug
+from hkgdb.exports.resources import Cell, Iri, Resources, Typed, json_literal, term
+
+
+def lineage(graph: Graph, iris: Iris, metadata: dict[str, Any]) -> Iterator[Resources]:
+    """The graph's own resource, with ``metadata``, and all that it came from."""
+    dataset, dataset_iri = graph.provenance.dataset, iris.own("origin", "dataset")
+    used = (dataset_iri,) if dataset else ()
+    own = metadata | {"hkg:simulated": dataset.simulated if dataset else None}
+    yield from _entity(iris.graph, own, graph.provenance, iris.own("origin"), used)
+    if dataset:
+        classes = {"rdf:type": (term("hkg:Records"), term("prov:Entity"))}
+        known = replace(dataset, records=dataset.records or None)  # type: ignore[arg-type]
+        yield from _entity(dataset_iri, classes, known, dataset_iri, ())
+
+
+def _entity(
+    subject: Iri,
+    properties: dict[str, Any],
+    origin: Provenance | DatasetProvenance,
+    stem: str,
+    used: tuple[Iri, ...],
+) -> Iterator[Resources]:
+    making, software = Iri(f"{stem}:making"), Iri(f"{stem}:{slug(origin.software)}")
+    files = [Iri(f"{stem}:file{place}") for place in range(1, len(origin.files) + 1)]
+    sources = (*used, *files)
+    made = {"prov:wasGeneratedBy": making, "prov:wasDerivedFrom": sources}
+    yield Resources([subject], properties | _fields(origin, ENTITY_PROPERTIES) | made)
+    yield Resources(
+        [making],
+        {
+            "rdf:type": term("prov:Activity"),
+            **_fields(origin, ACTIVITY_PROPERTIES),
+            "prov:used": sources,
+            "prov:wasAssociatedWith": software,
+            "prov:endedAtTime": _moment(origin.created) if "T" in origin.created else None,
+        },
+    )
+    yield Resources(
+        [software], {"rdf:type": term("prov:SoftwareAgent"), "rdfs:label": origin.software}
+    )
+    if files:
+        yield Resources(
+            files,
+            {
+                "rdf:type": (term("hkg:SourceFile"), term("prov:Entity")),
+                "dcterms:title": [file.name for file in origin.files],
+                "schema:sha256": [file.sha256 for file in origin.files],
+                "schema:position": list(range(1, len(files) + 1)),
+            },
+        )
+
+
+def _fields(origin: object, properties: Mapping[str, str]) -> dict[str, Cell]:
+    values = vars(origin)
+    return {p: _value(name, values[name]) for name, p in properties.items() if name in values}
+
+
+def _value(field: str, value: Any) -> Cell:
+    if field == "created":
+        return _moment(value)
+    if isinstance(value, dict):
+        return json_literal(value) if value else None
+    return value.item() if hasattr(value, "item") else value
+
+
+def _moment(text: str) -> Typed | None:
+    return Typed(text, "xsd:dateTime" if "T" in text else "xsd:date") if text else None

@@ -1,0 +1,1 @@
+"""The RDF syntaxes, one a file, each a few rules of spelling over ``Resources``."""
