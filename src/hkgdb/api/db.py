@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from hkgdb.core.errors import DatabaseError
+from hkgdb.core.files import StrPath, replacing
 from hkgdb.database.address import Address, configured_address
 from hkgdb.database.connection import connect
-from hkgdb.database.jars import SERVER_VERSION
+from hkgdb.database.guide import browser_files, write_browser_jar
+from hkgdb.database.jars import SERVER_VERSION, fetch_jars
 from hkgdb.database.server import LocalServer
 
 
@@ -74,6 +76,21 @@ def browser(*, open: bool = True) -> str:
     if open:
         webbrowser.open(address.browser)
     return address.browser
+
+
+def guide(out: StrPath, *, jar: bool = False) -> list[Path]:
+    """Write the guide, style and favourites to the folder ``out``, for another server's Browser.
+
+    jar:
+        Also write ``neo4j-browser.jar``: Browser with these files in it, for that server to serve.
+    """
+    files = {Path(out, name): text for name, text in browser_files().items()}
+    for path, text in files.items():
+        with replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8")
+    if not jar:
+        return list(files)
+    return [*files, write_browser_jar(fetch_jars()[1], Path(out, "neo4j-browser.jar"))]
 
 
 def _local_status(server: LocalServer) -> Status:

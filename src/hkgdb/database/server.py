@@ -14,6 +14,7 @@ from hkgdb.core.home import home
 from hkgdb.core.progress import progress
 from hkgdb.database.account import USERNAME, prepare_account, read_password
 from hkgdb.database.address import Address
+from hkgdb.database.guide import write_browser_jar
 from hkgdb.database.jars import fetch_jars
 from hkgdb.database.processes import ServerProcess, marks, running_servers, spawn
 from hkgdb.database.settings import LOOPBACK, Ports, free_ports, java_options, neo4j_settings
@@ -104,7 +105,7 @@ class LocalServer:
         prepare_account(self.home)
         jars, browser = fetch_jars()
         ports = free_ports({port for other in running_servers() for port in other.ports})
-        self._configure(ports, [*jars, browser])
+        self._configure(ports, [*jars, write_browser_jar(browser, self.home / "browser.jar")])
         command: list[str | Path] = [
             JAVA,
             *marks(self.home, ports),
@@ -121,7 +122,7 @@ class LocalServer:
         return server
 
     def _configure(self, ports: Ports, jars: list[Path]) -> None:
-        for name in ("conf", "web"):
+        for name in ("conf", "import", "web"):
             (self.home / name).mkdir(exist_ok=True)
         (self.home / "run" / "neo4j.pid").unlink(missing_ok=True)
         lines = [f"{name}={value}\n" for name, value in neo4j_settings(ports).items()]

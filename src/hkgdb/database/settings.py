@@ -9,6 +9,7 @@ from typing import NamedTuple
 import psutil
 
 from hkgdb.core.errors import DatabaseError
+from hkgdb.database.guide import greeting
 
 LOOPBACK = "127.0.0.1"
 MOST_HEAP_MB = 4096
@@ -28,7 +29,6 @@ def free_ports(claimed: Collection[int]) -> Ports:
 
 def neo4j_settings(ports: Ports) -> dict[str, str]:
     """Loopback only, with authentication and without telemetry."""
-    guide = f"http://localhost:{ports.http}/browser/hkgdb"
     return {
         "server.default_listen_address": LOOPBACK,
         "server.bolt.listen_address": f"{LOOPBACK}:{ports.bolt}",
@@ -43,7 +43,9 @@ def neo4j_settings(ports: Ports) -> dict[str, str]:
             "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; connect-src 'self' "
             f"ws://localhost:{ports.bolt} http://localhost:{ports.bolt}; frame-ancestors 'none'"
         ),
-        "browser.post_connect_cmd": f"style {guide}/style.grass;play {guide}/guide.html",
+        "browser.post_connect_cmd": greeting(ports.http),
+        "browser.remote_content_hostname_whitelist": "localhost",
+        "server.directories.import": "import",  # LOAD CSV reads no file outside this folder.
         "server.memory.pagecache.size": "1g",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",  # Only online backups read old logs.
@@ -59,6 +61,9 @@ def java_options() -> list[str]:
         "-XX:+UseG1GC",
         "-XX:G1PeriodicGCInterval=60000",  # An idle server hands its heap back.
         "-XX:+ExitOnOutOfMemoryError",  # The next command then starts a sound one.
+        # The jars match their checksums, so verifying each class again only slows the start.
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
         "-XX:-UsePerfData",
         "-Duser.language=en",
     ]

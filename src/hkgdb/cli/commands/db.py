@@ -1,6 +1,7 @@
 """``hkgdb db``."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -68,6 +69,23 @@ def browser(
     say(f"Neo4j Browser: {address}")
     if hkgdb.db.status().local:
         say("Log in as neo4j, with the password that 'hkgdb db credentials' shows.")
+
+
+@app.command()
+def guide(
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    jar: Annotated[bool, typer.Option("--jar", help="Also write a Browser that has them.")] = False,
+    json: Json = False,
+) -> None:
+    """Write Browser's guide, style and favourites as files, for use with another server.
+
+    Example: hkgdb db guide --out browser-files
+    """
+    files = hkgdb.db.guide(out, jar=jar)
+    if json:
+        show_json({"files": files})
+    else:
+        say(f"Wrote {len(files)} files to {out}.")
 
 
 def _show(result: Any, json: bool) -> None:

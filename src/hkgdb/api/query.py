@@ -1,0 +1,82 @@
+"""``hkgdb query``: a named query, or your own Cypher."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from hkgdb.core.errors import InputError
+from hkgdb.cypher.named import NamedQuery, find_query, named_queries
+from hkgdb.database.connection import Database, connect
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def query(
+    name: str | None = None,
+    *,
+    cypher: str | None = None,
+    param: Mapping[str, Any] | None = None,
+    write: bool = False,
+) -> "pd.DataFrame":
+    """The rows of a query. With neither ``name`` nor ``cypher``, the list of named queries.
+
+    name:
+        A named query, such as ``symptoms``.
+    cypher:
+        Your own statement.
+    param:
+        The values of its ``$parameters``. A named query takes any name that the vocabulary
+        knows for a disease or symptom, such as ``{"disease": "flu"}``.
+    write:
+        Let your own statement change the database.
+    """
+    given = dict(param or {})
+    if cypher is not None:
+        if name is not None:
+            raise InputError("Give a query's name or --cypher, not both.")
+        if not cypher.strip():
+            raise InputError("--cypher is empty. Give a statement, such as 'RETURN 1'.")
+        with connect() as db:
+            return _run(db, cypher, given, read_only=not write)
+    if write:
+        raise InputError("Named queries only read. --write goes with --cypher.")
+    if name is not None:
+        return _run_named(find_query(name), given)
+    if given:
+        raise InputError("--param needs a query's name or --cypher. 'hkgdb query' lists the names.")
+    return _listing()
+
+
+def _run_named(named: NamedQuery, given: dict[str, Any]) -> "pd.DataFrame":
+    arguments = named.arguments(given)
+    with connect() as db:
+        from hkgdb.database.arguments import GRAPH_PARAMETERS, resolved
+        from hkgdb.database.schema import holding
+
+        arguments = resolved(db, arguments, given)
+        with holding(db, *(arguments[key] for key in GRAPH_PARAMETERS if key in arguments)):
+            return _run(db, named.cypher, arguments, read_only=True)
+
+
+def _run(db: Database, cypher: str, arguments: dict[str, Any], read_only: bool) -> "pd.DataFrame":
+    from hkgdb.database.results import result_frame
+
+    with db.session(read_only=read_only) as session:
+        try:
+            result = session.run(cypher, arguments)
+        except (OverflowError, TypeError, ValueError) as error:
+            raise InputError(f"Neo4j cannot take a parameter: {error}. Pass it as text.") from error
+        return result_frame(result)
+
+
+def _listing() -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(
+        {
+            "name": named.name,
+            "answers": named.answers,
+            "parameters": list(map(str, named.parameters)),
+        }
+        for named in named_queries().values()
+    )

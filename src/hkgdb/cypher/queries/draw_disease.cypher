@@ -1,0 +1,13 @@
+// A picture of a disease's top symptoms in a graph and in a reference.
+// $disease: a disease
+// $graph = "noisy_or_ed": a loaded graph
+// $reference = "starter": a loaded reference (starter is model-labelled)
+// $drawn = 10: the most edges to draw from each graph or disease
+MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
+USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+WHERE e.graph IN [$graph, $reference] AND d.id = $disease
+// A symptom that either graph puts at the top is drawn with its edges from both.
+WITH d, s, collect(e) AS edges, min(e.rank) AS best WHERE best <= $drawn
+UNWIND edges AS e
+RETURN d AS disease, e AS edge, s AS symptom
+ORDER BY e.graph, e.rank

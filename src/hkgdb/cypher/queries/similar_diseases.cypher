@@ -1,0 +1,19 @@
+// Which diseases have symptoms like this one's? The cosine of their positive importances.
+// $disease: a disease
+// $graph = "noisy_or_ed": a loaded graph
+// $limit = 25: the most rows to return
+MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
+USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+WITH d, s, coalesce(e.importance, 1.0) AS weight WHERE weight > 0
+WITH s, collect([d, weight]) AS entries,
+     sum(CASE d.id WHEN $disease THEN weight ELSE 0.0 END) AS own
+UNWIND entries AS entry
+WITH entry[0] AS d, sum(entry[1] * own) AS product, sqrt(sum(entry[1] ^ 2)) AS norm,
+     count(CASE WHEN own > 0 THEN 1 END) AS shared
+WHERE shared > 0
+WITH collect({d: d, product: product, norm: norm, shared: shared}) AS others,
+     max(CASE d.id WHEN $disease THEN norm END) AS own_norm
+UNWIND [other IN others WHERE other.d.id <> $disease] AS other
+RETURN other.d.name AS disease, other.product / (other.norm * own_norm) AS similarity,
+       other.shared AS shared_symptoms
+ORDER BY similarity DESC, disease LIMIT toInteger($limit)

@@ -1,0 +1,12 @@
+// Which of a disease's symptoms point to it more than to others?
+// $disease: a disease
+// $graph = "noisy_or_ed": a loaded graph
+// $limit = 25: the most rows to return
+MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
+USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+WITH d, s, coalesce(e.importance, 1.0) AS weight WHERE weight > 0
+WITH s, sum(weight) AS total, count(d) AS diseases,
+     max(CASE d.id WHEN $disease THEN weight END) AS own
+WHERE own IS NOT NULL
+RETURN s.name AS symptom, own / total AS share, diseases - 1 AS other_diseases
+ORDER BY share DESC, symptom LIMIT toInteger($limit)

@@ -1,0 +1,14 @@
+// Which symptoms tell two diseases apart? An absent edge counts as 0, an unscored one as 1.
+// $disease: a disease
+// $other_disease: a second disease
+// $graph = "noisy_or_ed": a loaded graph
+// $limit = 25: the most rows to return
+MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
+USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+WHERE d.id IN [$disease, $other_disease]
+WITH s, sum(CASE d.id WHEN $disease THEN coalesce(e.importance, 1.0) ELSE 0.0 END) AS first,
+     sum(CASE d.id WHEN $other_disease THEN coalesce(e.importance, 1.0) ELSE 0.0 END) AS second
+WHERE first <> second
+MATCH (favoured:Hkgdb {id: CASE WHEN first > second THEN $disease ELSE $other_disease END})
+RETURN s.name AS symptom, favoured.name AS favours, first AS importance, second AS other_importance
+ORDER BY abs(first - second) DESC, symptom LIMIT toInteger($limit)

@@ -1,0 +1,7 @@
+// Which ontology terms is a disease linked to, and why?
+// $disease: a disease
+MATCH (:Hkgdb {id: $disease})-[link:MAPS_TO]->(term:Hkgdb)
+RETURN term.id AS term, term.name AS name, link.predicate AS predicate,
+       link.justification AS justification,
+       COLLECT { MATCH (term)-[:IS_A]->(parent) RETURN parent.id ORDER BY parent.id } AS parents
+ORDER BY term

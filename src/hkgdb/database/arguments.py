@@ -1,0 +1,93 @@
+"""What a user's words in a named query's parameters stand for in the database."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from hkgdb.core.concepts import Kind, concept_id
+from hkgdb.core.errors import NotFoundError, listing
+from hkgdb.cypher.files import statement
+from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs
+from hkgdb.database.connection import Database
+from hkgdb.vocabulary.current import current_vocabulary
+from hkgdb.vocabulary.prefixes import standard_curie
+
+log = logging.getLogger(__name__)
+
+GRAPH_PARAMETERS = {"graph": "learned", "other_graph": "learned", "reference": "reference"}
+_CONCEPT_PARAMETERS: dict[str, Kind] = {
+    "disease": "disease",
+    "other_disease": "disease",
+    "symptom": "symptom",
+}
+
+
+def resolved(
+    db: Database, arguments: Mapping[str, Any], given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The arguments, with loaded graphs' names and concepts' ids. Anything else is an error."""
+    loaded = {graph.name: graph for graph in loaded_graphs(db)}
+    graphs = {
+        key: _graph(db, loaded, key, arguments[key], key in given)
+        for key in GRAPH_PARAMETERS
+        if key in arguments
+    }
+    if not loaded:
+        raise NotFoundError("No graph is loaded. Start with 'hkgdb load --graph noisy_or_ed'.")
+    concepts = {
+        key: _concept(db, kind, arguments[key], list(graphs.values()))
+        for key, kind in _CONCEPT_PARAMETERS.items()
+        if key in arguments
+    }
+    terms = {"term": _term(db, arguments["term"])} if "term" in arguments else {}
+    for name in dict.fromkeys(graphs.values()):
+        if loaded[name].model_labelled:
+            log.info("%s is model-labelled.", name)
+    return {**arguments, **graphs, **concepts, **terms}
+
+
+def _graph(db: Database, loaded: dict[str, LoadedGraph], key: str, name: str, given: bool) -> str:
+    if name in loaded:
+        return name
+    of_kind = [graph.name for graph in loaded.values() if graph.kind == GRAPH_PARAMETERS[key]]
+    if given or not of_kind:
+        return find_loaded(db, name, key.removeprefix("other_")).name
+    if len(of_kind) > 1:
+        raise NotFoundError(f"Choose a {key} with --param {key}=NAME. Loaded: {listing(of_kind)}.")
+    log.info("Using the %s %s.", key, of_kind[0])
+    return of_kind[0]
+
+
+def _concept(db: Database, kind: Kind, text: str, graphs: list[str]) -> str:
+    """The name as written comes first: a graph may have its own concept of that name."""
+    name = text.removeprefix(f"{kind}:")
+    found = _look_up(db, [concept_id(kind, name)], graphs)
+    if not any(row["covered"] or not graphs for row in found):
+        vocabulary = current_vocabulary()
+        if concept := vocabulary.match(name, kind) or vocabulary.match_term(name, kind):
+            found += _look_up(db, [concept_id(kind, concept.name)], graphs)
+            name = concept.name
+    for row in found:
+        if row["covered"] or not graphs:
+            return row["id"]
+    if found:
+        raise NotFoundError(
+            f"The {kind} {found[0]['name']!r} is not in {' or '.join(graphs)}. "
+            "Choose another graph with --param graph=NAME."
+        )
+    names = [row["name"] for row in db.read(statement("lookup/concept_names"), kind=kind)]
+    remedy = "Search with 'hkgdb query find --param text=...'."
+    raise NotFoundError.among(f"loaded {kind}", name, names, remedy)
+
+
+def _term(db: Database, text: str) -> str:
+    curie = standard_curie(text) or text
+    if not _look_up(db, [curie], []):
+        raise NotFoundError(
+            f"Neo4j holds no term {curie!r}. Import its ontology with 'hkgdb ontology import'."
+        )
+    return curie
+
+
+def _look_up(db: Database, ids: list[str], graphs: list[str]) -> list[dict[str, Any]]:
+    return db.read(statement("lookup/concepts"), ids=ids, graphs=graphs)
