@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _CLASSES = {
     "noisy_or": "hkgdb.models.noisy_or:NoisyOr",
+    "pooled_noisy_or": "hkgdb.models.pooled_noisy_or:PooledNoisyOr",
     "naive_bayes": "hkgdb.models.naive_bayes:NaiveBayes",
     "logistic": "hkgdb.models.logistic:Logistic",
     "causal_logistic": "hkgdb.models.causal_logistic:CausalLogistic",

@@ -26,6 +26,7 @@ class Estimator(ABC):
     name: ClassVar[str]
     importance: ClassVar[str]  # What the score means, in words.
     takes_covariates: ClassVar[bool] = False
+    chosen: ClassVar[tuple[str, ...]] = ()  # Its columns that hold settings found by a search.
 
     def fit(self, diseases: Any, symptoms: Any, covariates: Any = None) -> Self:
         """Learn from 0/1 matrices, sparse or dense, with one row per record.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from hkgdb.core.errors import listing
 from hkgdb.core.graph import Graph, ranked
@@ -13,7 +14,7 @@ from hkgdb.core.provenance import Provenance
 from hkgdb.core.records import Records, column_counts
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, make_estimator
 from hkgdb.models.demographics import covariates, subgroup, subgroup_filters
-from hkgdb.models.estimator import Estimator, cooccurrences
+from hkgdb.models.estimator import Columns, Estimator, cooccurrences
 from hkgdb.models.patterns import identical_rows
 from hkgdb.models.support import supported
 
@@ -50,24 +51,25 @@ def learn_graph(
         "min_symptom_records": min_symptom_records,
     }
     origin = "simulated records" if records.provenance.simulated else "records"
+    diseases = _concepts(kept.disease_names, kept.diseases, estimator.disease_columns())
+    symptoms = _concepts(kept.symptom_names, kept.symptoms, estimator.symptom_columns())
+    chosen = _chosen(estimator, diseases) | _chosen(estimator, symptoms)
     provenance = Provenance(
         description=f"Learned from {origin}. Importance is {estimator.importance}.",
         dataset=records.provenance,
         records=len(kept),
         filters=subgroup_filters(age, sex) | thresholds,
         model=estimator.name,
-        settings=estimator.settings() | {"demographics": demographics},
+        settings=estimator.settings() | {"demographics": demographics} | chosen,
         seed=estimator.get_params().get("seed", seed),
         terms=records.provenance.terms,
     )
-    diseases = {"name": kept.disease_names, "records": column_counts(kept.diseases)}
-    symptoms = {"name": kept.symptom_names, "records": column_counts(kept.symptoms)}
     graph = Graph(
         name=name or graph_name(estimator.name, records.provenance.name, demographics, age, sex),
         kind="learned",
         edges=_edges(estimator, kept),
-        diseases=pd.DataFrame(diseases | estimator.disease_columns()),
-        symptoms=pd.DataFrame(symptoms | estimator.symptom_columns()),
+        diseases=diseases,
+        symptoms=symptoms,
         provenance=provenance,
     )
     return graph if vocabulary is None else _linked(graph, kept, vocabulary)
@@ -88,6 +90,16 @@ def graph_name(
     words = str.maketrans({" ": "_", "-": "_", "+": "_plus"})
     filters = [value.translate(words) for value in subgroup_filters(age, sex).values()]
     return "_".join([model, dataset, *filters, *(["demographics"] if demographics else [])])
+
+
+def _concepts(names: tuple[str, ...], mentions: csr_array, fitted: Columns) -> pd.DataFrame:
+    return pd.DataFrame({"name": names, "records": column_counts(mentions), **fitted})
+
+
+def _chosen(estimator: Estimator, concepts: pd.DataFrame) -> dict[str, object]:
+    """What the search chose, by concept name, if it chose anything for these concepts."""
+    columns = [column for column in estimator.chosen if column in concepts]
+    return {"chosen": concepts.set_index("name")[columns].to_dict("index")} if columns else {}
 
 
 def _edges(estimator: Estimator, records: Records) -> pd.DataFrame:

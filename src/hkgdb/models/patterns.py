@@ -37,8 +37,19 @@ class Patterns:
         pattern = np.empty(len(order), dtype=np.int32)
         pattern[order] = starts[: len(order)]
         members = csr_array((np.ones_like(starts[1:]), pattern[numbers], starts)).T.tocsr()
+        matrix = inputs[example[order]]
+        matrix.sort_indices()
         positives = (members @ _compact(targets)).T.tocsr()
-        return cls(_compact(inputs[example[order]]), np.diff(members.indptr), _compact(positives))
+        return cls(_compact(matrix), np.diff(members.indptr), _compact(positives))
+
+    @property
+    def rows(self) -> tuple[Integers, Integers]:
+        """The matrix for kernels, as starts and inputs. Unsigned indices need no sign check."""
+        return self.matrix.indptr.view(np.uint32), self.matrix.indices.view(np.uint32)
+
+    def cooccurrences(self) -> Integers:
+        """By input and target, the records with both."""
+        return (self.positives @ self.matrix).toarray().T
 
     def positives_of(self, target: int) -> tuple[Integers, Integers]:
         """The patterns that occur with a target, and how often each does."""

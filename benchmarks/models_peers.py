@@ -1,0 +1,105 @@
+"""Plain SciPy and scikit-learn versions of the learners, for one target each.
+
+The tests use them as oracles, and the benchmarks as peers. Patterns with weights stand in for
+records wherever the library then gives the same result.
+"""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import sklearn
+from scipy.optimize import minimize
+from scipy.sparse import csr_array, hstack, vstack
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from hkgdb.models.patterns import Patterns
+
+Weighted = tuple[csr_array, np.ndarray, np.ndarray]
+
+
+def noisy_or_loss(t: np.ndarray, having: csr_array, without: np.ndarray) -> tuple[float, Any]:
+    """The negative log-likelihood and its gradient in t = -log f, with the leak first."""
+    p = -np.expm1(-(having @ t))
+    return without @ t - np.log(p).sum(), without - ((1 - p) / p) @ having
+
+
+def with_leak(diseases: csr_array) -> csr_array:
+    return csr_array(hstack([np.ones((diseases.shape[0], 1)), diseases], format="csr"))
+
+
+def noisy_or(having: csr_array, totals: np.ndarray, ftol: float = 1e-13) -> tuple[Any, float]:
+    """L-BFGS-B on the records with the symptom; the rest enter as counts. Returns t and the loss.
+
+    Each t is scaled by its rough standard error, which saves most of the iterations.
+    """
+    counts = having.sum(axis=0)
+    scale = np.sqrt(counts + 1) / np.maximum(totals, 1)
+
+    def loss(z: np.ndarray) -> tuple[float, Any]:
+        value, gradient = noisy_or_loss(z * scale, having, totals - counts)
+        return value, gradient * scale
+
+    start = 0.5 * counts / np.maximum(totals, 1) / scale
+    bounds = [(1e-12 / scale[0], None)] + [(0, None)] * (len(totals) - 1)
+    options = {"ftol": ftol, "gtol": 1e-8, "maxiter": 20_000, "maxfun": 40_000}
+    fit = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return fit.x * scale, fit.fun
+
+
+def weighted(patterns: Patterns, target: int) -> Weighted:
+    """Each pattern once per class that it occurs with: inputs, labels and weights."""
+    positives = patterns.positives[[target]].toarray()[0]
+    weights = np.append(positives, patterns.counts - positives).astype(float)
+    labels = np.arange(len(weights)) < len(positives)
+    rows = csr_array(vstack([patterns.matrix] * 2, format="csr", dtype=float))
+    return rows[weights > 0], labels[weights > 0], weights[weights > 0]
+
+
+def logistic(penalty: str, c: float, **options: Any) -> LogisticRegression:
+    """With an intercept that is free or, in liblinear, as good as free."""
+    newer = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 8)
+    kind = {"l1_ratio": float(penalty == "l1")} if newer else {"penalty": penalty}
+    if penalty == "l1":
+        options = {"solver": "liblinear", "intercept_scaling": 100, "random_state": 0} | options
+    return LogisticRegression(C=c, **kind, **options)
+
+
+def fitted(model: Any, training: Weighted) -> Any:
+    with warnings.catch_warnings(action="ignore"):
+        return model.fit(training[0], training[1], sample_weight=training[2])
+
+
+def auroc(model: Any, held_out: Weighted) -> float:
+    inputs, labels, weights = held_out
+    return roc_auc_score(labels, model.predict_proba(inputs)[:, 1], sample_weight=weights)
+
+
+def cv_aurocs(models: Sequence[Any], folds: Sequence[tuple[Weighted, Weighted]]) -> np.ndarray:
+    """The mean AUROC of each model."""
+    return np.array(
+        [
+            np.mean([auroc(fitted(model, seen), unseen) for seen, unseen in folds])
+            for model in models
+        ]
+    )
+
+
+def do_ratios(
+    predict: Callable[[np.ndarray], np.ndarray],
+    rows: np.ndarray,
+    diseases: Sequence[int],
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
+    """By the definition: set the disease in every row, and predict."""
+
+    def mean(disease: int, present: int) -> float:
+        column = rows[:, disease].copy()
+        rows[:, disease] = present
+        probabilities = predict(rows)[:, 1]
+        rows[:, disease] = column
+        return np.average(probabilities, weights=weights)
+
+    return np.array([mean(disease, 1) / mean(disease, 0) for disease in diseases])

@@ -1,0 +1,37 @@
+"""Causal naive Bayes: each symptom predicted from the diseases, scored by the do-ratio."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from hkgdb.models.bernoulli import tuned_counts
+from hkgdb.models.do_ratio import IMPORTANCE, linear_do_ratios
+from hkgdb.models.estimator import Columns, Estimator, Floats
+from hkgdb.models.patterns import Patterns
+from hkgdb.models.search import LOG_GRID, checked_grid
+
+
+@dataclass(eq=False)
+class CausalNaiveBayes(Estimator):
+    """Fitted: ``importances_``, and per symptom ``smoothing_`` and ``cv_auroc_``."""
+
+    name = "causal_naive_bayes"
+    importance = IMPORTANCE
+    takes_covariates = True
+    chosen = ("smoothing",)
+
+    smoothings: Sequence[float] = LOG_GRID
+    folds: int = 3
+    seed: int = 0
+
+    def _importances(self, inputs: csr_array, symptoms: csr_array) -> Floats:
+        grid = checked_grid("smoothings", self.smoothings)
+        counts, self.smoothing_, self.cv_auroc_ = tuned_counts(
+            inputs, symptoms, grid, self.folds, self.seed, f"Fitting {self.name}"
+        )
+        weights = counts.log_odds(self.smoothing_)
+        return linear_do_ratios(Patterns.of(inputs, symptoms), weights, self.n_diseases_)
+
+    def symptom_columns(self) -> Columns:
+        return {"smoothing": self.smoothing_, "cv_auroc": self.cv_auroc_}

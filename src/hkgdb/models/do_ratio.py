@@ -1,0 +1,62 @@
+"""The do-ratio: mean P(symptom) with a disease set to 1 in every record, over that with 0."""
+
+import numpy as np
+
+from hkgdb.core.kernels import kernel
+from hkgdb.core.parallel import map_tasks
+from hkgdb.models.estimator import Floats, Integers
+from hkgdb.models.patterns import Patterns
+
+IMPORTANCE = "the do-ratio: how many times likelier the disease makes the symptom (1: no effect)"
+
+_SYMPTOMS_PER_TASK = 64
+_FEWEST_EXPECTED = 1e-3
+
+
+def do_ratio(with_disease: Floats, without_disease: Floats) -> Floats:
+    """From the expected numbers of records with the symptom. A floor keeps the ratio finite."""
+    return np.maximum(with_disease, _FEWEST_EXPECTED) / np.maximum(
+        without_disease, _FEWEST_EXPECTED
+    )
+
+
+def linear_do_ratios(patterns: Patterns, weights: Floats, diseases: int) -> Floats:
+    """For log-odds that are linear in the inputs. Row 0 of ``weights`` is the intercept."""
+
+    def ratios(first: int) -> Floats:
+        factors = np.exp(-weights[:, first : first + _SYMPTOMS_PER_TASK])
+        on, off = np.zeros((2, diseases, factors.shape[1]))
+        _intervene(*patterns.rows, patterns.counts, np.ascontiguousarray(factors), on, off)
+        return do_ratio(on, off)
+
+    return np.hstack(list(map_tasks(ratios, range(0, weights.shape[1], _SYMPTOMS_PER_TASK))))
+
+
+@kernel
+def _intervene(
+    starts: Integers, inputs: Integers, counts: Integers, factors: Floats, on: Floats, off: Floats
+) -> None:
+    """Add up P(symptom) = 1 / (1 + product of factors) with each disease on, and off."""
+    symptoms = factors.shape[1]
+    against, expected = np.empty(symptoms), np.empty(symptoms)
+    for row in range(len(counts)):
+        for symptom in range(symptoms):
+            against[symptom] = factors[0, symptom]
+        for entry in range(starts[row], starts[row + 1]):
+            for symptom in range(symptoms):
+                against[symptom] *= factors[inputs[entry] + 1, symptom]
+        count, entry = float(counts[row]), np.int64(starts[row])
+        for symptom in range(symptoms):
+            expected[symptom] = count / (1 + against[symptom])
+        for disease in range(len(on)):
+            if entry < starts[row + 1] and inputs[entry] == disease:
+                entry += 1
+                for symptom in range(symptoms):
+                    removed = against[symptom] / factors[disease + 1, symptom]
+                    on[disease, symptom] += expected[symptom]
+                    off[disease, symptom] += count / (1 + removed)
+            else:
+                for symptom in range(symptoms):
+                    added = against[symptom] * factors[disease + 1, symptom]
+                    on[disease, symptom] += count / (1 + added)
+                    off[disease, symptom] += expected[symptom]
