@@ -131,7 +131,7 @@ def _runs_on(marks: Marks, tokens: Tokens, at: int, wrapped: bool) -> bool:
     if shape == NUMBER and Role.CLOSE <= marks[at + 1].role <= Role.PERIOD:
         return False
     answered = cue > 0 and Role.COLON <= marks[cue - 1].role <= Role.QUESTION
-    dangling = marks[cue].forward or before == Role.PREPOSITION or before == Role.DETERMINER
+    dangling = marks[cue].forward or Role.PREPOSITION <= before <= Role.DETERMINER
     return wrapped or (dangling and not answered)
 
 
@@ -195,10 +195,10 @@ def _is_answer(marks: Marks, tokens: Tokens, at: int) -> bool:
     """The last thing in its item, as in "Fever: no" and "fever (-) cough (+)"."""
     after = at + marks[at].length
     if marks[at].role == Role.MARK:
-        while not _closes_item(marks, after) and after < at + LOOK_AHEAD:
+        while not closes_item(marks, after) and after < at + LOOK_AHEAD:
             after += 1
         return marks[cue_start(marks, after - 1)].role == Role.MARK
-    if _closes_item(marks, after):
+    if closes_item(marks, after):
         return True
     replies = at > 0 and Role.COLON <= marks[at - 1].role <= Role.QUESTION
     if not replies or not is_label(marks, tokens, after):
@@ -207,7 +207,7 @@ def _is_answer(marks: Marks, tokens: Tokens, at: int) -> bool:
 
 
 @kernel
-def _closes_item(marks: Marks, at: int) -> bool:
+def closes_item(marks: Marks, at: int) -> bool:
     role = marks[at].role
     if marks[at].starts or role == Role.COMMA or role == Role.TURN:
         return True
@@ -221,9 +221,9 @@ def _is_predicate(marks: Marks, tokens: Tokens, at: int) -> bool:
     while marks[after].role == Role.FILLER and not marks[after].starts:
         after += marks[after].length
     role = marks[after].role
-    if role == Role.PREPOSITION or role == Role.ASIDE or role == Role.AND or role == Role.OPEN:
+    if Role.PREPOSITION <= role <= Role.WITH or role == Role.AND or role == Role.OPEN:
         return True
-    if _closes_item(marks, after) or _is_answer(marks, tokens, at):
+    if closes_item(marks, after) or _is_answer(marks, tokens, at):
         return True
     if role != Role.WORD:
         return role != Role.DETERMINER and role != Role.QUALIFIER and marks[after].ends & _NEGATED

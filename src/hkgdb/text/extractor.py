@@ -122,6 +122,16 @@ class Extractor:
             len(whole), pa.py_buffer(whole.bounds), pa.py_buffer(data)
         )
 
+    def byte_assertions(self, texts: Texts) -> NDArray[np.uint8]:
+        """An assertion for each UTF-8 byte of the texts, end to end: that of the word it is in."""
+        return np.concatenate([self._byte_assertions(batch) for batch in batches(texts)])
+
+    def _byte_assertions(self, batch: Batch) -> NDArray[np.uint8]:
+        tokens = tokenize(batch)
+        terms = self._lexicon.find(tokens)
+        found = settle(_token_scopes(tokens, terms.first, terms.stop))
+        return _spread(tokens, found, len(batch.data))
+
     def _batch_mentions(self, batch: Batch) -> Mentions:
         tokens = tokenize(batch)
         first, stop, concept, denied = self._lexicon.find(tokens)
@@ -161,6 +171,15 @@ def _span_assertions(batch: Batch, starts: Positions, ends: Positions) -> NDArra
         raise InputError("A span is empty or lies outside its text. Give offsets in characters.")
     scopes = _token_scopes(tokens, first, stop)
     return settle(scopes[first] | scopes[stop - 1])
+
+
+@kernel
+def _spread(tokens: Tokens, values: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
+    spread = np.zeros(size, dtype=np.uint8)
+    for at in range(len(tokens)):
+        if values[at]:
+            spread[tokens[at].start : tokens[at].end] = values[at]
+    return spread
 
 
 @kernel

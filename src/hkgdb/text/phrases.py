@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,8 @@ class Phrases:
 
     def longest(self, tokens: Tokens) -> Matches:
         """For each token, the number of the longest phrase that starts there, or ``NO_PHRASE``."""
+        if not len(self.lengths):
+            return np.full(len(tokens), NO_PHRASE, dtype=np.int32)
         return _longest(self.slots, tokens, self.reading)
 
 
@@ -49,7 +51,7 @@ def _fill(slots: NDArray[np.void], tokens: Tokens, bounds: Positions, reading: i
     for phrase in range(len(numbers)):
         key, numbers[phrase] = np.uint64(0), NO_PHRASE
         for at in range(bounds[phrase], bounds[phrase + 1]):
-            key = _extend(key, tokens, at, reading)
+            key = _extend(key, tokens[at], reading)
             slot = slots[_place(slots, key)]
             if not slot.key:
                 slot.key, slot.phrase = key, NO_PHRASE
@@ -69,7 +71,7 @@ def _longest(slots: NDArray[np.void], tokens: Tokens, reading: int) -> Matches:
             gap = tokens[at].gap
             if at > first and (gap > LINE or (gap == LINE and tokens[at].shape == TITLE)):
                 break
-            key = _extend(key, tokens, at, reading)
+            key = _extend(key, tokens[at], reading)
             slot = slots[_place(slots, key)]
             if slot.key and slot.phrase != NO_PHRASE:
                 matches[first] = slot.phrase
@@ -79,9 +81,8 @@ def _longest(slots: NDArray[np.void], tokens: Tokens, reading: int) -> Matches:
 
 
 @kernel
-def _extend(key: np.uint64, tokens: Tokens, at: int, reading: int) -> np.uint64:
+def _extend(key: np.uint64, token: Any, reading: int) -> np.uint64:
     """The key of a phrase with one more token. It is never 0, which marks an empty slot."""
-    token = tokens[at]
     word = token.key
     if reading == EXACT_CASE:
         word += np.uint64(token.capitals) * _MIX

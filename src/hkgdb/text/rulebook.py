@@ -26,7 +26,7 @@ _CHOICE = re.compile(r"(\{[^{}]*\}|\[[^\[\]]+\])")
 
 
 class Role(IntEnum):
-    """The part that a cue plays in the shape of a sentence."""
+    """The part that a cue plays in the shape of a sentence. Kernels test ranges of these."""
 
     WORD = 0  # No cue at all.
     INSIDE = 1  # A later token of a cue.
@@ -50,13 +50,15 @@ class Role(IntEnum):
     MARK = 19
     PREPOSITION = 20
     ASIDE = 21
-    QUALIFIER = 22
-    DETERMINER = 23
-    TURN = 24
-    RELATIVE = 25
-    PRESENTING = 26
-    PATIENT = 27
-    HEADING = 28
+    WITH = 22
+    QUALIFIER = 23
+    DETERMINER = 24
+    TURN = 25
+    RELATIVE = 26
+    PRESENTING = 27
+    PATIENT = 28
+    HEADING = 29
+    NEITHER = 30
 
 
 class Reach(IntEnum):

@@ -1,8 +1,10 @@
 """Which tokens each cue governs."""
 
+from typing import Any
+
 from hkgdb.core.kernels import kernel
 from hkgdb.text.assertions import Scope
-from hkgdb.text.cues import LOOK_AHEAD, SENTENCE, Marks, cue_start
+from hkgdb.text.cues import LOOK_AHEAD, SENTENCE, Marks, closes_item, cue_start
 from hkgdb.text.rulebook import Reach, Role
 
 LONGEST_SCOPE = 150  # Tokens. It keeps the work linear in text without punctuation.
@@ -33,7 +35,7 @@ def _paint(marks: Marks, first: int, stop: int, scope: int) -> None:
     aside = False
     for at in range(first, stop):
         role = marks[at].role
-        if role == Role.ASIDE and scope & _SKIP_ASIDES:
+        if Role.ASIDE <= role <= Role.WITH and scope & _SKIP_ASIDES:
             aside = True
         elif role == Role.COMMA or role == Role.OR:
             aside = False
@@ -57,17 +59,18 @@ def _scope_end(marks: Marks, cue: int) -> int:
             return at
         if depth:
             continue
-        if mark.ends & scope:
-            return separator if _starts_clause(marks, cue, separator, at) else at
+        # "Neither scan showed a mass" denies the object of its verb.
+        if mark.ends & scope and not (mark.role == Role.VERB and marks[cue].role == Role.NEITHER):
+            return separator if _starts_clause(marks, cue, separator, at, commas) else at
         words += mark.role == Role.WORD and not mark.in_term
         if reach == Reach.ITEM and _leaves_item(marks, at, words):
             return at
-        if reach < Reach.CLAUSE and _leaves_list(marks, at, reach, commas, alternatives):
+        if at > first and _leaves_list(marks, at, reach, commas, alternatives):
             return at
         if Role.COMMA <= mark.role <= Role.OR:
             separator, words = at, 0
             commas += mark.role == Role.COMMA
-            alternatives |= mark.role == Role.OR
+            alternatives = mark.role == Role.OR or (alternatives and marks[at + 1].role == Role.AND)
     return first + LONGEST_SCOPE
 
 
@@ -96,7 +99,9 @@ def _leaves_list(marks: Marks, at: int, reach: int, commas: int, alternatives: b
     """Whether the list ends here. One that goes on to an "or" never does."""
     role, following = marks[at].role, marks[at + 1].role
     fresh = following == Role.QUALIFIER or following == Role.DETERMINER
-    if role == Role.ASIDE:
+    if reach == Reach.CLAUSE:
+        return False
+    if Role.ASIDE <= role <= Role.WITH:
         doubtful = not commas and not alternatives
     elif role == Role.AND:
         doubtful = fresh or alternatives
@@ -124,13 +129,16 @@ def _lies_ahead(marks: Marks, first: int, conjunction: int) -> bool:
 
 
 @kernel
-def _starts_clause(marks: Marks, cue: int, separator: int, verb: int) -> bool:
+def _starts_clause(marks: Marks, cue: int, separator: int, verb: int, commas: int) -> bool:
     """Whether the last item is the subject of this verb, or the label of this colon.
 
     It is in "there is no rash and the pain is mild", but not in "no rash or pain is noted".
     """
     role = marks[verb].role
     if separator < 0 or not (Role.SINGULAR <= role <= Role.VERB or role == Role.COLON):
+        return False
+    after = verb + marks[verb].length
+    if commas > 1 and (closes_item(marks, after) or marks[after].role == Role.FILLER):
         return False
     if marks[separator].role != Role.AND:
         return marks[separator].role == Role.COMMA
@@ -154,7 +162,8 @@ def _subject_end(marks: Marks, cue: int) -> int:
         if not (Role.FILLER <= role <= Role.AUXILIARY or Role.COLON <= role <= Role.OPEN):
             break
         at = before
-    return at
+    appended = not marks[at].starts and marks[at - 1].role == Role.COMMA  # "Ileus, now resolved."
+    return at - 1 if appended and closes_item(marks, cue + marks[cue].length) else at
 
 
 @kernel
@@ -165,9 +174,10 @@ def _subject_start(marks: Marks, cue: int, stop: int) -> int:
         return stop if marks[stop].starts else stop - 1
     at, item, depth, commas = stop, -1, 0, 0
     while not marks[at].starts and at > stop - LOOK_AHEAD:
-        mark = marks[cue_start(marks, at - 1)]
-        depth += (marks[at - 1].role == Role.CLOSE) - (marks[at - 1].role == Role.OPEN)
-        if depth < 0 or (not depth and (mark.ends & _NEGATED or mark.backward)):
+        before = cue_start(marks, at - 1)
+        mark = marks[before]
+        depth += (mark.role == Role.CLOSE) - (mark.role == Role.OPEN)
+        if depth < 0 or (not depth and _bounds_subject(mark, at == stop, item < 0)):
             # After a verb, earlier items are its objects: "she had fever and tests were negative".
             if Role.SINGULAR <= mark.role <= Role.VERB and item >= 0:
                 return item
@@ -179,9 +189,18 @@ def _subject_start(marks: Marks, cue: int, stop: int) -> int:
                 return at
             item = at if item < 0 else item
             commas += mark.role == Role.COMMA
-        at -= 1
+        at = before
     two_clauses = commas == 1 and marks[item - 2].role == Role.COMMA
     return item if two_clauses and marks[item - 1].role == Role.AND else at
+
+
+@kernel
+def _bounds_subject(mark: Any, adjacent: bool, last_item: bool) -> bool:
+    if mark.role == Role.HEADING:
+        return not adjacent  # "Allergies: none".
+    if mark.role == Role.FILLER and last_item:
+        return False  # "The effusion seen last week has resolved".
+    return mark.role == Role.WITH or mark.ends & _NEGATED != 0 or mark.backward != 0
 
 
 @kernel

@@ -4,35 +4,38 @@ from hkgdb.core.kernels import kernel
 from hkgdb.text.assertions import Scope
 from hkgdb.text.cues import BLOCK, NOTE, ROW, Marks, cue_start, is_label
 from hkgdb.text.rulebook import Role
-from hkgdb.text.tokens import LINE, LOWER, NUMBER, Tokens
+from hkgdb.text.tokens import LINE, LOWER, NUMBER, UPPER, Tokens
 
 _HISTORICAL = int(Scope.HISTORICAL)
+_HYPOTHETICAL = int(Scope.HYPOTHETICAL)
+_NEGATED = int(Scope.NEGATED)
 _CURRENT = int(Scope.CURRENT)
 
 
 @kernel
 def mark_sections(marks: Marks, tokens: Tokens) -> None:
     """Add the scope of each section to the ``scopes`` of the tokens in it."""
-    section, body, inline, listed = 0, 0, False, False
+    section = heading = body = 0
     for at in range(len(tokens)):
         mark = marks[at]
-        if mark.starts == NOTE:
-            section = 0
-        elif section and at == body:
-            inline, listed = tokens[at].gap < LINE, _is_item(marks, tokens, at)
-        elif section and at > body and _leaves(marks, tokens, at, section, inline, listed):
+        if mark.starts == NOTE or (
+            section and at > body and _leaves(marks, tokens, at, section, heading, body)
+        ):
             section = 0
         if mark.role == Role.HEADING:
-            section, body = mark.section, at + mark.length
+            section, heading, body = mark.section, at, at + mark.length
             body += marks[body].role == Role.COLON or marks[body].role == Role.DASH
         elif mark.role == Role.COLON and at >= body and _leads_in(marks, tokens, at):
-            section, body = _lead_in_scopes(marks, at) or section, at + 1
+            scopes = _lead_in_scopes(marks, at)
+            if scopes and scopes != section:
+                section, heading, body = scopes, at, at + 1
         elif at >= body:
-            mark.scopes |= section
+            # "Allergies: no known allergies" is a denial, though it stands among conditions.
+            mark.scopes |= section & ~_HYPOTHETICAL if mark.scopes & _NEGATED else section
 
 
 @kernel
-def _leaves(marks: Marks, tokens: Tokens, at: int, scope: int, inline: bool, listed: bool) -> bool:
+def _leaves(marks: Marks, tokens: Tokens, at: int, scope: int, heading: int, body: int) -> bool:
     """Whether a section ends before this token without a heading that we know."""
     mark = marks[at]
     if mark.role == Role.PRESENTING:
@@ -41,10 +44,15 @@ def _leaves(marks: Marks, tokens: Tokens, at: int, scope: int, inline: bool, lis
         return scope != _HISTORICAL
     if not mark.starts or mark.role == Role.RELATIVE:
         return False
+    inline, listed = tokens[body].gap < LINE, _is_item(marks, tokens, body)
     if _is_item(marks, tokens, at):
         return mark.starts == BLOCK and not listed
-    if mark.starts == BLOCK or is_label(marks, tokens, at):
+    if mark.starts == BLOCK:
         return True
+    if is_label(marks, tokens, at):
+        # Under a heading in capitals, a label in small letters starts a part of the section.
+        shouted = tokens[heading].shape == UPPER and marks[heading].length > 1
+        return inline or not shouted or tokens[at].shape == UPPER
     return (mark.starts == ROW and inline) or (listed and _starts_prose(tokens, at))
 
 
@@ -72,4 +80,7 @@ def _leads_in(marks: Marks, tokens: Tokens, colon: int) -> bool:
 def _lead_in_scopes(marks: Marks, colon: int) -> int:
     """The scopes that are open at the colon of "Denies:" or "Call us if you have:"."""
     cue = marks[cue_start(marks, colon - 1)]
-    return (marks[colon - 1].scopes | (cue.opens if cue.forward else 0)) & ~_CURRENT
+    scopes = marks[colon - 1].scopes | (cue.opens if cue.forward else 0)
+    # A denial must lead up to the colon. In "no distress Diagnoses:", it only ran into a label.
+    introduces = cue.role != Role.WORD and cue.role != Role.CLOSE
+    return scopes & (~_CURRENT if introduces else _HYPOTHETICAL)

@@ -26,7 +26,8 @@ TOKEN = np.dtype(
 LOWER, TITLE, UPPER, NUMBER, YEAR, SYMBOL = range(6)
 GLUED, HYPHENATED, SPACE, LINE, PARAGRAPH, TEXT = range(6)
 
-_LINE_FEED, _RETURN, _POINT, _ZERO = b"\n\r.0"
+_LINE_FEED, _RETURN, _SPACE, _POINT, _ZERO, _A, _Z = b"\n\r .0az"
+_BASE = np.uint64(c.BASE)
 
 
 def tokenize(batch: Batch) -> Tokens:
@@ -73,6 +74,12 @@ def _read_word(data: Bytes, start: int, stop: int, table: NDArray[np.void], toke
     """Fill in the key, capitals and shape of the word or number at ``start``; return its end."""
     key, capitals, letters, small, at = np.uint64(0), 0, 0, 0, start
     while at < stop:
+        byte = data[np.uint64(at)]
+        if _A <= byte <= _Z:  # Most of any text, and so worth a short cut.
+            key, small, letters, at = key * _BASE + byte, small + 1, letters + 1, at + 1
+            continue
+        if byte == _SPACE:
+            break
         point, after = _decode(data, at)
         character = table[min(point, c.PLANE - 1)]
         if character.kind <= c.SILENT:

@@ -1,0 +1,112 @@
+"""How well assertions match public labels: python -m benchmarks.assertions FOLDER [--peers PYTHON]
+
+FOLDER holds context_kit.tsv (Chapman et al.) and medcat_status.json (CogStack). PYTHON is the
+interpreter of an environment with negspacy and medspacy.
+"""
+
+import argparse
+import csv
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import precision_recall_fscore_support
+
+from benchmarks.extract import PEERS, ask_peer
+from hkgdb.text.assertions import ASSERTIONS
+from hkgdb.text.extractor import Extractor
+
+KIT_COLUMNS = ["row", "note", "phrase", "text", "negation", "temporality", "experiencer"]
+
+
+def read_kit(path: Path) -> pd.DataFrame:
+    """The rows whose phrase occurs in their sentence, with its span and the half they are in."""
+    kit = pd.read_csv(
+        path,
+        sep="\t",
+        names=KIT_COLUMNS,
+        encoding="latin-1",
+        quoting=csv.QUOTE_NONE,
+        dtype=str,
+        keep_default_na=False,
+    )
+    spans = pd.DataFrame(map(_span, kit["phrase"], kit["text"]), columns=["start", "end"])
+    return kit.join(spans)[spans["start"] >= 0].assign(
+        held_out=lambda rows: rows["text"].map(_is_held_out),
+        negated=kit["negation"] == "Negated",
+        historical=kit["temporality"] == "Historical",
+        hypothetical=kit["temporality"] == "Not particular",
+    )
+
+
+def _is_held_out(sentence: str) -> bool:
+    """By the sentence's letters alone, so that its repeats all fall in one half."""
+    return hashlib.sha256(re.sub("[^a-z]", "", sentence.lower()).encode()).digest()[0] % 2 == 1
+
+
+def _span(phrase: str, sentence: str) -> tuple[int, int]:
+    """The kit puts the occurrence that it means in capitals."""
+    pattern = r"\s+".join(map(re.escape, phrase.upper().split()))
+    match = re.search(pattern, sentence) or re.search(pattern, sentence, re.IGNORECASE)
+    return match.span() if match else (-1, -1)
+
+
+def read_medcat(path: Path) -> pd.DataFrame:
+    """Mentions in whole notes, with whether they were marked as other than confirmed."""
+    rows = []
+    for project in json.loads(path.read_text("utf-8"))["projects"]:
+        for document in project["documents"]:
+            for mention in document["annotations"]:
+                labels = mention["meta_anns"]
+                for label in labels.values() if isinstance(labels, dict) else labels:
+                    other = label["value"] == "Other"
+                    rows.append((document["text"], mention["start"], mention["end"], other))
+    return pd.DataFrame(rows, columns=["text", "start", "end", "other"])
+
+
+def our_labels(rows: pd.DataFrame) -> list[list[str]]:
+    found = Extractor([]).assertions(rows["text"], rows["start"], rows["end"])
+    return [[ASSERTIONS[assertion]] for assertion in found]
+
+
+def scores(truth: pd.Series, labels: list[list[str]], wanted: set[str]) -> dict[str, float]:
+    guessed = np.array([not wanted.isdisjoint(label) for label in labels])
+    values = precision_recall_fscore_support(truth, guessed, average="binary", zero_division=0)
+    return {"cases": truth.sum(), "precision": values[0], "recall": values[1], "f1": values[2]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--peers", type=Path)
+    options = parser.parse_args()
+    kit = read_kit(options.folder / "context_kit.tsv")
+    kit_questions = {name: {name} for name in ("negated", "historical", "hypothetical")}
+    sets = {
+        "kit, tuning half": (kit[~kit["held_out"]], kit_questions),
+        "kit, held-out half": (kit[kit["held_out"]], kit_questions),
+        "MedCAT": (
+            read_medcat(options.folder / "medcat_status.json"),
+            {"other": {"negated", "possible", "hypothetical", "family"}},
+        ),
+    }
+    results = []
+    for name, (rows, questions) in sets.items():
+        tools = {"hkgdb": our_labels(rows)}
+        for peer in PEERS if options.peers else ():
+            spans = rows[["text", "start", "end"]].to_numpy().tolist()
+            tools[peer] = ask_peer(options.peers, peer, {"spans": spans})
+        results += [
+            {"set": name, "rows": len(rows), "label": label, "tool": tool}
+            | scores(rows[label], labels, wanted)
+            for label, wanted in questions.items()
+            for tool, labels in tools.items()
+        ]
+    print(pd.DataFrame(results).round(3).to_string(index=False))
+
+
+if __name__ == "__main__":
+    main()

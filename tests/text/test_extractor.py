@@ -1,0 +1,176 @@
+import re
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hkgdb import InputError
+from hkgdb.core.parallel import map_tasks
+from hkgdb.text import batches
+from hkgdb.text.assertions import Assertion
+from hkgdb.text.extractor import Extractor
+from hkgdb.text.terms import Term
+from hkgdb.vocabulary.current import packaged_vocabulary
+
+
+def matches(terms, text):
+    extractor = Extractor(Term(term, term) if isinstance(term, str) else term for term in terms)
+    found = extractor.frame(extractor.mentions([text]))
+    return [(text[row.start : row.end], row.concept) for row in found.itertuples()]
+
+
+@pytest.mark.parametrize(
+    ("term", "written"),
+    [
+        ("fever", "FEVERS"),
+        ("rash", "rashes"),
+        ("allergy", "allergies"),
+        ("metastasis", "metastases"),
+        ("palpitations", "palpitation"),
+        ("pain in chest", "pains in chest"),
+        ("Ménière's disease", "Meniere’s disease"),
+        ("Meniere's disease", "Me\u0301nie\u0300re disease"),
+        ("Crohn's disease", "crohns disease"),
+        ("light-headed", "lightheaded"),
+        ("light headed", "light‑headed"),
+        ("light-headed", "light-\nheaded"),
+        ("chest pain", "chest\r\n  pain"),
+        ("chest pain", "chest\xa0pain"),
+        ("fibrillation", "ﬁbrillation"),
+        ("fracture #2", "fracture #2"),
+        ("pain[left]", "pain [left]"),
+        ("кашель", "Кашель"),
+        ("咳嗽", "咳嗽"),
+    ],
+)
+def test_spellings_match_with_exact_offsets(term, written):
+    assert matches([term], f"😀 “é” {written}, 𝒳") == [(written, term)]
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        ("pain", "Spain, painting"),
+        ("chest pain", "chest. Pain"),
+        ("chest pain", "chest\n\npain"),
+        ("chest pain", "Site: chest\nPain: 3"),
+        ("fits", "fit and well"),
+        ("shingles", "a shingle"),
+        ("...", "fever"),
+    ],
+)
+def test_near_misses_do_not_match(term, text):
+    assert matches([term], text) == []
+
+
+def test_the_longest_term_wins():
+    found = matches(["pain", "chest pain", "chest pain at rest"], "chest pain at night, pain")
+    assert found == [("chest pain", "chest pain"), ("pain", "pain")]
+
+
+def test_a_written_term_wins_over_the_plural_of_another():
+    assert matches(["cramp", "cramps"], "cramps") == [("cramps", "cramps")]
+
+
+def test_an_abbreviation_matches_only_in_its_case():
+    terms = [Term("ALL", "leukemia", exact_case=True), Term("UTI", "uti", exact_case=True)]
+    assert matches(terms, "All of all ALL, UTIs") == [("ALL", "leukemia"), ("UTIs", "uti")]
+
+
+def test_shorthand_yields_each_of_its_concepts():
+    terms = [Term("n/v", "nausea"), Term("n/v", "vomiting"), Term("n/v", "nausea")]
+    assert matches(terms, "N/V") == [("N/V", "nausea"), ("N/V", "vomiting")]
+
+
+def test_non_before_a_term_keeps_the_finding():
+    assert matches(["bloody stool", "stool"], "non-bloody stool") == [("stool", "stool")]
+
+
+def test_single_words_deny():
+    extractor = Extractor([Term("fever", "fever"), Term("tender", "tender")])
+    assert extractor.mentions(["Afebrile and nontender"]).assertion.tolist() == [1, 1]
+
+
+@given(st.lists(st.lists(st.text() | st.sampled_from(["fever", "no", "\n", ":"])), max_size=5))
+def test_offsets_agree_with_a_regular_expression(pieces):
+    texts = [" ".join(words) for words in pieces]
+    found = Extractor([Term("fever", "fever")]).mentions(texts)
+    expected = [
+        (number, *match.span())
+        for number, text in enumerate(texts)
+        for match in re.finditer(r"(?<!\S)fever(?!\S)", text)
+    ]
+    assert list(zip(found.text, found.start, found.end, strict=True)) == expected
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        list,
+        lambda texts: pd.Series(texts, dtype="str", index=[7, 8, 9]),
+        lambda texts: pa.array(["skipped fever", *texts])[1:],
+        lambda texts: pa.chunked_array([texts[:1], texts[1:]]),
+    ],
+)
+def test_containers_and_missing_texts(container):
+    found = Extractor([Term("fever", "fever")]).mentions(container(["é fever", None, "fever"]))
+    assert (found.text.tolist(), found.start.tolist()) == ([0, 2], [2, 0])
+
+
+@pytest.mark.parametrize("texts", [[], [""], [None], pa.chunked_array([], pa.string())])
+def test_nothing_to_read(texts):
+    extractor = Extractor([Term("fever", "fever")])
+    assert extractor.frame(extractor.mentions(texts)).empty
+    assert len(extractor.masked(texts)) == len(texts)
+
+
+def test_batches_and_threads_change_nothing(monkeypatch):
+    extractor = Extractor([Term("fever", "fever"), Term("cough", "cough")])
+    texts = [f"{'é' * n} no fever but cough" for n in range(60)]
+    whole, masked = extractor.frame(extractor.mentions(texts)), extractor.masked(texts)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 100)
+    for found in map_tasks(extractor.mentions, [texts] * 4):
+        pd.testing.assert_frame_equal(extractor.frame(found), whole)
+    assert extractor.masked(texts) == masked
+
+
+def test_a_text_over_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(batches, "MAX_TEXT_BYTES", 10)
+    with pytest.raises(InputError, match="Split it"):
+        Extractor([]).mentions(["a long, long note"])
+
+
+def test_records_count_present_mentions_and_past_diseases():
+    extractor = Extractor([Term("gout", "gout", "disease"), Term("rash", "rash", "symptom")])
+    found = extractor.mentions(["History of gout and rash.", "Rash, no gout."])
+    assert extractor.counted(found).tolist() == [True, False, True, False]
+
+
+def test_spans_and_masks_cover_words_that_are_not_terms():
+    texts = ["Café: denies naïve wobbles but limps.", "Her mother has gout."]
+    spans = Extractor([]).spans(texts)
+    covered = [
+        (texts[text][start:end], Assertion(a).name)
+        for text, start, end, a in zip(*spans, strict=True)
+    ]
+    assert covered == [("naïve wobbles", "NEGATED"), ("has gout.", "FAMILY")]
+    masked = [" ".join(text.split()) for text in Extractor([]).masked(texts).to_pylist()]
+    assert masked == ["Café: denies but limps.", "Her mother"]
+
+
+def test_the_assertion_of_a_given_span():
+    extractor = Extractor([])
+    assert extractor.assertions(["é no rash", "é, a rash"], [5, 5], [9, 9]).tolist() == [1, 0]
+    with pytest.raises(InputError, match="outside"):
+        extractor.assertions(["no", "rash"], [0, 0], [5, 4])
+
+
+def test_emergency_shorthand_with_the_vocabulary():
+    extractor = Extractor.from_vocabulary(packaged_vocabulary())
+    found = extractor.frame(extractor.mentions(["+SOB, -CP. Denies n/v/d."]))
+    assert dict(zip(found["concept"], found["assertion"], strict=True)) == {
+        "shortness of breath": "present",
+        **dict.fromkeys(["chest pain", "nausea", "vomiting", "diarrhea"], "negated"),
+    }
