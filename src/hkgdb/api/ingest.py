@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from hkgdb.core.bundle import read_manifest
-from hkgdb.core.errors import InputError
+from hkgdb.core.errors import InputError, StoreError
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.units import GAP_DAYS, check_unit, regroup
 from hkgdb.core.workspace import DATASETS, DatasetManifest, get_dataset, save_dataset
@@ -105,7 +105,10 @@ def _joined(texts: Iterable[str | None], separator: str) -> str:
 def _stored_provenance(dataset: str) -> DatasetProvenance | None:
     if dataset not in DATASETS.names():
         return None
-    return read_manifest(DATASETS.find(dataset), DatasetManifest).provenance
+    try:
+        return read_manifest(DATASETS.find(dataset), DatasetManifest).provenance
+    except StoreError as error:
+        raise StoreError(f"{error} To write over it, add --replace.") from error
 
 
 def _check_nothing_is_lost(before: DatasetProvenance, new: DatasetProvenance) -> None:

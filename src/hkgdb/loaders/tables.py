@@ -50,16 +50,18 @@ def iter_tables(
     *,
     aliases: Aliases | None = None,
     others: bool = False,
+    plain_tabs: bool = False,
 ) -> Iterator[Table]:
     """A table in batches, at least one. Its header is the first row with all of ``required``.
 
     Columns come under the names asked for, whatever their case and spacing in the file, or
     whichever of their ``aliases`` it uses. An optional column that the file lacks is left out.
     With ``others``, the remaining columns follow under their own names. Cells are trimmed,
-    except in a column named ``text``, where offsets count.
+    except in a column named ``text``, where offsets count. ``plain_tabs`` is for sources that
+    never quote a cell when they separate by tabs.
     """
     source = _source(path)
-    grid = _find_grid(source, required, aliases or {})
+    grid = _find_grid(source, _grids(source, plain_tabs), required, aliases or {})
     positions = _positions(source, grid, [*required, *optional], aliases or {}, others)
     table = Table(str(source), pd.DataFrame(), cache(grid.lines))
     start = 0
@@ -92,7 +94,7 @@ def _source(path: StrPath | Source) -> Source:
     return path if isinstance(path, Source) else Path(path)
 
 
-def _grids(path: Source) -> Iterator[Grid]:
+def _grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
     suffix = format_suffix(path)
     if suffix in WORKBOOK_SUFFIXES:
         from hkgdb.loaders.grids.workbook import workbook_grids
@@ -102,7 +104,7 @@ def _grids(path: Source) -> Iterator[Grid]:
         from hkgdb.loaders.grids.parquet import parquet_grids
 
         return parquet_grids(path)
-    return delimited_grids(path)
+    return delimited_grids(path, plain_tabs)
 
 
 def _spellings(name: str, aliases: Aliases) -> list[str]:
@@ -116,10 +118,12 @@ def _missing(grid: Grid, names: Sequence[str], aliases: Aliases) -> list[str]:
     return [name for name in names if present.isdisjoint(_spellings(name, aliases))]
 
 
-def _find_grid(path: Source, required: Sequence[str], aliases: Aliases) -> Grid:
+def _find_grid(
+    path: Source, grids: Iterator[Grid], required: Sequence[str], aliases: Aliases
+) -> Grid:
     found: dict[str, Grid] = {}
     misses = []
-    for grid in _grids(path):
+    for grid in grids:
         if grid.sheet in found or not "".join(grid.header).strip():
             continue
         if missing := _missing(grid, required, aliases):

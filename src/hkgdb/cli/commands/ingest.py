@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hkgdb
+from hkgdb.cli.columns import ColumnOption, column_names
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_facts, show_json, show_table
-from hkgdb.core.errors import InputError, listing
+from hkgdb.core.errors import listing
 
 if TYPE_CHECKING:
     from hkgdb.loaders.records.summary import IngestSummary
@@ -31,10 +32,7 @@ def ingest(
     gap_days: Annotated[
         int | None, typer.Option(help="A longer gap starts a new episode.  [default: 30]")
     ] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OURS=YOURS", help="Your name for a column, such as text=Report."),
-    ] = None,
+    column: ColumnOption = None,
     chronic_conditions: Annotated[
         bool,
         typer.Option("--chronic-conditions", help="NHAMCS: count the chronic-condition boxes."),
@@ -57,7 +55,7 @@ def ingest(
         format=format,
         unit=unit,
         gap_days=gap_days,
-        columns=_columns(column or []),
+        columns=column_names(column),
         chronic_conditions=chronic_conditions,
         append=append,
         replace=replace,
@@ -66,15 +64,6 @@ def ingest(
         show_json(summary)
     else:
         _show(summary)
-
-
-def _columns(pairs: list[str]) -> dict[str, str]:
-    columns: dict[str, str] = {}
-    for ours, equals, yours in (pair.partition("=") for pair in pairs):
-        if not equals or (ours in columns and ours != "icd"):
-            raise InputError(f"Write --column {ours}=YOURS once, with your name for that column.")
-        columns[ours] = f"{columns[ours]},{yours}" if ours in columns else yours
-    return columns
 
 
 def _show(summary: "IngestSummary") -> None:

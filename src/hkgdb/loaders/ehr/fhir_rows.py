@@ -29,7 +29,7 @@ SYSTEMS = {
     "http://www.ama-assn.org/go/cpt": "cpt4",
 }
 _VOID = ("entered-in-error", "cancelled", "planned", "not-done", "not-taken", "superseded")
-_UNVERIFIED = ("refuted", "entered-in-error", "differential", "unconfirmed")
+_UNVERIFIED = ("refuted", "entered-in-error", "unconfirmed", "provisional", "differential")
 _DENIALS = ("373067005", "2667000", "260385009", "LA32-8", "LA9634-2", "LA6577-6")
 _RANKS = {system: rank for rank, system in enumerate(dict.fromkeys(SYSTEMS.values()))}
 

@@ -12,6 +12,7 @@ from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import iter_tables
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", ".xlsx")
+_ALIASES = {"text": ["note_text"]}
 
 
 def table_name(file: Source, names: Collection[str]) -> str | None:
@@ -34,7 +35,11 @@ class TableSet:
         """The table in batches, none if it is absent. A column that it lacks is empty."""
         for file in self.files:
             if table_name(file, [name]):
-                for table in iter_tables(file, required, optional, aliases={"text": ["note_text"]}):
+                # Athena, the source of OMOP's concept table, leaves quotes in names unpaired.
+                plain = name == "concept"
+                for table in iter_tables(
+                    file, required, optional, aliases=_ALIASES, plain_tabs=plain
+                ):
                     absent = {column: "" for column in optional if column not in table}
                     yield replace(table, frame=table.frame.assign(**absent))
 

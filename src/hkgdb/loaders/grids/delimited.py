@@ -33,8 +33,11 @@ BLOCK_BYTES = 8 << 20
 _OPENING_CHARACTERS = 1 << 18
 
 
-def delimited_grids(path: Source) -> Iterator[Grid]:
-    """Each of the first rows, under each separator, as a possible header."""
+def delimited_grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
+    """Each of the first rows, under each separator, as a possible header.
+
+    With ``plain_tabs``, quotes below a tab-separated header that has none are plain text.
+    """
     opening, size = [], 0
     for line in islice(_text_lines(path), MAX_TITLE_ROWS):
         opening.append(line)
@@ -44,7 +47,8 @@ def delimited_grids(path: Source) -> Iterator[Grid]:
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             with suppress(csv.Error):
                 header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                body = _Body(path, separator, len(header), number)
+                quoting = not (plain_tabs and separator == "\t" and '"' not in line)
+                body = _Body(path, separator, len(header), number, quoting)
                 yield Grid(header, number, body.batches, body.lines)
 
 
@@ -56,6 +60,7 @@ class _Body:
     separator: str
     width: int
     header_line: int
+    quoting: bool
 
     def batches(self) -> Iterator[list[pa.Array]]:
         done = yield from self._regular_batches()
@@ -81,7 +86,13 @@ class _Body:
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         csv.field_size_limit(MAX_LINE_BYTES)
         text = islice(_text_lines(self.path), self.header_line, None)
-        reader = csv.reader(text, delimiter=self.separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            text,
+            delimiter=self.separator,
+            skipinitialspace=True,
+            strict=True,
+            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
+        )
         line = self.header_line + 1
         try:
             for cells in reader:
@@ -111,7 +122,7 @@ class _Body:
         """Returns how many rows came before the first irregular block, if there is one."""
         done = 0
         with decompressed(self.path) as file:
-            for number, block in enumerate(_blocks(file)):
+            for number, block in enumerate(_blocks(file, self.quoting)):
                 if number == 0:
                     block = b"".join(
                         re.split(rb"\r\n|\r|\n", block, maxsplit=self.header_line)[
@@ -130,24 +141,26 @@ class _Body:
         bar = re.escape(self.separator)
         cell = rf'(?:"(?:[^"]|"")*"|[^" \r\n{bar}][^\r\n{bar}]*|)'
         regular = rf"\A{cell}(?:[\r\n{bar}]{cell})*\z"
-        quoted = b'"' in block
+        quoted = self.quoting and b'"' in block
         if quoted and not pc.match_substring_regex(pa.scalar(block), regular).as_py():
             raise pa.ArrowInvalid("irregular quoting")
         names = [str(i) for i in range(self.width)]
         return pyarrow.csv.read_csv(
             pa.BufferReader(block),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1),
-            pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=quoted),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator, quote_char=quoted and '"', newlines_in_values=quoted
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
 
 
-def _blocks(file: IO[bytes]) -> Iterable[bytes]:
+def _blocks(file: IO[bytes], quoting: bool) -> Iterable[bytes]:
     """The file in pieces that end at a line break outside quotes; empty where there is none."""
     block = file.read(BLOCK_BYTES)
     while more := file.read(BLOCK_BYTES):
         end, quotes = len(block), block.count(b'"')
-        while end == len(block) or (quotes % 2 and end):
+        while end == len(block) or (quoting and quotes % 2 and end):
             start = max(block.rfind(b"\n", 0, end), 0)
             quotes -= block.count(b'"', start, end)
             end = start

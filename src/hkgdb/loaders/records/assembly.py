@@ -1,7 +1,6 @@
 """Gathers mapped batches into records, one per id however often and wherever it occurs."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -16,10 +15,8 @@ from hkgdb.loaders.records.mapping import Key, Piece
 
 STORED = "the stored dataset"
 
-_TWO_PATIENTS = (
-    "this record's id is also that of another patient's record. "
-    "Give each record an id of its own, in all files and in any dataset appended to."
-)
+_OWN_IDS = "Give each record an id of its own, in all files and in any dataset appended to."
+_TWO_PATIENTS = f"two patients have a record with the same id. {_OWN_IDS}"
 
 
 @dataclass(frozen=True)
@@ -27,9 +24,9 @@ class Assembled:
     """``repeated`` counts records in more than one file; ``conflicts``, records per detail."""
 
     records: Records
-    repeated: int
-    conflicts: dict[str, int]
-    misfiled: int
+    repeated: int = 0
+    conflicts: dict[str, int] = field(default_factory=dict)
+    misfiled: int = 0
 
 
 class Assembly:
@@ -61,27 +58,37 @@ class Assembly:
         """The records, in order of first appearance, with concepts in order of name."""
         details = pd.concat((piece.details for piece in self._pieces), ignore_index=True)
         groups = details["record_id"].factorize()[0].astype(np.int32)
-        count = int(groups.max(initial=-1)) + 1
+        provenance = replace(provenance, records=int(groups.max(initial=-1)) + 1)
         (diseases, disease_names), (symptoms, symptom_names) = map(self._stacked, KINDS)
-        repeated, conflicts, misfiled = 0, Counter[str](), np.zeros(len(details), dtype=bool)
-        if count < len(details):
-            within = self._per_row([piece.within_visits for piece in self._pieces])
-            order = earliest_first(details["date"])
-            order = order[np.argsort(within[order], kind="stable")]
-            merged = first_known(details, groups, count, order)
-            misfiled = self._misfiled(_differs(details, merged, groups, "patient_id"))
-            for name in ("date", "age", "sex"):
-                conflicts[name] = _distinct(
-                    groups[_differs(details, merged, groups, name) & ~within]
-                )
-            repeated = self._repeated(groups, ~within)
-            # Misfiled rows gather in one more group, which is then cut off.
-            groups, details = np.where(misfiled, count, groups), merged
-            diseases = _head(union_rows(diseases, groups, count + 1), count)
-            symptoms = _head(union_rows(symptoms, groups, count + 1), count)
-        provenance = replace(provenance, records=count)
-        records = Records(diseases, symptoms, disease_names, symptom_names, details, provenance)
-        return Assembled(records, repeated, dict(+conflicts), int(misfiled.sum()))
+        rows = Records(diseases, symptoms, disease_names, symptom_names, details, provenance)
+        return Assembled(rows) if provenance.records == len(rows) else self._merged(rows, groups)
+
+    def _merged(self, rows: Records, groups: Positions) -> Assembled:
+        details, count = rows.details, rows.provenance.records
+        within = self._per_row([piece.within_visits for piece in self._pieces])
+        order = earliest_first(details["date"])
+        merged = first_known(
+            details, groups, count, order[np.argsort(within[order], kind="stable")]
+        )
+        misfiled = self._misfiled(_differs(details, merged, groups, "patient_id"))
+        conflicts = {
+            name: _among(groups[_differs(details, merged, groups, name) & ~within], count)
+            for name in ("date", "age", "sex")
+        }
+        repeated = self._repeated(groups, ~within, count)
+        _check_same_records(repeated, np.any(list(conflicts.values()), axis=0))
+        # Misfiled rows gather in one more group, which is then cut off.
+        groups = np.where(misfiled, count, groups)
+        diseases, symptoms = (
+            _head(union_rows(matrix, groups, count + 1), count)
+            for matrix in (rows.diseases, rows.symptoms)
+        )
+        return Assembled(
+            replace(rows, diseases=diseases, symptoms=symptoms, details=merged),
+            repeated=int(repeated.sum()),
+            conflicts={name: int(found.sum()) for name, found in conflicts.items() if found.any()},
+            misfiled=int(misfiled.sum()),
+        )
 
     def _column(self, kind: str, name: str) -> int:
         """A name keeps the spelling that it first had."""
@@ -114,15 +121,26 @@ class Assembly:
             if len(rows) and piece.table is not None:
                 raise piece.table.error(piece.table.frame.index[rows[0]], _TWO_PATIENTS)
             if len(rows) and not piece.within_visits:
-                raise InputError.at(piece.file, None, _TWO_PATIENTS.replace("this", "a", 1))
+                raise InputError.at(piece.file, None, _TWO_PATIENTS)
         return other_patient
 
-    def _repeated(self, groups: Positions, own_rows: np.ndarray) -> int:
+    def _repeated(self, groups: Positions, own_rows: np.ndarray, count: int) -> np.ndarray:
+        """The records that have rows of their own in more than one file."""
         numbers = pd.Series([piece.file for piece in self._pieces]).factorize()[0].astype(np.int32)
         groups, files = groups[own_rows], self._per_row(numbers)[own_rows]
-        one_file = np.empty(groups.max(initial=-1) + 1, dtype=np.int32)
+        one_file = np.empty(count, dtype=np.int32)
         one_file[groups] = files
-        return _distinct(groups[one_file[groups] != files])
+        return _among(groups[one_file[groups] != files], count)
+
+
+def _check_same_records(repeated: np.ndarray, conflicting: np.ndarray) -> None:
+    """A few conflicts are corrections. Many mean that each file numbers its records from 1."""
+    unlike = int((repeated & conflicting).sum())
+    if unlike > max(2, repeated.sum() / 2):
+        raise InputError(
+            f"{unlike:,} record ids come again with another date, age or sex, so they seem to "
+            f"stand for different records. {_OWN_IDS}"
+        )
 
 
 def _renumbered(matrix: csr_array, columns: Positions, shape: tuple[int, int]) -> csr_array:
@@ -147,5 +165,5 @@ def _differs(
     return (stated.notna() & (stated != chosen)).to_numpy()
 
 
-def _distinct(groups: Positions) -> int:
-    return int(np.count_nonzero(np.bincount(groups)))
+def _among(groups: Positions, count: int) -> np.ndarray:
+    return np.bincount(groups, minlength=count) > 0

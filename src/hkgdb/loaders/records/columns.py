@@ -1,6 +1,6 @@
 """The columns of plain tables: their usual names, the user's own, and the details they hold."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -10,6 +10,8 @@ from hkgdb.loaders.grids.grid import Source
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import column_key, headers, iter_tables
 
+Header = Sequence[str]
+
 DETAIL_COLUMNS = ("patient_id", "date", "age", "sex")
 _VISIT_IDS = ("visit_id", "encounter_id", "stay_id", "hadm_id", "csn", "visit_occurrence_id")
 _NO_ID = ("", "NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N")
@@ -17,7 +19,7 @@ _NO_ID = ("", "NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N")
 USUAL_NAMES: Mapping[str, Sequence[str]] = {
     "record_id": (*_VISIT_IDS, "visit", "encounter", "record", "note_id", "id"),
     "note_id": ("document_id", "doc_id", "report_id", "sample_id", "record_id", "row_id", "id"),
-    "visit_id": _VISIT_IDS[1:],
+    "visit_id": (*_VISIT_IDS[1:], "record_id"),
     "patient_id": ("subject_id", "person_id", "pat_id", "mrn", "patient"),
     "date": ("visit_date", "encounter_date", "note_date", "chartdate", "charttime"),
     "age": ("age_years", "patient_age"),
@@ -51,10 +53,13 @@ class Columns:
         given = self.own[name].split(",") if name == "icd" else [self.own[name]]
         return [spelling.strip() for spelling in given if spelling.strip()]
 
-    def found(self, header: Sequence[str], *names: str) -> bool:
+    def found(self, header: Header, *names: str) -> bool:
         """Whether the header has all of these columns."""
         keys = set(map(column_key, header))
         return all(not keys.isdisjoint(map(column_key, self.spellings(name))) for name in names)
+
+    def header_with(self, rows: Iterable[Header], *names: str) -> Header | None:
+        return next((row for row in rows if self.found(row, *names)), None)
 
     def tables(
         self, file: Source, required: Sequence[str], optional: Sequence[str], others: bool = False
@@ -62,7 +67,7 @@ class Columns:
         """The file in batches. A column that the user has named must be there."""
         optional = [name for name in optional if self.spellings(name)]
         for name in (name for name in (*required, *optional) if name in self.own):
-            if not any(self.found(header, name) for header in headers(file)):
+            if not self.header_with(headers(file), name):
                 message = f"no column named {self.own[name]!r}. Check --column {name}=..."
                 raise InputError.at(str(file), None, message)
         aliases = {name: (*self.spellings(name), name) for name in (*required, *optional)}

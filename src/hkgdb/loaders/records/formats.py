@@ -7,9 +7,10 @@ import pandas as pd
 
 from hkgdb.loaders.ehr import fhir, mimic, omop
 from hkgdb.loaders.ehr.entries import EntryReader, entry_batches, entry_documents
+from hkgdb.loaders.public_sources import NHAMCS_TERMS
 from hkgdb.loaders.records import mentions, nhamcs, notes, text_files, visits, wide
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import Columns
+from hkgdb.loaders.records.columns import Columns, Header
 from hkgdb.loaders.records.request import Request
 
 
@@ -22,7 +23,7 @@ class Format:
 
     batches: Callable[[Request], Iterator[Batch]]
     documents: Callable[[Request, bool], Iterator[pd.DataFrame]] | None = None
-    fits: Callable[[Sequence[str], Columns], bool] | None = None
+    find_header: Callable[[Sequence[Header], Columns], Header | None] | None = None
     tables: Sequence[str] = ()
     standard_names: bool = False
     terms: str | None = None
@@ -38,10 +39,12 @@ FORMATS = {
     "mimic-ed": _system(mimic.stay_entries, mimic.ED_TABLES, mimic.TERMS),
     "mimic-iv": _system(mimic.admission_entries, mimic.HOSPITAL_TABLES, mimic.TERMS),
     "fhir": _system(fhir.entries),
-    "nhamcs": Format(nhamcs.batches, fits=nhamcs.fits, standard_names=True, terms=nhamcs.TERMS),
-    "mentions": Format(mentions.batches, fits=mentions.fits),
-    "notes": Format(notes.batches, notes.documents, notes.fits),
-    "visits": Format(visits.batches, fits=visits.fits),
-    "wide": Format(wide.batches, fits=wide.fits),
+    "nhamcs": Format(
+        nhamcs.batches, find_header=nhamcs.find_header, standard_names=True, terms=NHAMCS_TERMS
+    ),
+    "mentions": Format(mentions.batches, find_header=mentions.find_header),
+    "notes": Format(notes.batches, notes.documents, notes.find_header),
+    "wide": Format(wide.batches, find_header=wide.find_header),
+    "visits": Format(visits.batches, find_header=visits.find_header),
     "text": Format(text_files.batches, text_files.documents),
 }

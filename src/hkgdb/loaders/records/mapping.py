@@ -91,8 +91,8 @@ class Mapper:
         for system, _, code in (code.partition(":") for code in codes.split()):
             if system in CODE_SYSTEMS and (found := self._vocabulary.match_code(system, code)):
                 return [(concept.kind, concept.name) for concept in found]
-        found = (self._vocabulary.match(name, "disease") or self._vocabulary.match(name),)
-        return [(concept.kind, concept.name) for concept in found if concept and name]
+        named = name and (self._vocabulary.match(name, "disease") or self._vocabulary.match(name))
+        return [(named.kind, named.name)] if named else []
 
     def _match_name(self, entry: str) -> list[Key]:
         kind, _, name = entry.partition(":")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, table_details
+from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header, table_details
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import Table
 
@@ -15,8 +15,8 @@ _KINDS = {
 }
 
 
-def fits(header: Sequence[str], columns: Columns) -> bool:
-    return columns.found(header, "kind", "concept")
+def find_header(rows: Sequence[Header], columns: Columns) -> Header | None:
+    return columns.header_with(rows, "kind", "concept")
 
 
 def batches(request: Request) -> Iterator[Batch]:

@@ -11,16 +11,11 @@ from hkgdb.core.errors import InputError, listing
 from hkgdb.core.parallel import map_tasks
 from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import Columns
+from hkgdb.loaders.records.columns import Columns, Header
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import iter_tables
 
-TERMS = (
-    "National Hospital Ambulatory Medical Care Survey (NHAMCS), CDC National Center for Health "
-    "Statistics. Public use for statistical reporting and analysis only; no attempt to identify "
-    "a person or establishment, and no linking with identifiable data."
-)
 SAS_SUFFIX = ".sas7bdat"
 LAST_ICD9_YEAR = 2015
 
@@ -55,8 +50,8 @@ _REQUIRED = (*_KEY, "RFV1", "DIAG1")
 _OPTIONAL = ("VMONTH", "AGE", "SEX", *_REASONS[1:], *_DIAGNOSES[1:], *_DOUBTS)
 
 
-def fits(header: Sequence[str], columns: Columns) -> bool:
-    return columns.found(header, "RFV1", "DIAG1")
+def find_header(rows: Sequence[Header], columns: Columns) -> Header | None:
+    return columns.header_with(rows, "RFV1", "DIAG1")
 
 
 def batches(request: Request) -> Iterator[Batch]:
@@ -128,12 +123,14 @@ def _sas_tables(file: Source, required: Sequence[str], optional: Sequence[str]) 
     with decompressed(file) as stream:
         content = io.BytesIO(stream.read())
     try:
-        with pd.read_sas(content, format="sas7bdat", chunksize=4096) as chunks:
+        with pd.read_sas(content, format="sas7bdat", encoding=None, chunksize=4096) as chunks:
             wanted = {*required, *optional}
             frame = pd.concat(
                 chunk[[name for name in chunk if name.upper() in wanted]] for chunk in chunks
             ).rename(columns=str.upper)
-    except (ValueError, IndexError, struct.error) as error:
+            if len(frame) < chunks.row_count:
+                raise ValueError("it is cut short")
+    except (ValueError, IndexError, AssertionError, struct.error) as error:
         message = f"this is not a readable SAS data set ({error}). Download it again."
         raise InputError.at(str(file), None, message) from error
     if missing := [name for name in required if name not in frame]:

@@ -6,7 +6,13 @@ import pandas as pd
 
 from hkgdb.loaders.numbers import parse_numbers
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, optional_ids, table_details
+from hkgdb.loaders.records.columns import (
+    DETAIL_COLUMNS,
+    Columns,
+    Header,
+    optional_ids,
+    table_details,
+)
 from hkgdb.loaders.records.icd import code_columns
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.records.visits import coded_batch
@@ -16,18 +22,18 @@ from hkgdb.loaders.tables import headers
 _REQUIRED = ("note_id", "text")
 
 
-def fits(header: Sequence[str], columns: Columns) -> bool:
+def find_header(rows: Sequence[Header], columns: Columns) -> Header | None:
     """With a chief complaint and no ``note_id`` as such, the rows are visits."""
-    by_name = Columns({"note_id": "note_id", **columns.own})
-    return columns.found(header, *_REQUIRED) and (
-        by_name.found(header, "note_id") or not columns.found(header, "chief_complaint")
-    )
+    header = columns.header_with(rows, *_REQUIRED)
+    if header and columns.found(header, "chief_complaint"):
+        return Columns({"note_id": "note_id", **columns.own}).header_with([header], "note_id")
+    return header
 
 
 def batches(request: Request) -> Iterator[Batch]:
     columns = request.options.columns
     for file in request.files:
-        header = next((h for h in headers(file) if columns.found(h, *_REQUIRED)), ())
+        header = columns.header_with(headers(file), *_REQUIRED) or ()
         codes = code_columns(header, columns)
         optional = (*DETAIL_COLUMNS, "visit_id", "icd_version")
         for table in columns.tables(file, [*_REQUIRED, *codes], optional):

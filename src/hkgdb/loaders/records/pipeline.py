@@ -47,7 +47,9 @@ def read_records(
 def sources(request: Request) -> list[SourceFile]:
     """Names that could be patients' are left out: those in a folder, or of many files at once."""
     format = FORMATS[request.format]
-    few_tables = format.fits and request.chosen_singly and len(request.files) <= MAX_NAMED_FILES
+    few_tables = (
+        format.find_header and request.chosen_singly and len(request.files) <= MAX_NAMED_FILES
+    )
     return source_files(request.files, named=format.standard_names or bool(few_tables))
 
 

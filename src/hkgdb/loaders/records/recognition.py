@@ -93,13 +93,11 @@ class _Sorter:
         if self._format:
             return {self._format: list(files)} if files else {}
         found, unknown = self._sorted(files)
-        if unknown and not self._table_format:
+        if not unknown:
+            return found
+        if not self._table_format:
             raise InputError.at(str(unknown[0]), None, _UNKNOWN)
-        return (
-            _joined(found, {self._table_format: unknown})
-            if self._table_format and unknown
-            else found
-        )
+        return _joined(found, {self._table_format: unknown})
 
     def in_folder(self, folder: str, files: Sequence[Source]) -> Sorted:
         """The files of a folder, which may hold code lists and documentation as well."""
@@ -152,16 +150,10 @@ class _Sorter:
         return {name: files for name, files in found.items() if name}, found[None]
 
     def _by_header(self, file: Source, but: str = "") -> str | None:
-        names = (
-            [self._format]
-            if self._format
-            else [self._table_format]
-            if self._table_format
-            else FORMATS
-        )
-        tests = {name: fits for name in names if name != but and (fits := FORMATS[name].fits)}
-        for header in headers(file):
-            for name, fits in tests.items():
-                if len(header) > 1 and fits(header, self._columns):
-                    return name
+        rows = list(headers(file))
+        only = self._format or self._table_format
+        for name in [only] if only else FORMATS:
+            find = FORMATS[name].find_header
+            if find and name != but and find(rows, self._columns):
+                return name
         return None

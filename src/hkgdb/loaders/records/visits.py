@@ -1,12 +1,12 @@
 """A table of visits with ICD codes and a chief complaint."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, table_details
+from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header, table_details
 from hkgdb.loaders.records.icd import code_columns, icd_codes
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.records.row_ids import record_ids
@@ -16,17 +16,21 @@ from hkgdb.loaders.tables import headers
 _TEXTS = ("chief_complaint", "text")
 
 
-def fits(header: Sequence[str], columns: Columns) -> bool:
-    if columns.found(header, "chief_complaint"):
-        return len(header) > 1
-    has_content = bool(code_columns(header, columns)) or columns.found(header, "text")
-    return has_content and (columns.found(header, "record_id") or columns.found(header, "date"))
+def find_header(rows: Iterable[Header], columns: Columns) -> Header | None:
+    for header in (row for row in rows if len(row) > 1):
+        has_content = code_columns(header, columns) or columns.found(header, "text")
+        known_rows = any(
+            columns.found(header, name) for name in ("record_id", "patient_id", "date")
+        )
+        if columns.found(header, "chief_complaint") or (has_content and known_rows):
+            return header
+    return None
 
 
 def batches(request: Request) -> Iterator[Batch]:
     columns = request.options.columns
     for file in request.files:
-        header = next((header for header in headers(file) if fits(header, columns)), None)
+        header = find_header(headers(file), columns)
         if header is None:
             raise InputError.at(
                 str(file),

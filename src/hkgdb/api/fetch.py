@@ -1,0 +1,93 @@
+"""``hkgdb fetch``: public data, downloaded by name."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hkgdb.core.download import Download, download
+from hkgdb.core.errors import InputError, NotFoundError
+from hkgdb.core.files import StrPath
+from hkgdb.core.home import cache
+from hkgdb.core.provenance import SourceFile
+from hkgdb.loaders.public_sources import SOURCES, PublicSource
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A source and its file. ``verified`` says that ``sha256`` is the sum that hkgdb expects."""
+
+    name: str
+    description: str
+    url: str
+    terms: str
+    path: Path | None
+    sha256: str | None
+    verified: bool
+
+
+def fetch(
+    names: str | Iterable[str] = (),
+    *,
+    out: StrPath | None = None,
+    mirror: str | None = None,
+    refresh: bool = False,
+) -> list[Fetched]:
+    """Download public sources. With no names, list them all and download nothing.
+
+    Args:
+        names: Sources such as ``nhamcs-2021``, or the groups nhamcs, graphs and ontologies.
+        out: The folder to save in; by default ``sources`` in the download cache.
+        mirror: The address of a folder that has the same files, to use in place of their own.
+        refresh: Download again, and write over the files that are there.
+    """
+    chosen = _chosen([names] if isinstance(names, str) else names)
+    folder = cache() / "sources" if out is None else Path(out)
+    files = {source: _download(source, folder, mirror) for source in chosen or SOURCES}
+    if chosen and refresh:
+        _download_again(list(files.values()), folder)
+    elif chosen:
+        download(files.values(), "Downloading")
+    fetched = [_fetched(source, file) for source, file in files.items()]
+    for source, found in zip(chosen, fetched, strict=False):
+        if source.sha256 and not found.verified:
+            message = f"this is not the file of {source.name}. Move it, or add --refresh."
+            raise InputError.at(files[source].path, None, message)
+    return fetched
+
+
+def _chosen(names: Iterable[str]) -> list[PublicSource]:
+    chosen = []
+    for name in (name.lower().replace("_", "-") for name in names):
+        if not (found := [source for source in SOURCES if name in (source.name, source.group)]):
+            known = {text for source in SOURCES for text in (source.name, source.group)}
+            raise NotFoundError.among("source", name, known, "'hkgdb fetch' lists them all.")
+        chosen += found
+    return list(dict.fromkeys(chosen))
+
+
+def _download(source: PublicSource, folder: Path, mirror: str | None) -> Download:
+    url = f"{mirror.rstrip('/')}/{source.file_name}" if mirror else source.url
+    return Download(url, folder / source.file_name, source.sha256)
+
+
+def _download_again(files: list[Download], folder: Path) -> None:
+    """The old files stay until all the new ones are whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=folder) as drafts:
+        download((replace(f, path=Path(drafts, f.path.name)) for f in files), "Downloading")
+        for file in files:
+            Path(drafts, file.path.name).replace(file.path)
+
+
+def _fetched(source: PublicSource, file: Download) -> Fetched:
+    sha256 = SourceFile.of(file.path).sha256 if file.present else None
+    return Fetched(
+        name=source.name,
+        description=source.description,
+        url=file.address,
+        terms=source.terms,
+        path=file.path if file.present else None,
+        sha256=sha256,
+        verified=sha256 is not None and sha256 == source.sha256,
+    )

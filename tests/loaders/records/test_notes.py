@@ -1,0 +1,78 @@
+import csv
+import gzip
+import shutil
+
+import pytest
+
+import hkgdb
+from hkgdb.text.extractor import Extractor
+from hkgdb.vocabulary.current import packaged_vocabulary
+from tests.ingesting import mentions, write
+
+
+def test_present_mentions_and_past_diseases_count(tmp_path):
+    table = write(
+        tmp_path / "notes.csv",
+        "note_id,text,patient_id,date",
+        '1,"Reports cough.\nDenies fever. History of asthma. Mother had pneumonia.",a,2024-01-01',
+        "2,,a,2024-01-01",
+        "3,Headache.,a,2024-01-09",
+    )
+    summary = hkgdb.ingest(table, "ed")
+    assert mentions() == {"1": {"cough", "asthma"}, "2": set(), "3": {"headache"}}
+    assert summary.unit == "note"
+    assert summary.set_aside == {"negated mentions in text": 1, "family mentions in text": 1}
+    sizes = [hkgdb.ingest(table, "ed", unit=unit).records for unit in ("visit", "episode")]
+    assert sizes == [2, 1]
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_folder_of_text_files_leaves_no_name_in_provenance(tmp_path, zipped):
+    write(tmp_path / "notes" / "smith" / "1.txt", "fever, cough")
+    write(tmp_path / "notes" / "jones.TXT", "No fever.")
+    write(tmp_path / "notes" / "README.txt", "Notes on asthma.")
+    write(tmp_path / "notes" / "._jones.txt", "rash")
+    folder = tmp_path / "notes"
+    hkgdb.ingest(shutil.make_archive(folder, "zip", folder) if zipped else folder, "ed")
+    found = {name.partition("#")[0]: concepts for name, concepts in mentions().items()}
+    assert found == {"jones": set(), "smith/1": {"fever", "cough"}}
+    provenance = repr(hkgdb.get_dataset("ed").provenance)
+    assert "smith" not in provenance
+    assert "jones" not in provenance
+
+
+def test_another_folders_first_note_is_another_note(tmp_path):
+    for month, text in [("jan", "Fever."), ("feb", "Cough."), ("jan", "Fever.")]:
+        hkgdb.ingest(write(tmp_path / month / "1.txt", text).parent, "ed", append=True)
+    assert list(mentions().values()) == [{"fever"}, {"cough"}]
+
+
+def test_a_note_in_another_encoding_is_refused(tmp_path):
+    write(tmp_path / "n" / "a.txt", "Fever.")
+    (tmp_path / "n" / "b.txt").write_bytes("Seen.\nMénière".encode("latin-1"))
+    with pytest.raises(hkgdb.InputError, match=r"b\.txt, line 2: this is not UTF-8"):
+        hkgdb.ingest(tmp_path / "n", "ed")
+
+
+def test_mtsamples_go_from_text_to_a_graph_in_neo4j(shared_data, neo4j):
+    table = shared_data / "records" / "mtsamples" / "mtsamples_unique.csv.gz"
+    with gzip.open(table, "rt", newline="") as file:
+        notes = {row["sample_id"]: row["text"] for row in csv.DictReader(file)}
+    extractor = Extractor.from_vocabulary(packaged_vocabulary())
+    expected = {note: set() for note in notes}
+    ids = list(notes)
+    for row in extractor.frame(extractor.mentions(list(notes.values()))).itertuples():
+        if row.assertion == "present" or (row.assertion, row.kind) == ("historical", "disease"):
+            expected[ids[row.text]].add(row.concept)
+
+    assert hkgdb.ingest(table, "mt").records == 2376
+    assert mentions("mt") == expected
+    graph = hkgdb.learn(dataset="mt", model="noisy_or")
+    hkgdb.load(graph="noisy_or_mt")
+    (row,) = neo4j.read(
+        "MATCH (:Graph {name: $graph})-[:LEARNED_FROM]->(d:Dataset) RETURN d.records AS records, "
+        "COUNT { ()-[:HAS_SYMPTOM {graph: $graph}]->() } AS edges",
+        graph="noisy_or_mt",
+    )
+    assert row == {"records": 2376, "edges": len(graph.edges)}
+    assert row["edges"] > 100

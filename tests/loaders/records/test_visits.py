@@ -1,0 +1,63 @@
+import pytest
+
+import hkgdb
+from tests.ingesting import details, mentions, write
+
+
+def test_codes_and_complaints_combine_over_rows(tmp_path):
+    table = write(
+        tmp_path / "visits.csv",
+        "Encounter ID,MRN,Gender,Chief Complaint,ICD Codes",
+        '1,a,F,"cough, no fever","J18.9; j45.909"',
+        "1,a,F,,R51",
+        "2,NULL,M,,486 - Pneumonia",
+        "3,NULL,M,recheck,Mr Secret's own words|Z00.00",
+    )
+    summary = hkgdb.ingest(table, "ed")
+    assert mentions() == {
+        "1": {"cough", "pneumonia", "asthma", "headache"},
+        "2": {"pneumonia"},
+        "3": set(),
+    }
+    assert (summary.format, summary.patients) == ("visits", 1)
+    assert [code.code for code in summary.unmapped_codes] == ["icd10:Z00.00"]
+    assert summary.set_aside["entries in a code column that are no ICD code"] == 1
+    assert "secret" not in repr(summary).lower()
+
+
+def test_columns_can_be_named_or_left_unread(cli, tmp_path):
+    table = write(tmp_path / "v.csv", "Nr,id,Why,A,B,sex", "k1,1,fever,J18.9,J45,2", "k2,1,,,,1")
+    names = ["record_id=Nr", "chief_complaint=why", "icd=A", "icd=B", "sex="]
+    assert cli("ingest", table, "--dataset", "ed", *(f"--column={n}" for n in names)).code == 0
+    assert mentions() == {"k1": {"fever", "pneumonia", "asthma"}, "k2": set()}
+    assert details()["sex"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("lines", "code"),
+    [
+        (["id,dx1,dx2", "1,486,E8497"], "icd9:E8497"),
+        (["id,icd9", "1,E8497"], "icd9:E8497"),
+        (["id,icd_code,icd_version", "1,E8497,9", "2,J189,10"], "icd9:E8497"),
+        (["id,dx", "1,E8497", "2,486"], "icd9:E8497"),
+        (["id,dx", "1,E849.7", "2,J18.9"], "icd9:E849.7"),
+        (["id,dx1,dx2", "1,J189,V4352", "2,486,486", "3,486,486"], "icd10:V4352"),
+    ],
+)
+def test_a_code_of_both_revisions_follows_its_table(tmp_path, lines, code):
+    summary = hkgdb.ingest(write(tmp_path / "v.csv", *lines), "ed")
+    assert [unmapped.code for unmapped in summary.unmapped_codes] == [code]
+
+
+def test_notes_join_the_visits_that_they_name(tmp_path):
+    visits = write(tmp_path / "v.csv", "visit_id,date,age,icd10", "1,2024-01-02,40,J18.9")
+    notes = write(
+        tmp_path / "n.csv",
+        "note_id,visit_id,date,age,text",
+        "1,1,2024-01-01,39,Fever.",
+        "2,1,,,Cough.",
+        "3,,,,Headache.",
+    )
+    summary = hkgdb.ingest([notes, visits], "ed")
+    assert mentions() == {"1": {"pneumonia", "fever", "cough"}, "#3": {"headache"}}
+    assert (summary.unit, summary.conflicts, details().loc["1", "age"]) == ("visit", {}, 40)

@@ -1,0 +1,33 @@
+import shutil
+
+import pytest
+
+import hkgdb
+from tests.ingesting import mentions, write
+
+
+def test_prefixes_and_the_vocabulary_give_the_kinds(cli, tmp_path):
+    table = write(
+        tmp_path / "wide.csv",
+        "record_id,age,asthma,chest_pain,disease:Zq,s_zq sign,admitted,pain",
+        "a,30,1,0,0,yes,1,7",
+        "b,40,0,1.0,1,,0,3",
+        "c,50,0,0,0,no,0,0",
+    )
+    outcome = cli("ingest", table, "--dataset", "ed")
+    assert mentions() == {"a": {"asthma", "zq sign"}, "b": {"chest pain", "Zq"}, "c": set()}
+    assert hkgdb.get_dataset("ed").disease_names == ("asthma", "Zq")
+    assert "were not read: admitted, pain" in outcome.err
+
+
+def test_a_column_may_name_the_disease_and_rows_may_have_no_id(tmp_path):
+    table = write(tmp_path / "a.csv", "fever,zq_sign,diagnosis", "1,0,Zq", "1,0,Zq", "0,1,J18.9")
+    summary = hkgdb.ingest([table, shutil.copy(table, tmp_path / "b.csv")], "ed")
+    assert summary.format == "wide"
+    assert list(mentions().values()) == [{"fever", "Zq"}] * 2 + [{"zq sign", "pneumonia"}]
+
+
+def test_a_cell_that_is_not_0_or_1_names_its_line(tmp_path):
+    table = write(tmp_path / "wide.csv", "id,asthma,fever", "a,1,0", "b,0,1", "c,0,2")
+    with pytest.raises(hkgdb.InputError, match="line 4: fever must be one of"):
+        hkgdb.ingest(table, "ed")
