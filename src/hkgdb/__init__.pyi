@@ -19,6 +19,12 @@ from .api.study import study as study
 from .api.views import to_networkx as to_networkx
 from .api.views import to_pandas as to_pandas
 from .api.views import to_rdflib as to_rdflib
+from .api.vocabulary import export_vocabulary as export_vocabulary
+from .api.vocabulary import extend_vocabulary as extend_vocabulary
+from .api.vocabulary import find_concepts as find_concepts
+from .api.vocabulary import replace_vocabulary as replace_vocabulary
+from .api.vocabulary import reset_vocabulary as reset_vocabulary
+from .api.vocabulary import show_vocabulary as show_vocabulary
 from .core.errors import DatabaseError as DatabaseError
 from .core.errors import HkgdbError as HkgdbError
 from .core.errors import InputError as InputError
@@ -28,3 +34,5 @@ from .core.graph import Graph as Graph
 from .core.records import Records as Records
 from .core.version import __version__ as __version__
 from .core.workspace import get_dataset as get_dataset
+from .text.extractor import Extractor as Extractor
+from .text.terms import Term as Term

@@ -1,5 +1,6 @@
 """``hkgdb learn``: from a dataset to a stored graph."""
 
+from hkgdb.analysis.annotation import annotated
 from hkgdb.core.bundle import read_manifest
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
@@ -9,8 +10,10 @@ from hkgdb.core.spreadsheet import check_table_path
 from hkgdb.core.workspace import GRAPHS, GraphManifest, get_dataset, write_graph_file
 from hkgdb.exports.edges import write_learned_edges
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, make_estimator
+from hkgdb.models.demographics import subgroup
 from hkgdb.models.estimator import Estimator
 from hkgdb.models.learning import graph_name, learn_graph
+from hkgdb.models.support import supported
 from hkgdb.vocabulary.current import current_vocabulary
 
 
@@ -24,6 +27,7 @@ def learn(
     sex: str | None = None,
     min_disease_records: int = MIN_DISEASE_RECORDS,
     min_symptom_records: int = MIN_SYMPTOM_RECORDS,
+    scores_only: bool = False,
     seed: int = 0,
     out: StrPath | None = None,
 ) -> Graph:
@@ -42,6 +46,8 @@ def learn(
         Learn from these records only: ``"21-44"``, ``"85+"``, ``"under 21"``; ``"female"``.
     min_disease_records, min_symptom_records:
         Keep the concepts that at least this many of those records mention.
+    scores_only:
+        Leave out comorbidities, confounding, and noisy-OR's intervals and means to diagnose.
     out:
         A CSV, TSV or Parquet file for the edges, with small counts withheld.
     """
@@ -52,8 +58,9 @@ def learn(
         _protect_reference(name)
     if out is not None:
         check_table_path(out)
+    records = get_dataset(dataset) if isinstance(dataset, str) else dataset
     graph = learn_graph(
-        get_dataset(dataset) if isinstance(dataset, str) else dataset,
+        records,
         estimator,
         name=name,
         demographics=demographics,
@@ -64,6 +71,9 @@ def learn(
         seed=seed,
         vocabulary=current_vocabulary(),
     )
+    if not scores_only:
+        kept = supported(subgroup(records, age, sex), min_disease_records, min_symptom_records)
+        graph = annotated(graph, kept)
     if name is not None:
         write_graph_file(graph, GRAPHS.place(name))
     if out is not None:

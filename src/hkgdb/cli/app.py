@@ -1,5 +1,6 @@
 """The ``hkgdb`` command: gathers the commands, and turns errors into messages."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -31,6 +32,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     notices = logging.getLogger("hkgdb")
     notices.setLevel(logging.INFO)
     notices.handlers = [NoticeHandler()]

@@ -31,6 +31,8 @@ class Graph:
         and SEMAPV justification as CURIEs.
     comorbidities:
         ``COMORBIDITY_COLUMNS``: pairs of diseases that occur together.
+    calibration:
+        A row per disease, where the graph can diagnose. It alone stays in the workspace.
     """
 
     name: str
@@ -45,6 +47,7 @@ class Graph:
     comorbidities: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=COMORBIDITY_COLUMNS, dtype="str")
     )
+    calibration: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def concepts(self, kind: Kind) -> pd.DataFrame:
         return self.diseases if kind == "disease" else self.symptoms

@@ -17,7 +17,7 @@ from hkgdb.core.records import Records, record_details
 
 SUFFIX = ".hkgdb"
 _UNGROUPED = "ungrouped_"
-_GRAPH_TABLES = ("edges", "diseases", "symptoms", "links", "comorbidities")
+_GRAPH_TABLES = ("edges", "diseases", "symptoms", "links", "comorbidities", "calibration")
 
 
 @dataclass(frozen=True)

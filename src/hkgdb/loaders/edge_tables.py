@@ -36,7 +36,8 @@ _UMLS_NAME = r"(UMLS:C\d+)_(.*)"
 def read_edge_table(path: Path) -> tuple[Table, pd.DataFrame]:
     """The file's table, and its edges under the labels of the rows that they came from.
 
-    Edges have ``disease``, ``symptom``, ``importance``, ``disease_id`` and ``symptom_id``.
+    Edges have ``disease``, ``symptom``, ``importance``, ``disease_id``, ``symptom_id`` and
+    ``set_aside``, the reason why a row is no edge, which is empty in these layouts.
     """
     table = read_table(path, KINDS, ["importance", "symptoms", *_ID_COLUMNS], aliases=_ALIASES)
     if not len(table):
@@ -47,7 +48,7 @@ def read_edge_table(path: Path) -> tuple[Table, pd.DataFrame]:
         too_long = names.str.len() > MAX_NAME_LENGTH
         edges.refuse(too_long, f"the {kind} has over {MAX_NAME_LENGTH:,} characters. Shorten it.")
     ids = {f"{kind}_id": "" for kind in KINDS} | _ids(edges.frame)
-    return table, pd.DataFrame(columns | {"importance": _importance(edges)} | ids)
+    return table, pd.DataFrame(columns | ids).assign(importance=_importance(edges), set_aside="")
 
 
 def _one_row_per_edge(table: Table) -> pd.DataFrame:

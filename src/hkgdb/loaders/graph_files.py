@@ -13,6 +13,8 @@ from hkgdb.core.graph import Graph, GraphKind, ranked
 from hkgdb.core.provenance import Provenance, SourceFile
 from hkgdb.loaders.alignment import align
 from hkgdb.loaders.edge_tables import read_edge_table
+from hkgdb.loaders.hpoa import is_hpoa, read_hpoa
+from hkgdb.loaders.rdf import is_rdf, read_rdf
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 
@@ -53,7 +55,11 @@ def import_graph(
 ) -> ImportedGraph:
     """Read any supported graph file. Nothing is stored."""
     path = Path(path)
-    table, rows = read_edge_table(path)
+    if is_rdf(path):
+        graph = read_rdf(path, name, kind)
+        return ImportedGraph(graph, ImportReport(len(graph.edges), len(graph.edges)))
+    table, read = read_hpoa(path) if is_hpoa(path) else read_edge_table(path)
+    rows, no_edges = read[read["set_aside"] == ""], read[read["set_aside"] != ""]
     diseases, symptoms = (align(rows, end, vocabulary) for end in KINDS)
     rows = rows.assign(
         disease=diseases.names,
@@ -61,7 +67,11 @@ def import_graph(
         disease_spelling=diseases.spellings,
         symptom_spelling=symptoms.spellings,
     )
-    edges, set_aside = _distinct_edges(rows.reset_index(names="row"), path, table.line)
+    edges, repeats = _distinct_edges(rows.reset_index(names="row"), path, table.line)
+    set_aside = repeats + [
+        SetAside(table.line(row.Index), row.disease, row.symptom, row.set_aside)
+        for row in no_edges.itertuples()
+    ]
     graph = Graph(
         name=name,
         kind=kind,
@@ -73,7 +83,7 @@ def import_graph(
     )
     prefixes = sorted(diseases.unknown_prefixes | symptoms.unknown_prefixes)
     report = ImportReport(
-        len(rows), len(edges), set_aside, diseases.unmatched, symptoms.unmatched, prefixes
+        len(read), len(edges), set_aside, diseases.unmatched, symptoms.unmatched, prefixes
     )
     return ImportedGraph(graph, report)
 
@@ -89,10 +99,14 @@ def _distinct_edges(
     repeats["kept"] = repeats.groupby(pair)["row"].transform("first")
     dropped = repeats[repeats.duplicated(pair)].sort_index()
     set_aside = [
-        SetAside(line(r.row), r.disease, r.symptom, f"the same pair as line {line(r.kept)}")
+        SetAside(line(r.row), r.disease, r.symptom, _repeated(line(r.row), line(r.kept)))
         for r in dropped.itertuples()
     ]
     return rows.drop(index=dropped.index)[[*pair, "importance"]], set_aside
+
+
+def _repeated(line: int, kept: int) -> str:
+    return "a synonym on this line" if line == kept else f"the same pair as line {kept}"
 
 
 def _refuse_contradictions(repeats: pd.DataFrame, path: Path, line: Callable[[int], int]) -> None:

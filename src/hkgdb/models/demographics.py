@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from hkgdb.core.concepts import name_key
@@ -82,10 +83,14 @@ def age_brackets(details: pd.DataFrame) -> pd.Categorical:
     return pd.cut(details["age"].to_numpy(), limits, right=False, labels=AGE_BRACKETS)
 
 
-def covariates(details: pd.DataFrame) -> csr_array:
+def indicators(details: pd.DataFrame) -> NDArray[np.bool_]:
     """A 0/1 column per age bracket, then female and male. What is unknown sets none of them."""
-    columns = [pd.get_dummies(age_brackets(details)), pd.get_dummies(details["sex"])]
-    matrix = csr_array(np.hstack(columns))
+    return np.hstack([pd.get_dummies(age_brackets(details)), pd.get_dummies(details["sex"])])
+
+
+def covariates(details: pd.DataFrame) -> csr_array:
+    """The ``indicators`` as inputs to a model, of records that give some."""
+    matrix = csr_array(indicators(details))
     if not matrix.nnz:
         raise UnsupportedError(
             "No record gives an age or a sex. Leave out --demographics, or ingest the data with "

@@ -33,6 +33,9 @@ def learn(
     min_symptom_records: Annotated[
         int, typer.Option(min=1, help="Keep symptoms in at least this many records.")
     ] = MIN_SYMPTOM_RECORDS,
+    scores_only: Annotated[
+        bool, typer.Option("--scores-only", help="No intervals, comorbidities or diagnosis.")
+    ] = False,
     seed: Seed = 0,
     out: Annotated[
         Path | None, typer.Option(help="Also write the edges to this CSV, TSV or Parquet file.")
@@ -52,6 +55,7 @@ def learn(
         sex=sex,
         min_disease_records=min_disease_records,
         min_symptom_records=min_symptom_records,
+        scores_only=scores_only,
         seed=seed,
         out=out,
     )
@@ -63,6 +67,7 @@ def learn(
         "diseases": len(graph.diseases),
         "symptoms": len(graph.symptoms),
         "edges": len(graph.edges),
+        "comorbidities": len(graph.comorbidities),
         "out": out,
     }
     if json:

@@ -1,0 +1,64 @@
+"""Pairs of diseases that share records more often than age and sex explain."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from hkgdb.analysis.dependence import patient_effects
+from hkgdb.analysis.discoveries import q_values
+from hkgdb.analysis.uncertainty import LEVEL
+from hkgdb.core.records import Records
+from hkgdb.models.estimator import Floats, Integers, cooccurrences
+
+BAND_YEARS = 5
+FALSE_DISCOVERY_RATE = 0.05
+MIN_COOCCURRENCES = 11  # The normal approximation needs some, and fewer could not be shown.
+MAX_DISEASES = 3_000
+
+
+def comorbidities(records: Records, patients: Integers | None) -> pd.DataFrame:
+    """Each pair once, strongest first, with Mantel and Haenszel's odds ratio.
+
+    Strata are five-year age bands by sex. Only pairs with a raised ratio at a false discovery
+    rate of 5% are kept.
+    """
+    diseases = records.diseases
+    both = cooccurrences(diseases, diseases)
+    effects = patient_effects(diseases, diseases.astype(float), 0, patients)
+    pairs = np.triu_indices(diseases.shape[1], 1)
+    log_ratio, variance = _mantel_haenszel(records, pairs)
+    error = np.sqrt(variance * effects[pairs])
+    testable = np.isfinite(log_ratio) & (both[pairs] >= MIN_COOCCURRENCES)
+    p_values = np.where(testable, ndtr(-log_ratio / error), 1)
+    margin = ndtri((1 + LEVEL) / 2) * error
+    names = pd.array(records.disease_names, dtype="str")
+    table = pd.DataFrame(
+        {
+            "disease": names[pairs[0]],
+            "other": names[pairs[1]],
+            "odds_ratio": np.exp(log_ratio),
+            "ci_low": np.exp(log_ratio - margin),
+            "ci_high": np.exp(log_ratio + margin),
+            "p_value": p_values,
+            "q_value": q_values(p_values),
+            "cooccurrences": both[pairs].astype(np.int64),
+        }
+    )
+    found = table[table["q_value"] <= FALSE_DISCOVERY_RATE]
+    return found.sort_values("odds_ratio", ascending=False, kind="stable", ignore_index=True)
+
+
+def _mantel_haenszel(records: Records, pairs: tuple[Integers, Integers]) -> tuple[Floats, Floats]:
+    """The log odds ratio, and its variance by Robins, Breslow and Greenland. NaN if not finite."""
+    details = records.details
+    strata = details.groupby([details["age"] // BAND_YEARS, "sex"], dropna=False).ngroup()
+    sums = np.zeros((5, len(pairs[0])))
+    for rows in strata.groupby(strata).indices.values():
+        together, total = cooccurrences(*[records.diseases[rows]] * 2).astype(float), len(rows)
+        both = together[pairs]
+        first, second = (np.diag(together)[end] - both for end in pairs)
+        neither = total - both - first - second
+        r, s, p = both * neither / total, first * second / total, (both + neither) / total
+        sums += [r, s, p * r, p * s + (1 - p) * r, (1 - p) * s]
+    r, s, pr, mixed, qs = np.where((sums[:2] > 0).all(axis=0), sums, np.nan)
+    return np.log(r / s), (pr / r**2 + mixed / (r * s) + qs / s**2) / 2

@@ -1,0 +1,126 @@
+"""A graph beside a reference, pair by pair: ``evaluate``'s measures without a database.
+
+The study scores dozens of graphs a thousand times each, which is no job for Cypher.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hkgdb.core.concepts import name_key
+from hkgdb.core.errors import InputError
+from hkgdb.core.graph import Graph
+
+UNSCORED_SYMPTOM = "pain"
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The pairs in scope, as disease by symptom matrices. Both lists of names are sorted.
+
+    ``importance`` is minus infinity where the graph has no edge.
+    """
+
+    diseases: list[str]
+    symptoms: list[str]
+    importance: Floats
+    known: NDArray[np.bool_]
+
+    def auprc(self, weights: Floats | None = None) -> Floats:
+        """Average precision, with each disease counted as often as each row of ``weights`` says."""
+        weights = np.ones(len(self.diseases)) if weights is None else weights
+        chosen, shared = (weights @ counts for counts in self._counts_by_threshold)
+        gained = np.diff(shared, prepend=0, axis=-1)
+        return (gained * _ratio(shared, chosen)).sum(axis=-1) / np.maximum(shared[..., -1], 1)
+
+    def curve(self) -> pd.DataFrame:
+        """Precision and recall at each threshold that gains a reference edge."""
+        chosen, shared = (counts.sum(axis=0) for counts in self._counts_by_threshold)
+        return pd.DataFrame({"recall": shared / shared[-1], "precision": shared / chosen})
+
+    def top(self, k: int) -> NDArray[np.bool_]:
+        """Each disease's ``k`` most important edges. The stable sort breaks ties by name."""
+        order = np.argsort(-self.importance, axis=1, kind="stable")
+        return (np.argsort(order, axis=1) < k) & (self.importance > -np.inf)
+
+    def by_disease(self, k: int) -> pd.DataFrame:
+        """Precision, recall and F1 of each disease's top ``k`` edges."""
+        top = self.top(k)
+        chosen, known, shared = (pairs.sum(axis=1) for pairs in (top, self.known, top & self.known))
+        return pd.DataFrame(
+            {
+                "disease": self.diseases,
+                "f1": _ratio(2 * shared, chosen + known),
+                "precision": _ratio(shared, chosen),
+                "recall": _ratio(shared, known),
+            }
+        )
+
+    def edges(self, k: int) -> pd.DataFrame:
+        """The top ``k`` edges and the reference's, each ``shared``, ``extra`` or ``missed``."""
+        top = self.top(k)
+        rows, columns = pairs = np.nonzero(top | self.known)
+        edges = {
+            "disease": np.array(self.diseases)[rows],
+            "symptom": np.array(self.symptoms)[columns],
+            "status": np.select([~top[pairs], self.known[pairs]], ["missed", "shared"], "extra"),
+            "importance": np.where(
+                np.isinf(self.importance[pairs]), np.nan, self.importance[pairs]
+            ),
+        }
+        return pd.DataFrame(edges).sort_values(
+            ["disease", "importance"], ascending=[True, False], ignore_index=True
+        )
+
+    @cached_property
+    def _counts_by_threshold(self) -> tuple[Floats, Floats]:
+        """Per disease and falling threshold: the pairs at or above it, and the known ones."""
+        thresholds = np.unique(-self.importance[self.known])
+
+        def at_or_above(scores: Floats) -> NDArray[np.intp]:
+            return np.searchsorted(np.sort(-scores), thresholds, side="right")
+
+        rows = list(zip(self.importance, self.known, strict=True))
+        chosen = [at_or_above(scores) for scores, _ in rows]
+        shared = [at_or_above(scores[known]) for scores, known in rows]
+        return np.array(chosen, dtype=float), np.array(shared, dtype=float)
+
+
+def compare(graph: Graph, reference: Graph) -> Comparison:
+    """Scope: the diseases that both cover, by the symptoms that ``graph`` covers, less pain."""
+    in_reference = set(map(name_key, reference.diseases["name"]))
+    diseases = sorted(name for name in graph.diseases["name"] if name_key(name) in in_reference)
+    symptoms = sorted(name for name in graph.symptoms["name"] if name_key(name) != UNSCORED_SYMPTOM)
+    importance = pair_matrix(graph.edges, "importance", diseases, symptoms, -np.inf)
+    known = pair_matrix(reference.edges.assign(known=1), "known", diseases, symptoms, 0) > 0
+    if not known.any():
+        raise InputError(
+            f"The reference {reference.name!r} has no edge between the diseases and symptoms of "
+            f"{graph.name!r}. Choose another reference, or add its names to the vocabulary."
+        )
+    return Comparison(diseases, symptoms, importance, known)
+
+
+def pair_matrix(
+    edges: pd.DataFrame, column: str, diseases: list[str], symptoms: list[str], absent: float
+) -> Floats:
+    """A column of an edge table as a matrix over these names."""
+    rows, columns = _positions(edges["disease"], diseases), _positions(edges["symptom"], symptoms)
+    inside = (rows >= 0) & (columns >= 0)
+    matrix = np.full((len(diseases), len(symptoms)), absent, dtype=float)
+    matrix[rows[inside], columns[inside]] = edges[column].to_numpy()[inside]
+    return matrix
+
+
+def _positions(names: pd.Series, among: list[str]) -> NDArray[np.intp]:
+    codes, distinct = names.factorize()
+    return pd.Index(map(name_key, among)).get_indexer(distinct.map(name_key))[codes]
+
+
+def _ratio(part: NDArray[np.number], whole: NDArray[np.number]) -> Floats:
+    return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)

@@ -1,0 +1,46 @@
+"""The study's tables of comorbidity and confounding, with small counts left out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from hkgdb.analysis.annotation import Fit, explainers
+from hkgdb.analysis.comorbidity import comorbidities
+from hkgdb.analysis.confounding import crude_importances
+from hkgdb.analysis.dependence import patient_numbers
+from hkgdb.core.disclosure import disclosed
+from hkgdb.core.graph import Graph, ranked
+from hkgdb.core.records import Records
+from hkgdb.models.estimator import cooccurrences
+
+
+@dataclass(frozen=True, eq=False)
+class Confounding:
+    """``graph`` is any that was learned from ``records``: it gives the counts per concept."""
+
+    graph: Graph
+    records: Records
+
+    def comorbidities(self) -> pd.DataFrame:
+        pairs = comorbidities(self.records, patient_numbers(self.records))
+        shown = disclosed(replace(self.graph, comorbidities=pairs), "drop").comorbidities
+        bounds = {"ci_low": "odds_ratio_low", "ci_high": "odds_ratio_high"}
+        return shown.rename(columns=bounds).drop(columns="p_value").reset_index(drop=True)
+
+    def faded_edges(self) -> pd.DataFrame:
+        """Also the pairs that fade so far that noisy-OR gives them no edge at all."""
+        records, adjusted = self.records, Fit.of(self.records, demographics=True)
+        explained = explainers(records, adjusted)
+        pairs = np.nonzero(pd.notna(explained))
+        edges = {
+            "disease": pd.array(records.disease_names, dtype="str")[pairs[0]],
+            "symptom": pd.array(records.symptom_names, dtype="str")[pairs[1]],
+            "importance": crude_importances(records.diseases, records.symptoms)[0][pairs],
+            "adjusted_importance": adjusted.importances[pairs],
+            "explained_by": explained[pairs],
+            "cooccurrences": cooccurrences(records.diseases, records.symptoms)[pairs],
+        }
+        shown = disclosed(replace(self.graph, edges=ranked(pd.DataFrame(edges))), "drop").edges
+        table = shown.drop(columns=["rank", "cooccurrences"]).nlargest(len(shown), "importance")
+        return table.rename(columns={"importance": "crude_importance"}).reset_index(drop=True)

@@ -1,0 +1,1 @@
+"""From symptoms to likely diseases, by a fitted noisy-OR graph."""

@@ -1,0 +1,72 @@
+"""How well a graph diagnoses records that it has not seen: a test that needs no reference."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from hkgdb.analysis.dependence import patient_numbers
+from hkgdb.analysis.diagnosis.calibration import calibrate, cases, log_odds
+from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.core.disclosure import is_small
+from hkgdb.core.errors import InputError
+from hkgdb.core.records import Records
+from hkgdb.models.estimator import Floats
+from hkgdb.models.learning import learn_graph
+
+TOPS = (1, 3, 10)
+HELD_OUT_SHARE = 0.2
+LEAST_CASES = 100
+MOST_CASES = 50_000
+_BINS = (0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Held-out cases by diseases: what each has, and its probability with and without symptoms."""
+
+    actual: NDArray[np.bool_]
+    chances: Floats
+    prevalence: Floats
+
+    @classmethod
+    def of(cls, train: Records, test: Records, seed: int = 0) -> "Trial":
+        test = test.take(cases(test))
+        if min(len(test), len(cases(train))) < LEAST_CASES:
+            raise InputError(f"Under {LEAST_CASES} held-out records have a symptom and a disease.")
+        network = Network.of(learn_graph(train, min_disease_records=0, min_symptom_records=0))
+        weights, evidence = calibrate(network, train, seed), network.evidence(test.symptoms)
+        chances = expit(log_odds(weights, evidence, test.symptoms, test.details))
+        return cls(test.diseases.toarray(), chances, network.prior_odds)
+
+    def accuracy(self) -> pd.DataFrame:
+        rankings = {"noisy_or": self.chances, "commonest diseases": self.prevalence}
+        return pd.DataFrame(
+            {"ranking": name, "records": len(self.actual)} | top_accuracy(scores, self.actual)
+            for name, scores in rankings.items()
+        )
+
+    def calibration(self) -> pd.DataFrame:
+        """Pairs of record and disease by predicted probability, and how many came true."""
+        pairs = pd.DataFrame({"predicted": self.chances.ravel(), "observed": self.actual.ravel()})
+        bins = pairs.groupby(np.searchsorted(_BINS, pairs["predicted"]).clip(1))
+        table, true = bins.mean().assign(pairs=bins.size()), bins["observed"].sum()
+        return table[~is_small(true) & ~is_small(table["pairs"] - true)].reset_index(drop=True)
+
+
+def held_out_trial(records: Records, seed: int = 0) -> Trial:
+    """Hold out a random fifth of the patients, with all their records."""
+    patients = patient_numbers(records)
+    patients = np.arange(len(records)) if patients is None else patients
+    share = min(HELD_OUT_SHARE, MOST_CASES / len(records))
+    held = (np.random.default_rng(seed).random(patients.max() + 1) < share)[patients]
+    return Trial.of(records.take(~held), records.take(held), seed)
+
+
+def top_accuracy(scores: Floats, actual: NDArray[np.bool_]) -> dict[str, float]:
+    """The share of records with one of their diseases among the first 1, 3 and 10."""
+    order = np.argsort(-np.broadcast_to(scores, actual.shape), axis=1, kind="stable")
+    hits = np.take_along_axis(actual, order, axis=1)
+    return {f"top_{top}": float(hits[:, :top].any(axis=1).mean()) for top in TOPS}

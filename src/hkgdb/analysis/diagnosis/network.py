@@ -1,0 +1,106 @@
+"""Inference in the noisy-OR network, by belief propagation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hkgdb.analysis.comparison import pair_matrix
+from hkgdb.core.graph import Graph
+from hkgdb.core.kernels import kernel
+from hkgdb.core.parallel import map_tasks
+from hkgdb.models.estimator import Floats, Integers
+
+_SWEEPS = 4
+_RECORDS_PER_TASK = 2_000
+_MOST_EVIDENCE = 30.0
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Diseases that occur independently, and cause symptoms by noisy-OR. Nothing is certain."""
+
+    diseases: list[str]
+    symptoms: list[str]
+    importances: Floats
+    leaks: Floats
+    prior_odds: Floats
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Network":
+        diseases, symptoms = graph.diseases["name"].tolist(), graph.symptoms["name"].tolist()
+        total, counts = graph.provenance.records or 1, graph.diseases["records"].to_numpy(float)
+        return cls(
+            diseases,
+            symptoms,
+            pair_matrix(graph.edges, "importance", diseases, symptoms, 0).clip(0, 0.999),
+            graph.symptoms["leak"].to_numpy(float).clip(1 / (total + 2), 0.999),
+            (counts + 0.5) / (total - counts + 0.5),
+        )
+
+    def evidence(self, records: csr_array, denied: Integers | None = None) -> Floats:
+        """By record and disease: how far exactly these symptoms raise the log odds.
+
+        Records leave out many symptoms that patients have, and do not say how many. Taking that
+        to be half, a ``denied`` symptom speaks against a disease twice as strongly as one that
+        is just not mentioned.
+        """
+        spared = np.log1p(-self.importances)
+        against = spared.sum(axis=1) + (0 if denied is None else spared[:, denied].sum(axis=1))
+        silent = self.prior_odds * np.exp(against)
+        causes = csr_array(self.importances.T)
+        edges = causes.indptr.astype(np.int32), causes.indices.astype(np.int32), causes.data
+        starts, present = records.indptr.astype(np.int32), records.indices.astype(np.int32)
+        odds = np.empty((records.shape[0], len(self.diseases)))
+
+        def infer(first: int) -> None:
+            block = odds[first : first + _RECORDS_PER_TASK]
+            _propagate(starts[first:], present, *edges, self.leaks, silent, block)
+            block /= self.prior_odds
+            np.log(block.clip(np.exp(-_MOST_EVIDENCE), np.exp(_MOST_EVIDENCE)), out=block)
+
+        list(map_tasks(infer, range(0, len(odds), _RECORDS_PER_TASK)))
+        return odds
+
+
+@kernel
+def _propagate(
+    starts: Integers,
+    present: Integers,
+    cause_starts: Integers,
+    causes: Integers,
+    importances: Floats,
+    leaks: Floats,
+    silent: Floats,
+    odds: Floats,
+) -> None:
+    """Fill ``odds`` with each record's posterior odds, from those of a record with no symptom.
+
+    A present symptom's message to a disease is P(symptom | disease) / P(symptom | no disease),
+    with its other causes at their present beliefs. It replaces the factor f of an absent one.
+    """
+    messages = np.empty(len(causes))
+    spares = np.empty(len(silent))
+    for record in range(len(odds)):
+        belief, symptoms = odds[record], present[starts[record] : starts[record + 1]]
+        for disease in range(len(silent)):
+            belief[disease] = silent[disease]
+        for symptom in symptoms:
+            for edge in range(cause_starts[symptom], cause_starts[symptom + 1]):
+                belief[causes[edge]] /= 1 - importances[edge]
+                messages[edge] = 1
+        for _ in range(_SWEEPS if len(symptoms) > 1 else 1):
+            for symptom in symptoms:
+                first, end, none = (
+                    cause_starts[symptom],
+                    cause_starts[symptom + 1],
+                    1 - leaks[symptom],
+                )
+                for edge in range(first, end):
+                    chance = 1 / (1 + messages[edge] / belief[causes[edge]])
+                    spares[edge - first] = 1 - chance * importances[edge]
+                    none *= spares[edge - first]
+                for edge in range(first, end):
+                    message = 1 + none * importances[edge] / (spares[edge - first] - none)
+                    belief[causes[edge]] *= message / messages[edge]
+                    messages[edge] = message

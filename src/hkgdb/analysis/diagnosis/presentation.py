@@ -1,0 +1,89 @@
+"""What a user typed about a patient, as the symptoms of a graph."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from hkgdb.analysis.diagnosis.differential import Patient
+from hkgdb.core.concepts import name_key
+from hkgdb.core.errors import InputError, NotFoundError, listing
+from hkgdb.loaders.table import MAX_AGE
+from hkgdb.models.demographics import subgroup_filters
+from hkgdb.text.extractor import Extractor
+from hkgdb.text.terms import Term, concept_terms
+from hkgdb.vocabulary.vocabulary import Vocabulary
+
+_AGE_AND_SEX = re.compile(
+    r"\b(?P<age>\d{1,3})[ -]?(?:y/?o|y\.o\.?|(?:years?|yrs?)[ -]old)\b[ ,-]*"
+    r"(?:(?P<female>woman|female|girl|lady|f)\b|(?P<male>man|male|boy|gentleman|m)\b)?",
+    re.IGNORECASE,
+)
+
+Finding = tuple[str, str, str]  # Kind, name and assertion.
+
+
+def read_presentation(
+    symptoms: Sequence[str],
+    absent: Sequence[str],
+    *,
+    age: float | None,
+    sex: str | None,
+    known: Sequence[str],
+    vocabulary: Vocabulary,
+) -> tuple[Patient, list[str]]:
+    """The patient, and what was recognised but cannot be used. Options outrank the text."""
+    names = {name_key(name): name for name in known}
+    findings = [found for words in symptoms for found in _findings(words, names, vocabulary)]
+    findings += [
+        (kind, name, "negated")
+        for words in absent
+        for kind, name, _ in _findings(words, names, vocabulary)
+    ]
+    usable: dict[str, list[str]] = {"present": [], "negated": []}
+    ignored = []
+    for kind, name, assertion in dict.fromkeys(findings):
+        if kind != "disease" and name_key(name) in names and assertion in usable:
+            usable[assertion].append(names[name_key(name)])
+        else:
+            reason = (
+                "a disease"
+                if kind == "disease"
+                else "not in the graph"
+                if assertion in usable
+                else assertion
+            )
+            ignored.append(f"{name} ({reason})")
+    if both := set(usable["present"]) & set(usable["negated"]):
+        raise InputError(f"Given as both present and absent: {listing(sorted(both))}. Choose one.")
+    if not usable["present"]:
+        left_out = f" Left out: {listing(ignored)}." if ignored else ""
+        raise InputError(f"Give at least one symptom that the patient has.{left_out}")
+    return Patient(*usable.values(), *_age_and_sex(" ".join(symptoms), age, sex)), ignored
+
+
+def _findings(words: str, names: dict[str, str], vocabulary: Vocabulary) -> Iterator[Finding]:
+    if name_key(words) in names:
+        yield "symptom", names[name_key(words)], "present"
+    elif concept := vocabulary.match(words, "symptom"):
+        yield "symptom", concept.name, "present"
+    else:
+        extractor = _extractor(names, vocabulary)
+        mentions = extractor.frame(extractor.mentions([words]))
+        if mentions.empty and not _AGE_AND_SEX.search(words):
+            remedy = "Put a name of several words, or a whole sentence, in quotes."
+            raise NotFoundError.among("symptom", words, names.values(), remedy)
+        yield from mentions[["kind", "concept", "assertion"]].itertuples(index=False, name=None)
+
+
+def _extractor(names: dict[str, str], vocabulary: Vocabulary) -> Extractor:
+    """The vocabulary's terms, and the graph's symptoms that are the user's own."""
+    own = [Term(name, name, "symptom") for name in names.values() if not vocabulary.match(name)]
+    return Extractor([*concept_terms(vocabulary.concepts), *own])
+
+
+def _age_and_sex(text: str, age: float | None, sex: str | None) -> tuple[float | None, str | None]:
+    if stated := _AGE_AND_SEX.search(text):
+        age = float(stated["age"]) if age is None else age
+        sex = sex or next((word for word in ("female", "male") if stated[word]), None)
+    if age is not None and not 0 <= age <= MAX_AGE:
+        raise InputError(f"The age is {age:g}. Give years, from 0 to {MAX_AGE}.")
+    return age, subgroup_filters(sex=sex).get("sex")
