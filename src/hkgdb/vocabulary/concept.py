@@ -14,7 +14,8 @@ WORDING_COLUMNS = ("synonyms", "lay_terms", "abbreviations", "aliases")
 TERM_COLUMNS = ("terms", "close_terms", "broader_terms")
 LIST_COLUMNS = (*WORDING_COLUMNS, *CODE_SYSTEMS, *TERM_COLUMNS)
 
-_SEPARATOR = re.compile(r"(?<!\\)\|")
+_VALUE = re.compile(r"(?:\\.|[^|])++", re.DOTALL)
+_ESCAPE = re.compile(r"\\([|\\])")
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,11 @@ def split_cell(cell: str) -> tuple[str, ...]:
     >>> split_cell(r"flu | a\|b |")
     ('flu', 'a|b')
     """
-    if not cell:
-        return ()
-    values = (value.strip().replace(r"\|", "|") for value in _SEPARATOR.split(cell))
-    return tuple(dict.fromkeys(filter(None, values)))
+    values = (
+        [_ESCAPE.sub(r"\1", v) for v in _VALUE.findall(cell)] if "\\" in cell else cell.split("|")
+    )
+    return tuple(dict.fromkeys(filter(None, map(str.strip, values))))
 
 
 def join_cell(values: tuple[str, ...]) -> str:
-    return "|".join(value.replace("|", r"\|") for value in values)
+    return "|".join(value.replace("\\", r"\\").replace("|", r"\|") for value in values)

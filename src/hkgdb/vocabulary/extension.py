@@ -29,9 +29,12 @@ def extended(base: Sequence[Concept], additions: Sequence[Concept]) -> tuple[Con
     return tuple(concepts.values())
 
 
-def joined(first: Concept, second: Concept) -> Concept:
-    """``first``, with all that ``second`` lists."""
-    cells = {name: join_cell(first.listed(name) + second.listed(name)) for name in LIST_COLUMNS}
+def joined(first: Concept, *others: Concept) -> Concept:
+    """``first``, with all that the others list."""
+    cells = {
+        column: join_cell(tuple(value for one in (first, *others) for value in one.listed(column)))
+        for column in LIST_COLUMNS
+    }
     return Concept.from_row(first.kind, {"name": first.name, **cells})
 
 

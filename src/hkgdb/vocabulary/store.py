@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from filelock import BaseFileLock, FileLock
@@ -14,6 +15,8 @@ from hkgdb.vocabulary.concept import Concept
 from hkgdb.vocabulary.links import Link
 
 FORMAT_VERSION = 1
+
+Stored = TypeVar("Stored")
 
 
 @dataclass(frozen=True)
@@ -47,20 +50,25 @@ def changing() -> BaseFileLock:
 
 def read_changes(path: Path | None = None) -> Changes:
     path = path or changes_path()
-    if not path.exists():
-        return Changes()
+    return read_stored(path, Changes) if path.exists() else Changes()
+
+
+def write_changes(changes: Changes) -> None:
+    write_stored(changes_path(), changes)
+
+
+def read_stored(path: Path, shape: type[Stored]) -> Stored:
     stored = path.read_bytes()
     try:
         version = msgspec.json.decode(stored, type=_Header).format_version
         check_format_version(path, version, FORMAT_VERSION)
-        return msgspec.json.decode(stored, type=Changes)
+        return msgspec.json.decode(stored, type=shape)
     except msgspec.MsgspecError as error:
         raise StoreError(
-            f"{path} is damaged ({error}). Restore it from a backup, or delete it to go back to "
-            "the packaged vocabulary."
+            f"{path} is damaged ({error}). Restore it from a backup, or delete it to do without."
         ) from error
 
 
-def write_changes(changes: Changes) -> None:
-    with replacing(changes_path()) as draft:
-        draft.write_bytes(msgspec.json.encode(changes))
+def write_stored(path: Path, value: object) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(msgspec.json.encode(value))

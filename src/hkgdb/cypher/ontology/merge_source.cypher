@@ -1,0 +1,3 @@
+// Record where an ontology or a mapping set came from.
+MERGE (s:Hkgdb {id: $source.id})
+SET s:Ontology, s = $source
