@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -123,17 +124,17 @@ def test_containers_and_missing_texts(container):
 def test_nothing_to_read(texts):
     extractor = Extractor([Term("fever", "fever")])
     assert extractor.frame(extractor.mentions(texts)).empty
-    assert len(extractor.masked(texts)) == len(texts)
+    assert len(extractor.byte_assertions(texts)) == 0
 
 
 def test_batches_and_threads_change_nothing(monkeypatch):
     extractor = Extractor([Term("fever", "fever"), Term("cough", "cough")])
     texts = [f"{'é' * n} no fever but cough" for n in range(60)]
-    whole, masked = extractor.frame(extractor.mentions(texts)), extractor.masked(texts)
+    whole, by_byte = extractor.frame(extractor.mentions(texts)), extractor.byte_assertions(texts)
     monkeypatch.setattr(batches, "BATCH_BYTES", 100)
     for found in map_tasks(extractor.mentions, [texts] * 4):
         pd.testing.assert_frame_equal(extractor.frame(found), whole)
-    assert extractor.masked(texts) == masked
+    assert np.array_equal(extractor.byte_assertions(texts), by_byte)
 
 
 def test_a_text_over_the_limit_is_refused(monkeypatch):
@@ -148,7 +149,7 @@ def test_records_count_present_mentions_and_past_diseases():
     assert extractor.counted(found).tolist() == [True, False, True, False]
 
 
-def test_spans_and_masks_cover_words_that_are_not_terms():
+def test_spans_and_bytes_cover_words_that_are_not_terms():
     texts = ["Café: denies naïve wobbles but limps.", "Her mother has gout."]
     spans = Extractor([]).spans(texts)
     covered = [
@@ -156,8 +157,9 @@ def test_spans_and_masks_cover_words_that_are_not_terms():
         for text, start, end, a in zip(*spans, strict=True)
     ]
     assert covered == [("naïve wobbles", "NEGATED"), ("has gout.", "FAMILY")]
-    masked = [" ".join(text.split()) for text in Extractor([]).masked(texts).to_pylist()]
-    assert masked == ["Café: denies but limps.", "Her mother"]
+    data = np.frombuffer("".join(texts).encode(), np.uint8)
+    denied = Extractor([]).byte_assertions(texts) == Assertion.NEGATED
+    assert data[denied].tobytes().decode() == "naïvewobbles"
 
 
 def test_the_assertion_of_a_given_span():
@@ -174,3 +176,14 @@ def test_emergency_shorthand_with_the_vocabulary():
         "shortness of breath": "present",
         **dict.fromkeys(["chest pain", "nausea", "vomiting", "diarrhea"], "negated"),
     }
+
+
+CUES = ["no", "not", "denies", "if", "or", "(-)", "negative", "was", "FH", "Fever", *",.:?-+()1x"]
+SOUP = st.lists(st.tuples(st.sampled_from(CUES), st.sampled_from([" ", "", "\n"])), max_size=12)
+
+
+@given(st.lists(SOUP.map(lambda pairs: "".join(map("".join, pairs))), min_size=2, max_size=6))
+def test_a_text_reads_the_same_whatever_its_neighbours(texts):
+    extractor = Extractor([])
+    alone = np.concatenate([extractor.byte_assertions([text]) for text in texts])
+    assert np.array_equal(extractor.byte_assertions(texts), alone)

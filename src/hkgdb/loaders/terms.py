@@ -14,7 +14,7 @@ LONGEST_ABBREVIATION = 4
 
 _TOO_LONG = f"the term is over {MAX_TERM_LENGTH} characters. Give one term on each line."
 _ALIASES = {"term": ("terms",)}
-_KINDS = {"": "", **{kind: kind for kind in KINDS}, **{f"{kind}s": kind for kind in KINDS}}
+_KINDS = {"": ""} | {f"{kind}{plural}": str(kind) for plural in ("", "s") for kind in KINDS}
 
 
 def read_terms(path: StrPath) -> list[Term]:

@@ -10,7 +10,18 @@ from hkgdb.text.assertions import Scope
 from hkgdb.text.batches import Positions
 from hkgdb.text.phrases import NO_PHRASE, Matches
 from hkgdb.text.rulebook import NO_RULE, RULE, Role, When, rulebook
-from hkgdb.text.tokens import GLUED, LINE, LOWER, NUMBER, SPACE, TEXT, TITLE, UPPER, Tokens
+from hkgdb.text.tokens import (
+    GLUED,
+    HYPHENATED,
+    LINE,
+    LOWER,
+    NUMBER,
+    SPACE,
+    TEXT,
+    TITLE,
+    UPPER,
+    Tokens,
+)
 
 Marks: TypeAlias = NDArray[np.void]
 
@@ -130,7 +141,7 @@ def _runs_on(marks: Marks, tokens: Tokens, at: int, wrapped: bool) -> bool:
         return False
     if shape == NUMBER and Role.CLOSE <= marks[at + 1].role <= Role.PERIOD:
         return False
-    answered = cue > 0 and Role.COLON <= marks[cue - 1].role <= Role.QUESTION
+    answered = Role.COLON <= marks[cue - 1].role <= Role.QUESTION
     dangling = marks[cue].forward or Role.PREPOSITION <= before <= Role.DETERMINER
     return wrapped or (dangling and not answered)
 
@@ -170,6 +181,8 @@ def _choose_senses(marks: Marks, tokens: Tokens, senses: NDArray[np.int16], rule
 def _fits(marks: Marks, tokens: Tokens, at: int, when: int) -> bool:
     if when == When.HEADING:
         return _is_heading(marks, tokens, at)
+    if when == When.SUFFIX:
+        return tokens[at].gap == HYPHENATED
     if when == When.ANSWER:
         return _is_answer(marks, tokens, at)
     if when == When.PREDICATE:
@@ -200,7 +213,7 @@ def _is_answer(marks: Marks, tokens: Tokens, at: int) -> bool:
         return marks[cue_start(marks, after - 1)].role == Role.MARK
     if closes_item(marks, after):
         return True
-    replies = at > 0 and Role.COLON <= marks[at - 1].role <= Role.QUESTION
+    replies = Role.COLON <= marks[at - 1].role <= Role.QUESTION
     if not replies or not is_label(marks, tokens, after):
         return False
     return tokens[after].shape == TITLE or marks[after + 1].role == Role.COLON

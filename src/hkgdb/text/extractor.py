@@ -5,25 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from hkgdb.core.errors import InputError
 from hkgdb.core.kernels import kernel
 from hkgdb.text.assertions import ASSERTIONS, Assertion, Scope, settle
-from hkgdb.text.batches import Batch, Positions, Texts, batches, string_array, whole_batch
+from hkgdb.text.batches import Batch, Positions, Texts, batches, string_array
 from hkgdb.text.cues import mark_cues
 from hkgdb.text.lexicon import Lexicon
 from hkgdb.text.rulebook import rulebook
 from hkgdb.text.scopes import mark_scopes
 from hkgdb.text.sections import mark_sections
 from hkgdb.text.terms import Term, concept_terms
-from hkgdb.text.tokens import TEXT, Bytes, Tokens, tokenize
+from hkgdb.text.tokens import TEXT, Tokens, tokenize
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 NOT_THE_PATIENTS = (Assertion.NEGATED, Assertion.FAMILY)
-
-_BLANK = ord(" ")
 
 
 class Mentions(NamedTuple):
@@ -108,29 +105,15 @@ class Extractor:
             parts.append((*batch.locate(starts, ends), found))
         return Spans(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def masked(
-        self, texts: Texts, assertions: Collection[Assertion] = NOT_THE_PATIENTS
-    ) -> pa.LargeStringArray:
-        """The texts with a space for each byte of their ``spans``."""
-        array = string_array(texts)
-        whole = whole_batch(array)
-        data = whole.data.copy()
-        for batch in batches(array):
-            starts, ends, _ = self._stretches(batch, assertions)
-            _blank_out(data[whole.bounds[batch.first] :], starts, ends)
-        return pa.LargeStringArray.from_buffers(
-            len(whole), pa.py_buffer(whole.bounds), pa.py_buffer(data)
-        )
-
     def byte_assertions(self, texts: Texts) -> NDArray[np.uint8]:
         """An assertion for each UTF-8 byte of the texts, end to end: that of the word it is in."""
-        return np.concatenate([self._byte_assertions(batch) for batch in batches(texts)])
+        parts = [_spread(*self._token_assertions(part), len(part.data)) for part in batches(texts)]
+        return np.concatenate(parts)
 
-    def _byte_assertions(self, batch: Batch) -> NDArray[np.uint8]:
+    def _token_assertions(self, batch: Batch) -> tuple[Tokens, NDArray[np.uint8]]:
         tokens = tokenize(batch)
         terms = self._lexicon.find(tokens)
-        found = settle(_token_scopes(tokens, terms.first, terms.stop))
-        return _spread(tokens, found, len(batch.data))
+        return tokens, settle(_token_scopes(tokens, terms.first, terms.stop))
 
     def _batch_mentions(self, batch: Batch) -> Mentions:
         tokens = tokenize(batch)
@@ -144,14 +127,12 @@ class Extractor:
         self, batch: Batch, assertions: Collection[Assertion]
     ) -> tuple[Positions, Positions, NDArray[np.uint8]]:
         """The bytes at which runs of tokens with one of the assertions start and end."""
-        tokens = tokenize(batch)
-        terms = self._lexicon.find(tokens)
-        found = settle(_token_scopes(tokens, terms.first, terms.stop))
+        tokens, found = self._token_assertions(batch)
         changes = tokens["gap"] == TEXT
         changes[1:] |= found[1:] != found[:-1]
         first = np.flatnonzero(changes)
         last = np.append(first, len(tokens))[1:] - 1
-        wanted = np.isin(found[first], list(assertions))
+        wanted = np.isin(found[first], list(assertions)) & (tokens["key"][first] != 0)
         first, last = first[wanted], last[wanted]
         return tokens["start"][first], tokens["end"][last], found[first]
 
@@ -180,9 +161,3 @@ def _spread(tokens: Tokens, values: NDArray[np.uint8], size: int) -> NDArray[np.
         if values[at]:
             spread[tokens[at].start : tokens[at].end] = values[at]
     return spread
-
-
-@kernel
-def _blank_out(data: Bytes, starts: Positions, ends: Positions) -> None:
-    for span in range(len(starts)):
-        data[starts[span] : ends[span]] = _BLANK

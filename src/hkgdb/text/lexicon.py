@@ -42,7 +42,7 @@ class Lexicon:
         self._loose = Phrases.of([spelling.text for spelling in loose], ANY_CASE)
         self._exact = Phrases.of([spelling.text for spelling in exact], EXACT_CASE)
         self._lengths = np.concatenate([self._loose.lengths, self._exact.lengths])
-        self._non = tokenize(whole_batch(["non"]))["key"][0]
+        self._non = tokenize(whole_batch(["non"]))["key"][-1]
         meanings = _meanings(loose, self._loose, 0) + _meanings(exact, self._exact, len(loose))
         phrase, concept, origin = np.array(sorted(meanings), dtype=np.int32).reshape(-1, 3).T
         self._bounds = np.searchsorted(phrase, np.arange(len(self._lengths) + 1))
@@ -97,7 +97,7 @@ def _leftmost(
             phrase = exact[at]
         # "Non-bloody diarrhea" affirms diarrhea, which matters more than what it denies.
         if phrase == NO_PHRASE or (
-            at and is_non[at - 1] and lengths[phrase] > 1 and loose[at + 1] != NO_PHRASE
+            is_non[at - 1] and lengths[phrase] > 1 and loose[at + 1] != NO_PHRASE
         ):
             at += 1
         else:

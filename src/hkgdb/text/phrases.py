@@ -33,6 +33,7 @@ class Phrases:
     def of(cls, phrases: Sequence[str], reading: int) -> "Phrases":
         batch = whole_batch(phrases)
         tokens = tokenize(batch)
+        tokens = tokens[tokens["end"] > tokens["start"]]
         bounds = np.searchsorted(tokens["start"], batch.bounds)
         # At most a quarter full, so that most words are dismissed at the first slot.
         slots = np.zeros(4 << len(tokens).bit_length(), dtype=_SLOT)

@@ -76,10 +76,11 @@ class When(IntEnum):
     """The place in which a phrase has a meaning. The first that fits decides."""
 
     HEADING = 0
-    ANSWER = 1
-    PREDICATE = 2
-    PREFIX = 3
-    ANYWHERE = 4
+    SUFFIX = 1
+    ANSWER = 2
+    PREDICATE = 3
+    PREFIX = 4
+    ANYWHERE = 5
 
 
 @dataclass(frozen=True)

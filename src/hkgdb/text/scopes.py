@@ -154,7 +154,7 @@ def _starts_clause(marks: Marks, cue: int, separator: int, verb: int, commas: in
 def _subject_end(marks: Marks, cue: int) -> int:
     """Where the subject of a cue stops: "sepsis (has now been) ruled out", "fever(?) No"."""
     at = cue
-    if marks[at].starts and at and marks[at - 1].role == Role.QUESTION:
+    if marks[at].starts and marks[at - 1].role == Role.QUESTION:
         return at - 1 if marks[at].starts == SENTENCE else at
     while not marks[at].starts and at > cue - LOOK_AHEAD:
         before = cue_start(marks, at - 1)

@@ -71,7 +71,7 @@ def _is_item(marks: Marks, tokens: Tokens, at: int) -> bool:
 
 @kernel
 def _leads_in(marks: Marks, tokens: Tokens, colon: int) -> bool:
-    if colon + 1 == len(tokens) or marks[colon].starts:
+    if marks[colon + 1].starts == NOTE or marks[colon].starts:
         return False
     return tokens[colon + 1].gap >= LINE or _is_item(marks, tokens, colon + 1)
 

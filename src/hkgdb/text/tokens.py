@@ -31,16 +31,21 @@ _BASE = np.uint64(c.BASE)
 
 
 def tokenize(batch: Batch) -> Tokens:
-    """The tokens of all texts. A hyphen between words is a gap; an apostrophe in one is silent."""
+    """The tokens of all texts. A hyphen between words is a gap; an apostrophe in one is silent.
+
+    An empty token comes before each text, so that no token's neighbour lies in another text.
+    """
     return _tokenize(batch.data, batch.bounds, c.character_table())
 
 
 @kernel
 def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void]) -> Tokens:
-    tokens = np.empty(len(data), dtype=TOKEN)
+    tokens = np.empty(len(data) + len(bounds), dtype=TOKEN)
     count = 0
     for text in range(len(bounds) - 1):
         at, stop, gap = bounds[text], bounds[text + 1], TEXT
+        _write_border(tokens[count], at)
+        count += 1
         while at < stop:
             point, after = _decode(data, at)
             kind = table[min(point, c.PLANE - 1)].kind
@@ -67,6 +72,12 @@ def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void]) -> Tokens
                 count, gap = count + 1, GLUED
             at = after
     return tokens[:count]
+
+
+@kernel
+def _write_border(token: Any, at: int) -> None:
+    token.key, token.capitals, token.shape = 0, 0, SYMBOL
+    token.start, token.end, token.gap = at, at, TEXT
 
 
 @kernel
