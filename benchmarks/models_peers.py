@@ -30,13 +30,15 @@ def with_leak(diseases: csr_array) -> csr_array:
     return csr_array(hstack([np.ones((diseases.shape[0], 1)), diseases], format="csr"))
 
 
-def noisy_or(having: csr_array, totals: np.ndarray, ftol: float = 1e-13) -> tuple[Any, float]:
+def noisy_or(
+    having: csr_array, totals: np.ndarray, ftol: float = 1e-13, scaled: bool = True
+) -> tuple[Any, float]:
     """L-BFGS-B on the records with the symptom; the rest enter as counts. Returns t and the loss.
 
-    Each t is scaled by its rough standard error, which saves most of the iterations.
+    ``scaled`` measures each t in its rough standard errors, which saves most of the iterations.
     """
     counts = having.sum(axis=0)
-    scale = np.sqrt(counts + 1) / np.maximum(totals, 1)
+    scale = np.sqrt(counts + 1) / np.maximum(totals, 1) if scaled else np.ones(len(totals))
 
     def loss(z: np.ndarray) -> tuple[float, Any]:
         value, gradient = noisy_or_loss(z * scale, having, totals - counts)
@@ -77,14 +79,25 @@ def auroc(model: Any, held_out: Weighted) -> float:
     return roc_auc_score(labels, model.predict_proba(inputs)[:, 1], sample_weight=weights)
 
 
-def cv_aurocs(models: Sequence[Any], folds: Sequence[tuple[Weighted, Weighted]]) -> np.ndarray:
-    """The mean AUROC of each model."""
-    return np.array(
-        [
-            np.mean([auroc(fitted(model, seen), unseen) for seen, unseen in folds])
-            for model in models
-        ]
-    )
+def cv_aurocs(candidates: Sequence[Any], folds: Sequence[tuple[Weighted, Weighted]]) -> np.ndarray:
+    """The mean AUROC of each (model, settings). A model that comes again can start warm."""
+    scores = [
+        [auroc(fitted(model.set_params(**chosen), seen), unseen) for model, chosen in candidates]
+        for seen, unseen in folds
+    ]
+    return np.mean(scores, axis=0)
+
+
+def linear_do_ratios(model: Any, rows: csr_array, counts: np.ndarray) -> np.ndarray:
+    """The quick way for a model with linear log-odds: shift them, and do not predict again."""
+    probes = model.predict_log_proba(np.eye(rows.shape[1] + 1, rows.shape[1])) @ [-1, 1]
+    weights, columns = probes[:-1] - probes[-1], rows.tocsc()
+    against, ratios = np.exp(-probes[-1] - rows @ weights), []
+    for disease, factor in enumerate(np.exp(-weights)):
+        off = against.copy()
+        off[columns.indices[columns.indptr[disease] : columns.indptr[disease + 1]]] /= factor
+        ratios.append(counts @ (1 / (1 + off * factor)) / (counts @ (1 / (1 + off))))
+    return np.array(ratios)
 
 
 def do_ratios(

@@ -14,7 +14,7 @@ from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import Advance, progress
 from hkgdb.models.auroc import linear_aurocs
 from hkgdb.models.estimator import Floats, Integers
-from hkgdb.models.logistic_solver import null_weights, observed_counts, solve
+from hkgdb.models.logistic_solver import Fit, null_fit, observed_counts, solve
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import Fold, best_settings, checked_grid, split
 
@@ -42,16 +42,14 @@ class _Path:
     targets: Integers
     observed: Floats
     penalty: str
-    weights: Floats
+    fit: Fit
 
     def aurocs_at(self, c: float) -> list[float]:
         penalties = _penalties(np.full(len(self.targets), self.penalty), c)
-        self.weights = solve(
-            self.fold.training, self.observed, self.weights, *penalties, _SEARCH_TOLERANCE
-        )
+        self.fit = solve(self.fold.training, self.observed, self.fit, *penalties, _SEARCH_TOLERANCE)
         return [
             linear_aurocs(weights[None, 1:], self.fold.held_out, target)[0]
-            for target, weights in zip(self.targets, self.weights.T, strict=True)
+            for target, weights in zip(self.targets, self.fit.weights.T, strict=True)
         ]
 
 
@@ -77,9 +75,9 @@ def tuned_regressions(
         observed = observed_counts(patterns)
 
         def refit(block: Integers) -> Floats:
-            start = null_weights(patterns, observed[:, block])
+            start = null_fit(patterns, observed[:, block])
             chosen = _penalties(penalty[block], c[block])
-            weights = solve(patterns, observed[:, block], start, *chosen, _TOLERANCE)
+            weights = solve(patterns, observed[:, block], start, *chosen, _TOLERANCE).weights
             advance(len(block))
             return weights
 
@@ -99,7 +97,7 @@ def _search(
         observed = observed_counts(fold.training)
         for block, (kind, penalty) in product(blocks, enumerate(penalties)):
             counts = np.ascontiguousarray(observed[:, block])
-            paths.append(_Path(fold, block, counts, penalty, null_weights(fold.training, counts)))
+            paths.append(_Path(fold, block, counts, penalty, null_fit(fold.training, counts)))
             places.append((number, block, kind))
     scores = np.empty((len(folds), blocks[-1][-1] + 1, len(grid), len(penalties)))
     for step, c in enumerate(grid):

@@ -10,6 +10,7 @@ Newton step on the diagonal of the Hessian of the centred inputs, with a Barzila
 """
 
 import logging
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,8 @@ log = logging.getLogger(__name__)
 _MAX_STEPS = 5_000
 _LONGEST_STEP = 2.0
 _ROUNDING = 1e-6  # The relative error of sums in single precision.
-_ROWS_PER_SUM = 512
+_FLAT = 1e-9  # The curvature of an input that no record has.
+_ROWS_PER_SUM = 1024
 _VECTOR = 16
 
 
@@ -31,70 +33,85 @@ def observed_counts(patterns: Patterns) -> Floats:
     return np.vstack([patterns.positives.sum(axis=1), patterns.cooccurrences()]).astype(float)
 
 
-def null_weights(patterns: Patterns, observed: Floats) -> Floats:
+class Fit(NamedTuple):
+    """By input and target: the weight, the records expected to have both, and their variance."""
+
+    weights: Floats
+    expected: Floats
+    variance: Floats
+
+
+class _Problem(NamedTuple):
+    """The targets that have not converged, each with its own step control."""
+
+    places: Integers
+    observed: Floats
+    l1: Floats
+    l2: Floats
+    stiffness: Floats  # The multiple of the Hessian's diagonal that a step assumes.
+    slack: Floats  # The objective may rise, but not above its recent average.
+
+
+def null_fit(patterns: Patterns, observed: Floats) -> Fit:
     """The fit with an intercept alone."""
+    records = np.append(patterns.counts.sum(), patterns.counts @ patterns.matrix)[:, None]
+    p = (observed[0] + 1e-6) / (records[0] + 2e-6)
     weights = np.zeros(observed.shape)
-    weights[0] = np.log((observed[0] + 1e-6) / (patterns.counts.sum() - observed[0] + 1e-6))
-    return weights
+    weights[0] = np.log(p / (1 - p))
+    return Fit(weights, records * p, records * p * (1 - p) + _FLAT)
 
 
 def solve(
-    patterns: Patterns, observed: Floats, start: Floats, l1: Floats, l2: Floats, tolerance: float
-) -> Floats:
-    """The weights at which no gradient exceeds ``tolerance`` standard errors.
-
-    Arrays have a column per target, and a target leaves them once it has converged.
-    """
-    solution, weights, left = start.copy(), start, np.arange(start.shape[1])
-    expected, variance = _moments(patterns, weights)
-    stiffness, slack = np.ones(len(left)), np.zeros(len(left))
+    patterns: Patterns, observed: Floats, fit: Fit, l1: Floats, l2: Floats, tolerance: float
+) -> Fit:
+    """Improve ``fit`` until no gradient exceeds ``tolerance`` standard errors."""
+    count = observed.shape[1]
+    problem = _Problem(np.arange(count), observed, l1, l2, np.ones(count), np.zeros(count))
+    solution = Fit(*map(np.copy, fit))
     for _ in range(_MAX_STEPS):
-        means = variance[1:] / variance[0]
-        gradient = expected - observed
-        centred = np.vstack([gradient[0], gradient[1:] - means * gradient[0]])
-        curvature = np.vstack([variance[0], variance[1:] * (1 - means) + 1e-6 * variance[1:]])
-        limits = tolerance * np.sqrt(curvature) + _ROUNDING * expected
-        going = (_violations(weights, centred, l1, l2) > limits).any(axis=0)
-        step = _step(weights, centred, curvature, stiffness, l1, l2)
-        length = (curvature * step**2).sum(axis=0)
-        step[0] -= (means * step[1:]).sum(axis=0)
+        step, length, going = _proposal(problem, fit, tolerance)
         if not going.all():
-            solution[:, left] = weights
-            state = (
-                left,
-                weights,
-                step,
-                length,
-                observed,
-                expected,
-                variance,
-                l1,
-                l2,
-                stiffness,
-                slack,
-            )
-            left, weights, step, length, observed, expected, variance, l1, l2, stiffness, slack = (
-                array.compress(going, axis=-1) for array in state
-            )
-            if not len(left):
+            for whole, part in zip(solution, fit, strict=True):
+                whole[:, problem.places[~going]] = part[:, ~going]
+            if not going.any():
                 return solution
-        trial = weights + step
-        new_expected, new_variance = _moments(patterns, trial)
-        # The trapezoid rule gives the change in loss without a logarithm per pattern.
-        change = (((expected + new_expected) / 2 - observed) * step).sum(axis=0)
-        change += _penalty(trial, l1, l2) - _penalty(weights, l1, l2)
-        measured = ((new_expected - expected) * step).sum(axis=0) / (length + 1e-300)
-        taken = change <= slack  # The objective may rise, but not above its recent average.
-        slack = np.where(taken, 0.8 * (slack - change), slack)
-        stiffness = np.clip(
-            np.where(taken, measured, np.maximum(measured, 3 * stiffness)), 1e-3, 1e6
-        )
-        weights = np.where(taken, trial, weights)
-        expected = np.where(taken, new_expected, expected)
-        variance = np.where(taken, new_variance, variance)
-    log.warning("%d logistic regressions had not converged after %d steps.", len(left), _MAX_STEPS)
-    solution[:, left] = weights
+            problem = _Problem(*(array.compress(going, axis=-1) for array in problem))
+            fit = Fit(*(array.compress(going, axis=-1) for array in fit))
+            step, length = step.compress(going, axis=-1), length[going]
+        problem, fit = _tried(problem, fit, _fit_at(patterns, fit.weights + step), length)
+    log.warning("%d logistic regressions had not converged.", len(problem.places))
+    for whole, part in zip(solution, fit, strict=True):
+        whole[:, problem.places] = part
     return solution
+
+
+def _proposal(problem: _Problem, fit: Fit, tolerance: float) -> tuple[Floats, Floats, Floats]:
+    """The next step, its squared length in standard errors, and which targets still need it."""
+    means = fit.variance[1:] / fit.variance[0]
+    gradient, curvature = fit.expected - problem.observed, fit.variance.copy()
+    gradient[1:] -= means * gradient[0]
+    curvature[1:] *= 1 + 1e-6 - means
+    limits = tolerance * np.sqrt(curvature) + _ROUNDING * fit.expected
+    going = (_violations(fit.weights, gradient, problem.l1, problem.l2) > limits).any(axis=0)
+    step = _step(fit.weights, gradient, curvature, problem.stiffness, problem.l1, problem.l2)
+    length = (curvature * step**2).sum(axis=0)
+    step[0] -= (means * step[1:]).sum(axis=0)
+    return step, length, going
+
+
+def _tried(problem: _Problem, fit: Fit, trial: Fit, length: Floats) -> tuple[_Problem, Fit]:
+    """Take the trial where it is good enough, and learn from it how long a step should be."""
+    step, penalties = trial.weights - fit.weights, (problem.l1, problem.l2)
+    # The trapezoid rule gives the change in loss without a logarithm per pattern.
+    change = (((fit.expected + trial.expected) / 2 - problem.observed) * step).sum(axis=0)
+    change += _penalty(trial.weights, *penalties) - _penalty(fit.weights, *penalties)
+    measured = ((trial.expected - fit.expected) * step).sum(axis=0) / (length + 1e-300)
+    taken = change <= problem.slack
+    stiffness = np.where(taken, measured, np.maximum(measured, 3 * problem.stiffness))
+    slack = np.where(taken, 0.8 * (problem.slack - change), problem.slack)
+    for new, old in zip(trial, fit, strict=True):
+        new[:, ~taken] = old[:, ~taken]
+    return problem._replace(stiffness=stiffness.clip(1e-3, 1e6), slack=slack), trial
 
 
 def _violations(weights: Floats, gradient: Floats, l1: Floats, l2: Floats) -> Floats:
@@ -118,24 +135,36 @@ def _penalty(weights: Floats, l1: Floats, l2: Floats) -> Floats:
     return l1 * np.abs(weights[1:]).sum(axis=0) + l2 / 2 * (weights[1:] ** 2).sum(axis=0)
 
 
-def _moments(patterns: Patterns, weights: Floats) -> tuple[Floats, Floats]:
-    """By input and target: the expected number of records with both, and its variance."""
+def _fit_at(patterns: Patterns, weights: Floats) -> Fit:
     inputs, targets = weights.shape
-    factors = np.ones((inputs, -(-targets // _VECTOR) * _VECTOR), np.float32)
+    width = -(-targets // _VECTOR) * _VECTOR
+    factors, sums = _aligned(inputs, width), np.zeros((inputs, 2 * width))
     factors[:, :targets] = np.exp(-weights)
-    sums = np.zeros((inputs, 2 * factors.shape[1]))
-    _add_moments(*patterns.rows, patterns.counts, factors, sums)
-    return sums[:, :targets], sums[:, factors.shape[1] :][:, :targets] + 1e-9
+    room = _aligned(1, width)[0], _aligned(1, 2 * width)[0], _aligned(*sums.shape)
+    _add_moments(*patterns.rows, patterns.counts, factors, sums, *room)
+    return Fit(weights, sums[:, :targets], sums[:, width : width + targets] + _FLAT)
+
+
+def _aligned(rows: int, columns: int) -> Floats:
+    """Zeros that start on a cache line. Vectors that straddle two lines take 40% longer."""
+    room = np.zeros(rows * columns + _VECTOR, np.float32)
+    first = -room.ctypes.data // room.itemsize % _VECTOR
+    return room[first : first + rows * columns].reshape(rows, columns)
 
 
 @kernel
 def _add_moments(
-    starts: Integers, inputs: Integers, counts: Integers, factors: Floats, sums: Floats
+    starts: Integers,
+    inputs: Integers,
+    counts: Integers,
+    factors: Floats,
+    sums: Floats,
+    against: Floats,
+    moments: Floats,
+    partial: Floats,
 ) -> None:
     """The odds against a target are a product of factors exp(-w), so no pattern needs an exp."""
     width, one = np.uint64(factors.shape[1]), np.float32(1)
-    against, moments = np.empty(width, np.float32), np.empty(2 * factors.shape[1], np.float32)
-    partial = np.zeros(sums.shape, np.float32)
     for row in range(len(counts)):
         for target in range(width):
             against[target] = factors[0, target]

@@ -147,8 +147,9 @@ def _tally(
             for entry in range(starts[row], starts[row + np.uint64(1)]):
                 having = inputs[entry]
                 by_input[having, 0] += size
-                by_input[having, 1] += ill
                 members[word, having] |= bit
+            for entry in range(starts[row], starts[row + np.uint64(ill > 0)]):
+                by_input[inputs[entry], 1] += ill
             bit <<= np.uint64(1)
 
 
@@ -202,9 +203,9 @@ def _peel(
         row = peeled[position]
         size, ill = tallies[row, 0], tallies[row, 1]
         for entry in range(starts[row], starts[row + np.uint64(1)]):
-            having = inputs[entry]
-            by_input[having, 0] -= size
-            by_input[having, 1] -= ill
+            by_input[inputs[entry], 0] -= size
+        for entry in range(starts[row], starts[row + np.uint64(ill > 0)]):
+            by_input[inputs[entry], 1] -= ill
     return until
 
 
