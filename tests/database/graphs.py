@@ -28,7 +28,7 @@ def random_graph(name, seed, diseases=20, symptoms=50, share=0.7):
     rng = np.random.default_rng(seed)
     pairs = np.argwhere(rng.random((diseases, symptoms)) < share)
     edges = [(f"d{d}", f"s{s}", rng.random()) for d, s in pairs]
-    return graph_of(name, edges, provenance=Provenance(seed=seed))
+    return graph_of(name, edges, provenance=Provenance(seed=seed, created="2020-01-01"))
 
 
 def links_of(*rows):

@@ -201,8 +201,8 @@ def test_ctrl_c_at_the_last_moment_leaves_the_old_graph(neo4j, either_way, monke
     old, new = random_graph("g", 1), random_graph("g", 2, symptoms=60)
     write_graph(neo4j, old)
 
-    def interrupted(tx, relationship_type, gap):
-        relationships.apply_difference(tx, relationship_type, gap)
+    def interrupted(tx, name, relationship_type, gap):
+        relationships.apply_difference(tx, name, relationship_type, gap)
         if relationship_type == "COVERS":
             raise KeyboardInterrupt
 

@@ -35,7 +35,9 @@ class GraphDifference:
 
 def graph_difference(a: Graph, b: Graph, selection: Selection) -> GraphDifference:
     """Compare the edges that ``selection`` chooses. One that it leaves out keeps its rank."""
-    pairs = _side(a, selection).join(_side(b, selection), how="outer", lsuffix="_a", rsuffix="_b")
+    pairs = pd.merge(
+        _side(a, selection), _side(b, selection), "outer", on="pair", suffixes=("_a", "_b")
+    )
     for end in ("disease", "symptom"):
         pairs[end] = pairs[f"{end}_b"].fillna(pairs[f"{end}_a"])
     in_a, in_b = pairs["chosen_a"].eq(True), pairs["chosen_b"].eq(True)

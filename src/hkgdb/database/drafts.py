@@ -23,9 +23,8 @@ def stage_draft(db: Database, differences: dict[str, Difference]) -> str:
         for edge_type, gap in differences.items():
             edges = [*gap.added.items(), *((old.pair, new) for old, new in gap.changed)]
             for batch in batches(edges):
-                drafted = [(pair, row | {"graph": draft}) for pair, row in batch]
                 with db.transaction() as tx:
-                    create_relationships(tx, edge_type, drafted)
+                    create_relationships(tx, draft, edge_type, batch)
                 advance(len(batch))
     return draft
 

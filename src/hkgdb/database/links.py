@@ -1,7 +1,7 @@
 """Links from concepts to ontology terms, which graphs share.
 
 A link lists in ``graphs`` those that assert it, and goes with the last of them. A link without
-that list came from the ontology commands, and loading a graph leaves it alone.
+that list was made by hand, and loading a graph leaves it alone.
 """
 
 from hkgdb.cypher.files import statement
@@ -19,13 +19,13 @@ def stored_links(tx: Transaction) -> list[Stored]:
 def link_difference(stored: list[Stored], graph: str, asserted: Wanted) -> Difference:
     """What must change for ``graph`` to assert these links and no others."""
     from_graphs = [link for link in stored if "graphs" in link.properties]
-    from_ontology = {link.pair for link in stored if "graphs" not in link.properties}
+    by_hand = {link.pair for link in stored if "graphs" not in link.properties}
     wanted: Wanted = {}
     for link in from_graphs:
         if others := [name for name in link.properties["graphs"] if name != graph]:
             wanted[link.pair] = link.properties | {"graphs": others}
     for pair, properties in asserted.items():
-        if pair not in from_ontology:
+        if pair not in by_hand:
             others = wanted[pair]["graphs"] if pair in wanted else []
             wanted[pair] = properties | {"graphs": sorted([*others, graph])}
     return difference(from_graphs, wanted)

@@ -69,7 +69,7 @@ def _pairs(
 def _links(
     types: Mapping[str, str], stored: list[Stored], names: Mapping[str, str], graph: str
 ) -> pd.DataFrame:
-    """The graph's own links, and those that the ontology commands gave to its concepts."""
+    """The graph's own links, and those made by hand for its concepts."""
     links = [
         link
         for link in sorted(stored, key=lambda link: link.pair)

@@ -11,6 +11,7 @@ from hkgdb.database.connection import Transaction
 from hkgdb.database.schema import Properties
 
 BATCH = 50_000
+_USUAL = ("importance", "rank", "cooccurrences")
 
 Pair = tuple[str, str]
 Wanted = dict[Pair, Properties]
@@ -55,33 +56,41 @@ def difference(stored: Sequence[Stored], wanted: Wanted) -> Difference:
     return gap
 
 
-def apply_difference(tx: Transaction, relationship_type: str, gap: Difference) -> None:
+def apply_difference(tx: Transaction, graph: str, relationship_type: str, gap: Difference) -> None:
     for elements in batches(gap.removed):
         tx.run(statement("load/delete_relationships"), elements=elements)
     for changes in batches(gap.changed):
-        rows = [(old.element, _patch(old.properties, new)) for old, new in changes]
-        tx.run(statement("load/update_relationships"), rows=rows)
+        elements = [old.element for old, _ in changes]
+        rows = [dict.fromkeys(old.properties) | new for old, new in changes]
+        tx.run(statement("load/update_relationships"), elements=elements, **_columns(rows))
     for added in batches(list(gap.added.items())):
-        create_relationships(tx, relationship_type, added)
+        create_relationships(tx, graph, relationship_type, added)
 
 
 def create_relationships(
-    tx: Transaction, relationship_type: str, added: Sequence[tuple[Pair, Properties]]
+    tx: Transaction, graph: str, relationship_type: str, added: Sequence[tuple[Pair, Properties]]
 ) -> None:
     positions: dict[str, int] = {}
     starts = [positions.setdefault(start, len(positions)) for (start, _), _ in added]
     ends = [positions.setdefault(end, len(positions)) for (_, end), _ in added]
-    # Before Neo4j 5.26 a type cannot be a parameter. It is always one of the schema's own.
-    create = statement("load/create_relationships").replace("HAS_SYMPTOM", relationship_type)
-    tx.run(create, ids=list(positions), starts=starts, ends=ends, rows=[row for _, row in added])
+    tx.run(
+        # Before Neo4j 5.26 a type cannot be a parameter. It is always one of the schema's own.
+        statement("load/create_relationships").replace("HAS_SYMPTOM", relationship_type),
+        graph=None if relationship_type == "MAPS_TO" else graph,
+        ids=list(positions),
+        starts=starts,
+        ends=ends,
+        **_columns([row for _, row in added]),
+    )
 
 
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
-def _patch(old: Properties, new: Properties) -> Properties:
-    patch = {key: value for key, value in new.items() if old.get(key) != value}
-    for key in old.keys() - new.keys():
-        patch[key] = None
-    return patch
+def _columns(rows: Sequence[Properties]) -> dict[str, list[object]]:
+    """The usual numbers as lists, which Neo4j takes in faster than a map for each row."""
+    columns = {key: [row.get(key) for row in rows] for key in _USUAL}
+    keys = set().union(*rows) - {"graph", *_USUAL}
+    further = [{key: row.get(key) for key in keys} for row in rows] if keys else []
+    return {**columns, "further": list(further)}

@@ -1,5 +1,8 @@
 """Replacing or removing one graph in Neo4j, all or nothing. Only what differs is written."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from hkgdb.core.errors import InputError
@@ -31,6 +34,19 @@ class Changes:
     written: bool = False
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Edges are many small containers without cycles; searching them takes a fifth of a load."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def write_graph(db: Database, graph: Graph) -> Changes:
     """Make the graph of this name in Neo4j equal to ``graph``."""
     if graph.name.startswith(DRAFT_PREFIX):
@@ -60,7 +76,7 @@ def _replace(db: Database, layout: Layout) -> Changes:
             _write_nodes(tx, layout)
         for relationship_type, gap in differences.items():
             if not (staged and relationship_type in edges):
-                apply_difference(tx, relationship_type, gap)
+                apply_difference(tx, layout.name, relationship_type, gap)
         if layout.node is None:
             tx.run(statement("load/delete_graph"), id=graph_id(layout.name))
     if any(gap.removed or (staged and gap.changed) for gap in differences.values()):

@@ -27,16 +27,19 @@ CALL {
   WITH d, s, e, known ORDER BY e.rank
   RETURN d, collect({s: s, e: e, known: known}) AS either
 }
-WITH d, either, size(diseases) AS disease_count, size(symptoms) AS symptom_count,
-     CASE WHEN d IN diseases THEN [p IN either WHERE p.s IN symptoms] ELSE [] END AS scoped
+WITH *, CASE WHEN d IN diseases THEN [p IN either WHERE p.s IN symptoms] ELSE [] END AS scoped
 // For each edge of the reference, the symptoms that count as finding it.
 CALL {
   WITH either
   UNWIND [p IN either WHERE $credit_related AND p.known | p.s] AS s
   MATCH (s)-[a:MAPS_TO]->(:Term)-[:IS_A*0..1]-(:Term)<-[b:MAPS_TO]-(relative:Symptom)
   WHERE all(link IN [a, b] WHERE link.predicate IN ['skos:exactMatch', 'skos:closeMatch'])
-  RETURN collect([s, relative]) AS relatives, collect(relative) AS accepted
+  RETURN collect([s, relative]) AS relatives, collect(DISTINCT relative) AS accepted
 }
+WITH *, [s IN accepted WHERE d IN diseases AND s IN symptoms AND none(p IN scoped WHERE p.s = s)
+         | {s: s, known: false}] AS only_related
+WITH d, either, size(diseases) AS disease_count, size(symptoms) AS symptom_count, relatives,
+     accepted, scoped + only_related AS scoped
 WITH *, CASE WHEN $match_reference THEN size([p IN scoped WHERE p.known])
              ELSE coalesce($top_k, size(scoped)) END AS k
 WITH d, either, disease_count, symptom_count, relatives, [i IN range(0, size(scoped) - 1) | {
@@ -49,8 +52,8 @@ WITH d, either, disease_count, symptom_count, relatives, [i IN range(0, size(sco
     ELSE i < k END, false)
 }] AS pairs
 WITH *, [p IN pairs WHERE $credit_related AND p.right] AS hits
-// `pairs` are those in scope that either graph has. `finders` lists, for each of the reference's,
-// the pairs that would find it, best first.
+// `pairs` are those in scope that have an edge or are right. `finders` lists, for each of the
+// reference's, the pairs that would find it, best first.
 WITH d, either, disease_count, symptom_count, pairs, [p IN pairs WHERE p.known | {
   s: p.s, e: p.e,
   finders: CASE WHEN $credit_related
@@ -87,7 +90,9 @@ WITH *, CASE WHEN reference_edges > 0 THEN 1.0 * found / reference_edges END AS 
 RETURN precision, recall,
        CASE WHEN precision + recall = 0 THEN 0.0
             ELSE 2 * precision * recall / (precision + recall) END AS f1,
-       (ranked.sum + (reference_edges - ranked.found) * chance) / reference_edges AS auprc, chance,
-       chosen, shared, chosen - shared AS extra, reference_edges - found AS missed,
+       CASE WHEN reference_edges > 0
+            THEN (ranked.sum + (reference_edges - ranked.found) * chance) / reference_edges
+       END AS auprc,
+       chance, chosen, shared, chosen - shared AS extra, reference_edges - found AS missed,
        reference_edges, out_of_scope, coalesce(diseases, 0) AS diseases,
        coalesce(symptoms, 0) AS symptoms

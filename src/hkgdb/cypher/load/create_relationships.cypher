@@ -4,7 +4,10 @@ UNWIND range(0, size($ids) - 1) AS position
 MATCH (n:Hkgdb {id: $ids[position]})
 WITH n ORDER BY position
 WITH collect(n) AS nodes
-UNWIND range(0, size($rows) - 1) AS i
-WITH nodes[$starts[i]] AS a, nodes[$ends[i]] AS b, $rows[i] AS row
-CREATE (a)-[e:HAS_SYMPTOM]->(b)
-SET e = row
+UNWIND range(0, size($starts) - 1) AS i
+WITH i, nodes[$starts[i]] AS a, nodes[$ends[i]] AS b
+CREATE (a)-[e:HAS_SYMPTOM {
+  graph: $graph, importance: $importance[i], rank: $rank[i], cooccurrences: $cooccurrences[i]
+}]->(b)
+WITH i, e WHERE i < size($further)
+SET e += $further[i]
