@@ -4,6 +4,7 @@ from .api import ontology as ontology
 from .api.diagnose import diagnose as diagnose
 from .api.diff import diff as diff
 from .api.evaluate import evaluate as evaluate
+from .api.export import Export as Export
 from .api.export import export as export
 from .api.extract import extract as extract
 from .api.fetch import fetch as fetch

@@ -21,7 +21,7 @@ from hkgdb.models.estimator import Columns, Floats, Integers, cooccurrences
 
 LEVEL = 0.95
 _HALF_A_RECORD = 0.5
-_BISECTIONS = 36
+_BISECTIONS = 30
 _CELLS_PER_BLOCK = 2_000_000
 
 

@@ -38,7 +38,7 @@ def write_study(findings: Findings, folder: Path) -> Path:
 
 
 def _with_intervals(table: pd.DataFrame) -> pd.DataFrame:
-    """Each estimate and its two bounds in one cell."""
+    """Each estimate and its two bounds in one cell, and whole numbers without decimals."""
     for name in [column.removesuffix("_low") for column in table if column.endswith("_low")]:
         if name in table:
             bounds = [f"{name}_low", f"{name}_high"]
@@ -47,4 +47,4 @@ def _with_intervals(table: pd.DataFrame) -> pd.DataFrame:
                 for row in table[[name, *bounds]].to_numpy()
             ]
             table = table.drop(columns=bounds).assign(**{name: cells})
-    return table
+    return table.convert_dtypes(convert_floating=False, convert_boolean=False)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from hkgdb.analysis.dependence import patient_numbers
-from hkgdb.analysis.diagnosis.calibration import calibrate, cases, log_odds
+from hkgdb.analysis.diagnosis.calibration import calibrate, cases, probabilities
 from hkgdb.analysis.diagnosis.network import Network
 from hkgdb.core.disclosure import is_small
 from hkgdb.core.errors import InputError
@@ -37,8 +36,8 @@ class Trial:
         if min(len(test), len(cases(train))) < LEAST_CASES:
             raise InputError(f"Under {LEAST_CASES} held-out records have a symptom and a disease.")
         network = Network.of(learn_graph(train, min_disease_records=0, min_symptom_records=0))
-        weights, evidence = calibrate(network, train, seed), network.evidence(test.symptoms)
-        chances = expit(log_odds(weights, evidence, test.symptoms, test.details))
+        weights, odds = calibrate(network, train, seed), network.odds(test.symptoms)
+        chances = probabilities(weights, odds, test.symptoms, test.details)
         return cls(test.diseases.toarray(), chances, network.prior_odds)
 
     def accuracy(self) -> pd.DataFrame:

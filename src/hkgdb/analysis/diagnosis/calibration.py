@@ -1,13 +1,13 @@
 """From the network's evidence to probabilities that match the records.
 
-The network takes diseases to be independent and knows neither age nor sex. So each disease gets
-a small logistic regression on its evidence, the number of symptoms, age bracket and sex.
+The network takes diseases to be independent and knows neither age nor sex, and several symptoms
+that go together make it too sure. So each disease gets a small logistic regression.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from hkgdb.analysis.diagnosis.network import Network
 from hkgdb.core.records import Records
@@ -15,11 +15,11 @@ from hkgdb.models.demographics import AGE_BRACKETS, indicators
 from hkgdb.models.estimator import Floats, Integers
 from hkgdb.models.patterns import identical_rows
 
-TERMS = ("evidence", "intercept", "symptoms", *AGE_BRACKETS, "female", "male")
+TERMS = ("belief", "certainty", "intercept", "symptoms", *AGE_BRACKETS, "female", "male")
 
 _MAX_MENTIONS = 400_000
 _MAX_CELLS = 20_000_000
-_PER_CLASS = 2_000
+_ROWS_PER_CLASS = 2_000
 
 
 def cases(records: Records) -> Integers:
@@ -35,27 +35,29 @@ def calibrate(network: Network, records: Records, seed: int = 0) -> pd.DataFrame
     mentions = np.cumsum(np.diff(records.symptoms.indptr)[rows])
     sample = records.take(rows[mentions <= _MAX_MENTIONS][: _MAX_CELLS // len(network.diseases)])
     pattern = identical_rows(sample.symptoms)
-    evidence = network.evidence(sample.symptoms[np.unique(pattern, return_index=True)[1]])
-    context, labels = _context(sample.symptoms, sample.details), sample.diseases.T.toarray()
-    weights = [
-        _fit(
-            evidence[pattern, disease],
-            context,
-            labels[disease],
-            network.prior_odds[disease],
-            random,
-        )
-        for disease in range(len(labels))
-    ]
+    distinct = sample.symptoms[np.unique(pattern, return_index=True)[1]]
+    context = _context(sample.symptoms, sample.details)
+    weights = []
+    for odds, ill in zip(network.odds(distinct).T, sample.diseases.T.toarray(), strict=True):
+        rows, counts = _telling_rows(np.sqrt(odds).clip(1e-3, 1)[pattern], ill, random)
+        inputs = np.column_stack([*_beliefs(odds[pattern[rows]]), context[rows]])
+        weights.append(_regress(inputs, ill[rows], counts))
     return pd.DataFrame(weights, columns=TERMS)
 
 
-def log_odds(
-    calibration: pd.DataFrame, evidence: Floats, symptoms: csr_array, details: pd.DataFrame
+def probabilities(
+    calibration: pd.DataFrame, odds: Floats, symptoms: csr_array, details: pd.DataFrame
 ) -> Floats:
-    """By record and disease."""
-    weights = calibration[list(TERMS)].to_numpy()
-    return evidence * weights[:, 0] + _context(symptoms, details) @ weights[:, 1:].T
+    """By record and disease, from the network's ``odds``."""
+    weights = calibration[list(TERMS)].to_numpy().T
+    belief, certainty = _beliefs(odds)
+    context = _context(symptoms, details) @ weights[2:]
+    return expit(belief * weights[0] + certainty * weights[1] + context)
+
+
+def _beliefs(odds: Floats) -> tuple[Floats, Floats]:
+    """The log odds are log p - log(1 - p). The second part is damped, and weighted by itself."""
+    return log_expit(np.log(odds)), np.log1p(np.log1p(odds))
 
 
 def _context(symptoms: csr_array, details: pd.DataFrame) -> Floats:
@@ -63,36 +65,30 @@ def _context(symptoms: csr_array, details: pd.DataFrame) -> Floats:
     return np.column_stack([np.ones(len(sizes)), sizes, indicators(details)])
 
 
-def _fit(
-    evidence: Floats,
-    context: Floats,
-    labels: Integers,
-    prior_odds: float,
-    random: np.random.Generator,
-) -> Floats:
-    """Ridge logistic regression, drawn towards the network's own answer.
+def _telling_rows(
+    appeal: Floats, ill: Integers, random: np.random.Generator
+) -> tuple[Integers, Floats]:
+    """A sample, and how many rows each stands for. The many plain negatives say little."""
+    shares = np.where(ill, 1 / max(ill.sum(), 1), appeal / appeal.sum())
+    rows = np.flatnonzero(random.random(len(ill)) < shares * _ROWS_PER_CLASS)
+    return rows, 1 / (shares[rows] * _ROWS_PER_CLASS).clip(max=1)
 
-    Rows that the network finds likely are kept more often, and weighted to make up for it: the
-    many plain negatives say little.
-    """
-    appeal = np.where(labels, 0, np.sqrt(prior_odds * np.exp(evidence)).clip(1e-3, 1))
-    chance = appeal * _PER_CLASS / max(appeal.sum(), 1e-9) + labels * _PER_CLASS / max(
-        labels.sum(), 1
-    )
-    rows = np.flatnonzero(random.random(len(labels)) < chance)
-    inputs, counts = np.column_stack([evidence[rows], context[rows]]), 1 / chance[rows].clip(max=1)
+
+def _regress(inputs: Floats, ill: Integers, counts: Floats) -> Floats:
+    """Ridge logistic regression by Newton's method, drawn towards the network's own answer."""
     centre = np.zeros(len(TERMS))
-    centre[:2] = 1, np.log(prior_odds)
+    centre[:2] = 1
 
     def loss(weights: Floats) -> float:
         scores = inputs @ weights
-        misfit = counts @ (np.logaddexp(0, scores) - labels[rows] * scores)
-        return misfit + ((weights - centre) ** 2).sum() / 2
+        return (
+            counts @ (np.logaddexp(0, scores) - ill * scores) + np.sum((weights - centre) ** 2) / 2
+        )
 
     weights, current = centre, loss(centre)
     for _ in range(50):
         fitted = expit(inputs @ weights)
-        slope = inputs.T @ (counts * (fitted - labels[rows])) + weights - centre
+        slope = inputs.T @ (counts * (fitted - ill)) + weights - centre
         curvature = (inputs.T * (counts * fitted * (1 - fitted))) @ inputs + np.eye(len(centre))
         step = np.linalg.solve(curvature, slope)
         if slope @ step < 1e-2:

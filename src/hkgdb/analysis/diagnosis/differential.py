@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr, expit
+from scipy.special import entr
 
-from hkgdb.analysis.diagnosis.calibration import log_odds
+from hkgdb.analysis.diagnosis.calibration import probabilities
 from hkgdb.analysis.diagnosis.network import Network
 from hkgdb.core.records import incidence, record_details
 from hkgdb.models.demographics import BRACKET_STARTS
@@ -53,8 +53,9 @@ def differential(
     sexes = ["female", "male"] if patient.sex is None else [patient.sex]
     details = record_details(pd.DataFrame(product(ages, sexes), columns=["age", "sex"]))
     record = incidence(np.zeros_like(present), present, (1, len(network.symptoms)))
-    scores = log_odds(calibration, network.evidence(record, absent), record, details)
-    chances = expit(scores).mean(axis=0)
+    copies = record[np.zeros(len(details), dtype=int)]
+    odds = network.odds(record, absent)
+    chances = probabilities(calibration, odds, copies, details).mean(axis=0)
     support = _support(network)[:, present]
     candidates = [
         Candidate(

@@ -13,7 +13,7 @@ from hkgdb.models.estimator import Floats, Integers
 
 _SWEEPS = 4
 _RECORDS_PER_TASK = 2_000
-_MOST_EVIDENCE = 30.0
+_LONGEST_ODDS = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class Network:
             (counts + 0.5) / (total - counts + 0.5),
         )
 
-    def evidence(self, records: csr_array, denied: Integers | None = None) -> Floats:
-        """By record and disease: how far exactly these symptoms raise the log odds.
+    def odds(self, records: csr_array, denied: Integers | None = None) -> Floats:
+        """By record and disease: the odds, given that the record has exactly these symptoms.
 
         Records leave out many symptoms that patients have, and do not say how many. Taking that
         to be half, a ``denied`` symptom speaks against a disease twice as strongly as one that
@@ -56,11 +56,9 @@ class Network:
         def infer(first: int) -> None:
             block = odds[first : first + _RECORDS_PER_TASK]
             _propagate(starts[first:], present, *edges, self.leaks, silent, block)
-            block /= self.prior_odds
-            np.log(block.clip(np.exp(-_MOST_EVIDENCE), np.exp(_MOST_EVIDENCE)), out=block)
 
         list(map_tasks(infer, range(0, len(odds), _RECORDS_PER_TASK)))
-        return odds
+        return odds.clip(1 / _LONGEST_ODDS, _LONGEST_ODDS, out=odds)
 
 
 @kernel
