@@ -1,14 +1,15 @@
 """``hkgdb cohort grid``."""
 
 import logging
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from hkgdb.api.cohort.searching import lack_of_notes
 from hkgdb.cohorts.index.reader import open_index
-from hkgdb.cohorts.ranking.choices import FORMS
-from hkgdb.cohorts.ranking.grid import RUN_DEPTH, plain_ranker, run_topics, write_runs
+from hkgdb.cohorts.ranking.choices import ENHANCED, FORMS
+from hkgdb.cohorts.ranking.grid import RUN_DEPTH, plain_ranker, query_ranker, run_topics, write_runs
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.topics import read_topics
@@ -16,13 +17,17 @@ from hkgdb.loaders.topics import read_topics
 log = logging.getLogger(__name__)
 
 
-def grid(*, index: str, topics: StrPath, out: StrPath, top: int = RUN_DEPTH) -> pd.DataFrame:
+def grid(
+    *, index: str, topics: StrPath, out: StrPath, top: int = RUN_DEPTH, enhanced: bool = False
+) -> pd.DataFrame:
     """Write the 48 runs, 16 for each form of the topics, as TREC files in the folder ``out``.
 
     topics:
         A table with ``topic``, ``text`` and ``form`` (A, B or C; A if absent).
     top:
         The most patients per topic in a run.
+    enhanced:
+        Add the enhanced model's 12 runs.
 
     Gives a row per run: ``run``, ``form``, ``subset``, ``aggregate``, ``model``, the ``topics``
     for which it found patients, and its ``file``.
@@ -37,6 +42,10 @@ def grid(*, index: str, topics: StrPath, out: StrPath, top: int = RUN_DEPTH) -> 
     if remedy := lack_of_notes(opened):
         log.warning("The runs over notes are empty. %s", remedy)
     runs = run_topics(plain_ranker(opened, top), requests)
+    if enhanced:
+        from hkgdb.api.cohort.enhancing import enhanced_query
+
+        runs |= run_topics(query_ranker(partial(enhanced_query, opened), ENHANCED, top), requests)
     files = write_runs(runs, opened.patient_ids, Path(out))
     rows = [
         {

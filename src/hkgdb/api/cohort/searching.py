@@ -1,14 +1,22 @@
 """``hkgdb cohort search``."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import pandas as pd
 
 from hkgdb.cohorts.index.reader import Index, open_index
 from hkgdb.cohorts.index.tokens import terms_of
-from hkgdb.cohorts.ranking.choices import AGGREGATES, MODELS, SUBSETS, choose
+from hkgdb.cohorts.ranking.choices import (
+    AGGREGATES,
+    DEFAULT_GRAPHS,
+    ENHANCED,
+    MODELS,
+    SUBSETS,
+    choose,
+)
 from hkgdb.cohorts.ranking.filters import Filters
-from hkgdb.cohorts.ranking.search import PlainQuery, search_patients
+from hkgdb.cohorts.ranking.search import PlainQuery, Query, search_patients
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.topics import MAX_REQUEST_CHARACTERS
 
@@ -17,11 +25,12 @@ def search(
     text: str,
     *,
     index: str,
-    model: str = "bm25",
+    model: str = ENHANCED,
     aggregate: str = "max",
     subset: str = "all",
     top: int = 20,
     passages: int = 2,
+    graph: str | Sequence[str] = DEFAULT_GRAPHS,
     min_age: float | None = None,
     max_age: float | None = None,
     sex: str | None = None,
@@ -31,13 +40,17 @@ def search(
     """The patients who best match a request: ``rank``, ``patient_id``, ``score``, ``passages``.
 
     model:
+        ``enhanced`` heeds negation, synonyms and graphs, and rewards meeting the whole request.
         ``bm25``, ``dfr``, ``lm_dirichlet``, ``tfidf`` or ``dfr_g_l_h2`` score as Lucene does.
     aggregate:
-        A patient's score is the ``sum`` or the ``max`` over their documents.
+        A patient's score is the ``sum`` or the ``max`` over their documents. The enhanced
+        model does this for each part of the request.
     subset:
         Search the ``notes`` alone, or ``all`` documents.
     top, passages:
         How many patients to give, and passages for each.
+    graph:
+        The graphs by which the enhanced model expands a request.
     min_age, max_age, sex, since, until:
         Count only documents within these inclusive limits. Age is that at the document.
     """
@@ -49,7 +62,7 @@ def search(
         raise InputError(remedy)
     return search_patients(
         opened,
-        PlainQuery(opened, text, model),
+        _enhanced(opened, text, graph) if model == ENHANCED else PlainQuery(opened, text, model),
         subset=subset,
         aggregate=aggregate,
         allowed=Filters(min_age, max_age, sex, since, until).allowed(opened),
@@ -67,6 +80,12 @@ def lack_of_notes(index: Index) -> str | None:
         f"{listing(index.detail('type').cat.categories)}. Name those that are notes with "
         "'hkgdb cohort index --note-type'."
     )
+
+
+def _enhanced(index: Index, text: str, graphs: str | Sequence[str]) -> Query:
+    from hkgdb.api.cohort.enhancing import enhanced_query
+
+    return enhanced_query(index, text, graphs)
 
 
 def _check_request(text: str, top: int, passages: int) -> None:

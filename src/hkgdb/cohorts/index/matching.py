@@ -9,13 +9,13 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, NEXT_POSITION
-from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.index.frequencies import look_up
+from hkgdb.cohorts.index.postings import CAPITALS, DOCUMENT_SHIFT, NEGATED, POSITION_SHIFT, STATE
+from hkgdb.cohorts.index.reader import Index, per_index
 from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.index.tokens import terms_of
 
@@ -39,10 +39,11 @@ def words_of(text: str) -> list[str]:
 
 
 class Matcher:
-    """Looks up words in one index. Keep it between look-ups: it learns the index's spellings."""
+    """Looks up words in one index."""
 
     def __init__(self, index: Index) -> None:
         self.index = index
+        self._irregular, self._irregular_words = _irregular_spellings(index)
 
     def documents(self, phrase: str, *, denied: bool = False) -> NDArray[np.int64]:
         """The documents with a word or phrase. ``denied`` counts negated and family mentions."""
@@ -57,52 +58,65 @@ class Matcher:
         """The words of the index that start with ``prefix``."""
         limits = prefix, prefix + _AFTER_EVERY_CHARACTER
         bounds, terms = Strings.of(limits), set()
-        for segment in self.index.segments:
-            (first, end), _ = segment.postings.terms.locate(bounds)
-            terms.update(segment.postings.terms.to_arrow()[first:end].to_pylist())
+        for postings in self.index.postings:
+            (first, end), _ = postings.terms.locate(bounds)
+            terms.update(postings.terms.to_arrow()[first:end].to_pylist())
         first, end = (bisect_left(self._irregular_words, limit) for limit in limits)
         regular = {term for term in terms if plain_words(term) == [term]}
         return regular.union(self._irregular_words[first:end])
 
     def places(
-        self, phrase: Sequence[Collection[str]], *, denied: bool = False
+        self, phrase: Sequence[Collection[str]], *, denied: bool = False, capitals: bool = False
     ) -> NDArray[np.int64]:
         """Where a term of each collection follows one of the collection before, in order.
 
-        A place is the occurrence of the last term, as ``postings`` describes it. A phrase is
-        denied only if all its terms are, so that "denies chest pain" can be looked for.
+        A place is an occurrence, as ``postings`` describes it, at the phrase's first term. A
+        phrase is denied only if all its terms are, so "denies chest pain" can be looked for.
+        ``capitals`` passes over affirmed terms that are not in capitals.
         """
         found = np.empty(0, np.int64)
-        for number, terms in enumerate(phrase):
-            following = self._occurrences(terms)
-            if number:
-                expected = (found | 1) + NEXT_POSITION
-                places = np.searchsorted(expected, following).clip(max=len(expected) - 1)
-                follows = expected[places] == following | 1
-                following = following[follows] & (found[places[follows]] | ~1)
-            if not len(found := following):
-                break
-        return found if denied else found[found & 1 == 0]
+        # The rarest term goes first, and the others are read only in its segments.
+        sizes = [self._size(terms) for terms in phrase] if len(phrase) > 1 else [0] * len(phrase)
+        segments: Iterable[int] = range(len(self.index.segments))
+        for step, number in enumerate(np.argsort(sizes, kind="stable")):
+            places = self._occurrences(phrase[number], segments)
+            places = places[places & STATE >= CAPITALS] if capitals else places
+            places -= number << POSITION_SHIFT
+            found = _in_both(found, places) if step else places
+            segments = np.flatnonzero(
+                np.diff(np.searchsorted(found, self.index.starts << DOCUMENT_SHIFT))
+            )
+        return found if denied else found[found & STATE < NEGATED]
 
-    def _occurrences(self, terms: Iterable[str]) -> NDArray[np.int64]:
+    def _size(self, terms: Iterable[str]) -> int:
+        return int(look_up(self.index.postings, Strings.of(terms)).occurrences.sum())
+
+    def _occurrences(self, terms: Iterable[str], segments: Iterable[int]) -> NDArray[np.int64]:
         wanted, parts = Strings.of(terms), [np.empty(0, np.int64)]
-        for start, segment in zip(self.index.starts, self.index.segments, strict=False):
-            places, found = segment.postings.terms.locate(wanted)
-            offset = start << DOCUMENT_SHIFT
-            parts += [segment.postings.occurrences(t, t + 1) + offset for t in places[found]]
+        for number in segments:
+            postings = self.index.postings[number]
+            places, found = postings.terms.locate(wanted)
+            offset = self.index.starts[number] << DOCUMENT_SHIFT
+            parts += [postings.occurrences(term, term + 1) + offset for term in places[found]]
         return np.sort(np.concatenate(parts), kind="stable")
 
-    @cached_property
-    def _irregular(self) -> dict[str, set[str]]:
-        terms = set()
-        for postings in (segment.postings for segment in self.index.segments):
-            terms.update(postings.terms.to_arrow().take(postings.irregular).to_pylist())
-        spellings = defaultdict(set)
-        for term in terms:
-            for word in plain_words(term):
-                spellings[word].add(term)
-        return spellings
 
-    @cached_property
-    def _irregular_words(self) -> list[str]:
-        return sorted(self._irregular)
+@per_index
+def _irregular_spellings(index: Index) -> tuple[dict[str, set[str]], list[str]]:
+    """Terms with accents or inner punctuation by their plain words, and those words in order."""
+    terms = set()
+    for postings in index.postings:
+        terms.update(postings.terms.to_arrow().take(postings.irregular).to_pylist())
+    spellings = defaultdict(set)
+    for term in terms:
+        for word in plain_words(term):
+            spellings[word].add(term)
+    return spellings, sorted(spellings)
+
+
+def _in_both(few: NDArray[np.int64], many: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The places in both, each with the lower of its two states."""
+    if not len(many):
+        return many
+    others = many[np.searchsorted(many, few & ~STATE).clip(max=len(many) - 1)]
+    return np.minimum(few, others)[few | STATE == others | STATE]

@@ -1,7 +1,8 @@
 """Where each term occurs in the documents of one segment.
 
-An occurrence is one integer, ``document << 32 | position << 1 | denied``, so that occurrences sort
-in reading order. It is denied if the text negates it or says it of a relative.
+An occurrence is one integer, ``document << 32 | position << 2 | state``, so that occurrences sort
+in reading order. Its state is affirmed, affirmed and written in capitals (as abbreviations are),
+negated, or said of the family. The last two are the denied states.
 """
 
 from typing import NamedTuple
@@ -12,15 +13,21 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.strings import Strings
-from hkgdb.cohorts.index.tokens import number_terms, tokenize
+from hkgdb.cohorts.index.tokens import Tokens, number_terms, tokenize
 from hkgdb.core.kernels import kernel
+from hkgdb.text.assertions import Assertion
 
 MAX_DOCUMENTS = 1 << 16
 DOCUMENT_SHIFT = 32
-NEXT_POSITION = 2
+POSITION_SHIFT = 2
+STATE = 3
+AFFIRMED, CAPITALS, NEGATED, FAMILY = range(4)
 
 _IRREGULAR = r"[^\x00-\x7f]|[a-z][.:'_][a-z]"
-_SPACE = ord(" ")
+_DENIALS = {Assertion.NEGATED: NEGATED, Assertion.FAMILY: FAMILY}
+_STATES = np.array([_DENIALS.get(assertion, AFFIRMED) for assertion in Assertion], np.uint8)
+_UPPER = np.array([b < 128 and chr(b).isupper() for b in range(256)])
+_LOWER = np.array([b < 128 and chr(b).islower() for b in range(256)])
 
 
 class Postings(NamedTuple):
@@ -37,7 +44,7 @@ class Postings(NamedTuple):
     documents, counts:
         The postings: a document that has the term, and how often.
     positions:
-        Per occurrence, the step from the one before in its document and the denied bit, as a
+        Per occurrence, the step from the one before in its document and the state, as a
         variable-length integer.
     distinct_counts:
         Every value in ``counts``.
@@ -80,15 +87,21 @@ class Postings(NamedTuple):
         return _packed(terms, occurrences, np.unique(starts), self.lengths[kept])
 
 
-def invert(texts: pa.LargeStringArray, affirmed: pa.LargeStringArray) -> Postings:
-    """The postings of ``texts``. ``affirmed`` is the same with its denied words blanked."""
-    strings, blanked = Strings.from_arrow(texts), Strings.from_arrow(affirmed)
+def invert(texts: pa.LargeStringArray, assertions: NDArray[np.uint8]) -> Postings:
+    """The postings of whole (unsliced) ``texts``, given the assertion of each of their bytes."""
+    strings = Strings.from_arrow(texts)
     tokens = tokenize(strings)
     terms, numbers = number_terms(strings, tokens)
     occurrences = np.empty(len(numbers), np.int64)
-    shift = blanked.offsets[0] - strings.offsets[0]
-    starts = _group(numbers, len(terms), *tokens, blanked.data, shift, occurrences)
+    states = token_states(strings, tokens, assertions)
+    starts = _group(numbers, len(terms), states, tokens.lengths, occurrences)
     return _packed(terms, occurrences, starts, tokens.lengths)
+
+
+def token_states(
+    texts: Strings, tokens: Tokens, assertions: NDArray[np.uint8]
+) -> NDArray[np.uint8]:
+    return _token_states(texts.data, tokens.spans, assertions)
 
 
 def _packed(
@@ -119,13 +132,23 @@ def _packed(
 
 
 @kernel
+def _token_states(
+    data: NDArray[np.uint8], spans: NDArray[np.uint32], assertions: NDArray[np.uint8]
+) -> NDArray[np.uint8]:
+    states = np.empty(len(spans), np.uint8)
+    for token in range(len(spans)):
+        first, last = spans[token, 0], spans[token, 1] - np.uint32(1)
+        capitals = _UPPER[data[first]] > _LOWER[data[last]]
+        states[token] = max(_STATES[assertions[first]], np.uint8(capitals))
+    return states
+
+
+@kernel
 def _group(
     numbers: NDArray[np.uint32],
     terms: int,
-    spans: NDArray[np.uint32],
+    states: NDArray[np.uint8],
     lengths: NDArray[np.int64],
-    blanked: NDArray[np.uint8],
-    shift: int,
     occurrences: NDArray[np.int64],
 ) -> NDArray[np.int64]:
     """A counting sort of the tokens by term. Gives where each term's occurrences start."""
@@ -137,8 +160,8 @@ def _group(
     free, token = starts.copy(), 0
     for document in range(len(lengths)):
         for position in range(lengths[document]):
-            denied = blanked[spans[token, 0] + shift] == _SPACE
-            occurrences[free[numbers[token]]] = document << DOCUMENT_SHIFT | position << 1 | denied
+            place = document << DOCUMENT_SHIFT | position << POSITION_SHIFT
+            occurrences[free[numbers[token]]] = place | states[token]
             free[numbers[token]] += 1
             token += 1
     return starts
@@ -154,14 +177,14 @@ def _encode(
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
     starts = np.zeros(len(occurrence_starts), np.uint32)
     position_starts = np.zeros(len(occurrence_starts), np.uint32)
-    posting, byte, count = -1, 0, 0
+    posting, byte, count = np.int64(-1), 0, np.int64(0)
     for term in range(len(starts) - 1):
         previous = -1
         for occurrence in occurrences[occurrence_starts[term] : occurrence_starts[term + 1]]:
             again = np.int64(occurrence >> DOCUMENT_SHIFT == previous >> DOCUMENT_SHIFT)
             posting, count = posting + 1 - again, count * again + 1
             documents[posting], counts[posting] = occurrence >> DOCUMENT_SHIFT, count
-            step = (occurrence - (previous & ~1) * again) & 0xFFFFFFFF
+            step = (occurrence - (previous & ~STATE) * again) & 0xFFFFFFFF
             while step >= 0x80:
                 positions[byte] = step & 0x7F | 0x80
                 byte, step = byte + 1, step >> 7
@@ -182,7 +205,7 @@ def _decode(
     for posting in range(len(documents)):
         occurrence = np.int64(documents[posting]) << DOCUMENT_SHIFT
         for _ in range(counts[posting]):
-            occurrence, shift = occurrence & ~1, 0
+            occurrence, shift = occurrence & ~STATE, 0
             while positions[byte] >= 0x80:
                 occurrence += np.int64(positions[byte] & 0x7F) << shift
                 byte, shift = byte + 1, shift + 7

@@ -4,9 +4,11 @@ Documents are numbered from 0 through the segments, and patients in the order of
 numbers hold for one ``Index`` only.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -21,14 +23,18 @@ from hkgdb.core.documents import NOTE, documents
 from hkgdb.core.errors import NotFoundError, StoreError
 from hkgdb.core.parallel import map_tasks
 
+Derived = TypeVar("Derived")
+
 _DOCUMENTS_PER_BATCH = 1 << 14
 
 
 class Index:
     def __init__(self, name: str, folder: Path, manifest: Manifest) -> None:
         self.name = name
+        self.tokens = manifest.tokens
         self.note_types = {NOTE, *manifest.note_types}
         self.segments = [Segment(folder, segment) for segment in manifest.segments]
+        self.postings = [segment.postings for segment in self.segments]
         self.starts = np.cumsum([0, *map(len, self.segments)])
 
     def __len__(self) -> int:
@@ -47,9 +53,12 @@ class Index:
     @cached_property
     def lengths(self) -> NDArray[np.uint32]:
         """The tokens in each document."""
-        return np.concatenate(
-            [np.empty(0, np.uint32), *(s.postings.lengths for s in self.segments)]
-        )
+        return np.concatenate([np.empty(0, np.uint32), *(p.lengths for p in self.postings)])
+
+    @cached_property
+    def searchable(self) -> int:
+        """The documents that have a token, which are all that scoring formulas count."""
+        return int(np.count_nonzero(self.lengths))
 
     @cached_property
     def is_note(self) -> NDArray[np.bool_]:
@@ -105,6 +114,18 @@ def open_index(name: str) -> Index:
         except StoreError:
             if read_manifest(name) == manifest:  # Else a writer has just deleted a segment.
                 raise
+
+
+def per_index(derive: Callable[[Index], Derived]) -> Callable[[Index], Derived]:
+    """Work ``derive`` out once for each open index. Its result must not refer to the index."""
+    known: WeakKeyDictionary[Index, Derived] = WeakKeyDictionary()
+
+    def cached(index: Index) -> Derived:
+        if index not in known:
+            known[index] = derive(index)
+        return known[index]
+
+    return cached
 
 
 def forget_indexes() -> None:

@@ -147,7 +147,7 @@ def _character(data: NDArray[np.uint8], at: int, kinds: NDArray[np.uint8]) -> tu
     point = lead if width == 1 else lead & (0x7F >> width)
     for following in range(at + 1, at + width):
         point = point << 6 | data[following] & 0x3F
-    return int(kinds[point]), width
+    return int(kinds[point]), int(width)
 
 
 @kernel

@@ -121,7 +121,8 @@ def _write(folder: Path, extractor: Extractor, documents: pa.Table) -> Segment:
     documents = documents.sort_by([("patient_id", "ascending"), ("type", "ascending")])
     documents = documents.combine_chunks()
     texts = documents["text"].chunk(0)
-    return Segment(folder, Segment.write(folder, documents, invert(texts, extractor.masked(texts))))
+    postings = invert(texts, extractor.byte_assertions(texts))
+    return Segment(folder, Segment.write(folder, documents, postings))
 
 
 def _without(

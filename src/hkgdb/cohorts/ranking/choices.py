@@ -11,7 +11,8 @@ SUBSETS = ("notes", "all")
 AGGREGATES = ("sum", "max")
 GRID_MODELS = ("bm25", "dfr", "lm_dirichlet", "tfidf")
 ENHANCED = "enhanced"
-MODELS = (*GRID_MODELS, "dfr_g_l_h2")
+MODELS = (ENHANCED, *GRID_MODELS, "dfr_g_l_h2")
+DEFAULT_GRAPHS = ("noisy_or_ed", "starter")
 
 
 class Run(NamedTuple):

@@ -4,12 +4,12 @@
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.float64]
+Numbers = NDArray[Any]
 
 _EXACT_LENGTHS = 24
 # One byte holds a length: exact up to 24, then 24 plus a number with four significant bits.
@@ -55,16 +55,26 @@ def tfidf(f: Numbers, dl: Numbers, s: Statistics) -> Numbers:
     return np.sqrt(f) * (1 + np.log((s.N + 1) / (s.n + 1))) / np.sqrt(dl)
 
 
+def h2(f: Numbers, dl: Numbers, avgdl: float) -> Numbers:
+    """A count as it would be in a document of average length."""
+    return f * np.log2(1 + avgdl / dl)
+
+
+def informativeness(s: Statistics) -> Numbers:
+    """High for a term that is rare, and that documents repeat once they have it."""
+    ne = s.N * (1 - ((s.N - 1) / s.N) ** s.F)
+    return np.log2((s.N + 1) / (ne + 0.5)) * (s.F + 2) / (s.n + 1)
+
+
 def dfr(f: Numbers, dl: Numbers, s: Statistics) -> Numbers:
     """Divergence from randomness: basic model I(ne), after-effect B, normalisation H2, c = 1."""
-    t = f * np.log2(1 + s.avgdl / dl)
-    ne = s.N * (1 - ((s.N - 1) / s.N) ** s.F)
-    return np.log2((s.N + 1) / (ne + 0.5)) * (s.F + 2) / (s.n + 1) * t / (t + 1)
+    t = h2(f, dl, s.avgdl)
+    return informativeness(s) * t / (t + 1)
 
 
 def dfr_g_l_h2(f: Numbers, dl: Numbers, s: Statistics) -> Numbers:
     """Divergence from randomness: basic model G, after-effect L, normalisation H2, c = 3."""
-    t = f * np.log2(1 + 3 * s.avgdl / dl)
+    t = h2(f, dl, 3 * s.avgdl)
     rate = (s.F + 1) / (s.N + s.F + 1)
     return (np.log2(1 + rate) + t * np.log2((1 + rate) / rate)) / (t + 1)
 

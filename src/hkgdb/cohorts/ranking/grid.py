@@ -16,6 +16,7 @@ from hkgdb.cohorts.index.tokens import terms_of
 from hkgdb.cohorts.ranking.choices import AGGREGATES, GRID_MODELS, SUBSETS, Run
 from hkgdb.cohorts.ranking.order import Ranking, best_patients
 from hkgdb.cohorts.ranking.plain import scorer_of
+from hkgdb.cohorts.ranking.search import Query
 from hkgdb.core.files import replacing
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
@@ -36,6 +37,19 @@ def plain_ranker(index: Index, top: int = RUN_DEPTH) -> Ranker:
             (subset, aggregate, model): best_patients(scores, top)
             for subset, aggregate in product(SUBSETS, AGGREGATES)
             for model, scores in zip(GRID_MODELS, totals.scores(subset, aggregate), strict=True)
+        }
+
+    return rank
+
+
+def query_ranker(read: Callable[[str], Query], model: str, top: int = RUN_DEPTH) -> Ranker:
+    """The same for one model, which ``read`` stands for."""
+
+    def rank(text: str) -> dict[tuple[str, str, str], Ranking]:
+        query = read(text)
+        return {
+            (*choices, model): best_patients(query.patient_scores(*choices, None), top)
+            for choices in product(SUBSETS, AGGREGATES)
         }
 
     return rank

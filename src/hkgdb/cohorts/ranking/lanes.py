@@ -17,10 +17,10 @@ class Lanes(types.Type):
         super().__init__(f"Lanes({count})")
 
 
-@register_model(Lanes)  # type: ignore[untyped-decorator]
+@register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(ir.DoubleType(), lanes.count))
+        super().__init__(manager, lanes, ir.VectorType(ir.DoubleType(), lanes.count))  # type: ignore[no-untyped-call]
 
 
 def _zeros(_typing: Any, per_lane: Any) -> Any:
@@ -63,4 +63,5 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(data, lanes.type.as_pointer()), [row])
 
 
-zeros, load, store, add, larger = map(intrinsic, (_zeros, _load, _store, _add, _larger))
+_intrinsic: Any = intrinsic
+zeros, load, store, add, larger = map(_intrinsic, (_zeros, _load, _store, _add, _larger))

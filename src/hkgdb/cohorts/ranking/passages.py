@@ -1,15 +1,17 @@
 """The stretch of a document that best shows why it matched."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, POSITION_SHIFT
 from hkgdb.cohorts.index.strings import Strings
-from hkgdb.cohorts.index.tokens import number_terms, tokenize
+from hkgdb.cohorts.index.tokens import Tokens, number_terms, tokenize
 
 PASSAGE_TOKENS = 32
 _LEAD_TOKENS = 6
@@ -28,29 +30,46 @@ class Passage:
     matches: tuple[tuple[int, int], ...]
 
 
-def best_passages(
-    documents: pd.DataFrame, searched: Strings, weights: Mapping[str, float]
-) -> list[Passage]:
-    """A passage of each document, which has a ``score``.
+class Words(NamedTuple):
+    """Tokens of some documents: each one's number among ``terms``, and its place in the index."""
 
-    ``searched`` holds the texts as the search saw them, and ``weights`` the terms that it sought.
-    """
-    tokens = tokenize(searched)
-    terms, numbers = number_terms(searched, tokens)
-    worth = np.array([weights.get(term, 0.0) for term in terms.to_pylist()])
+    terms: list[str]
+    numbers: NDArray[np.uint32]
+    places: NDArray[np.int64]
+
+
+# Gives each token a label, and each label its worth: 0 for tokens that did not match.
+Marker = Callable[[Words], tuple[NDArray[np.integer], NDArray[np.float64]]]
+
+
+def words_in(documents: pd.DataFrame) -> tuple[Strings, Tokens, Words]:
+    """The tokens of documents that ``Index.read`` gave."""
+    texts = Strings.of(documents["text"])
+    tokens = tokenize(texts)
+    terms, numbers = number_terms(texts, tokens)
+    firsts = np.cumsum(tokens.lengths) - tokens.lengths
+    origins = (documents.index.to_numpy() << DOCUMENT_SHIFT) - (firsts << POSITION_SHIFT)
+    places = np.repeat(origins, tokens.lengths) + (np.arange(len(numbers)) << POSITION_SHIFT)
+    return texts, tokens, Words(terms.to_pylist(), numbers, places)
+
+
+def best_passages(documents: pd.DataFrame, mark: Marker) -> list[Passage]:
+    """A passage of each document, which has a ``score``."""
+    texts, tokens, words = words_in(documents)
+    labels, worth = mark(words)
     ends = np.cumsum(tokens.lengths)
     passages = []
     for number, row in enumerate(documents.itertuples()):
         own = slice(ends[number] - tokens.lengths[number], ends[number])
-        window = _best_window(numbers[own], worth)
-        spans = tokens.spans[own][window] - searched.offsets[number]
-        start, text, matches = _excerpt(row.text.encode(), spans, worth[numbers[own][window]] > 0)
+        window = _best_window(labels[own], worth)
+        spans = tokens.spans[own][window] - texts.offsets[number]
+        start, text, matches = _excerpt(row.text.encode(), spans, worth[labels[own][window]] > 0)
         date = None if pd.isna(row.date) else row.date.to_pydatetime()
         passages.append(Passage(row.note_id, row.type, date, row.score, start, text, matches))
     return passages
 
 
-def _best_window(terms: NDArray[np.uint32], worth: NDArray[np.float64]) -> slice:
+def _best_window(terms: NDArray[np.integer], worth: NDArray[np.float64]) -> slice:
     """The tokens that hold the most worth, each term counted once."""
     if len(terms) <= PASSAGE_TOKENS:
         return slice(None)

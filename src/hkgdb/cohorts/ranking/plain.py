@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.index.frequencies import look_up
+from hkgdb.cohorts.index.reader import Index, per_index
 from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.ranking.formulas import FORMULAS, STORED_LENGTHS, Statistics, length_codes
 from hkgdb.cohorts.ranking.lanes import add, larger, load, store, zeros
@@ -50,11 +50,11 @@ class Scorer:
     """What scoring needs of an index, worked out once."""
 
     def __init__(self, index: Index) -> None:
-        self.postings = [segment.postings for segment in index.segments]
+        self.postings = index.postings
         self.starts = index.starts
         self.patients = len(index.patient_ids)
         self.slots = 2 * index.patients + index.is_note
-        self.size = int(np.count_nonzero(index.lengths)), int(index.lengths.sum())
+        self.size = index.searchable, index.tokens
         self.length_codes = length_codes(index.lengths)
         self.lengths = STORED_LENGTHS[: self.length_codes.max(initial=0) + 1].clip(1).astype(float)
         self.counts = np.unique(np.concatenate([[1], *(p.distinct_counts for p in self.postings)]))
@@ -64,20 +64,19 @@ class Scorer:
     def request(self, terms: Sequence[str], models: Sequence[str]) -> Request:
         """Look up the terms and tabulate their scores, for 1, 2 or 4 models."""
         repeats = Counter(terms)
-        spans, occurrences, peaks = self._look_up(Strings.of(repeats))
-        rows = np.searchsorted(self.counts, peaks, "right")
+        found = look_up(self.postings, Strings.of(repeats))
+        rows = np.searchsorted(self.counts, found.peaks, "right")
         firsts = np.cumsum(rows) - rows
         term = np.repeat(np.arange(len(rows)), rows)[:, None]
         f = self.counts[np.arange(len(term))[:, None] - firsts[term]].astype(float)
-        n = np.diff(spans).sum(axis=(0, 2))
-        statistics = Statistics(n[term], occurrences[term], *self.size)
+        statistics = Statistics(found.documents[term], found.occurrences[term], *self.size)
         weights = np.array(list(repeats.values()))[term]
         # Sums of single-precision numbers are exact in double precision, whatever their order.
         table = np.empty((len(term), len(self.lengths), len(models)), np.float32)
         for lane, model in enumerate(models if len(term) else ()):
             table[:, :, lane] = weights * FORMULAS[model](f, self.lengths, statistics)
         cells = np.maximum(table, TRACE).astype(float).ravel()
-        return Request(spans, firsts * len(self.lengths), cells, len(models))
+        return Request(found.spans, firsts * len(self.lengths), cells, len(models))
 
     def totals(
         self, request: Request, allowed: NDArray[np.bool_] | None = None, *, spread: bool = False
@@ -125,41 +124,8 @@ class Scorer:
             )
         return values
 
-    def _look_up(self, terms: Strings) -> tuple[NDArray[np.int64], ...]:
-        count = len(terms.offsets) - 1
-        spans = np.zeros((len(self.postings), count, 2), np.int64)
-        occurrences, peaks = np.zeros((2, count), np.int64)
-        for share, p in zip(spans, self.postings, strict=True):
-            known = p.starts, p.occurrence_starts, p.peaks
-            _note_terms(*p.terms.locate(terms), *known, share, occurrences, peaks)
-        return spans, occurrences, peaks
 
-
-_scorers: WeakKeyDictionary[Index, Scorer] = WeakKeyDictionary()
-
-
-def scorer_of(index: Index) -> Scorer:
-    if index not in _scorers:
-        _scorers[index] = Scorer(index)
-    return _scorers[index]
-
-
-@kernel
-def _note_terms(
-    places: NDArray[np.int64],
-    found: NDArray[np.bool_],
-    starts: NDArray[np.uint32],
-    occurrence_starts: NDArray[np.uint32],
-    segment_peaks: NDArray[np.uint32],
-    spans: NDArray[np.int64],
-    occurrences: NDArray[np.int64],
-    peaks: NDArray[np.int64],
-) -> None:
-    for term, place in enumerate(places):
-        if found[term]:
-            spans[term, 0], spans[term, 1] = starts[place], starts[place + 1]
-            occurrences[term] += occurrence_starts[place + 1] - occurrence_starts[place]
-            peaks[term] = max(peaks[term], segment_peaks[place])
+scorer_of = per_index(Scorer)
 
 
 @kernel

@@ -1,18 +1,15 @@
 """One search: the best patients, and the passages that speak for them."""
 
-from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.reader import Index
-from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.index.tokens import terms_of
 from hkgdb.cohorts.ranking.order import best_patients, reported
-from hkgdb.cohorts.ranking.passages import Passage, best_passages
+from hkgdb.cohorts.ranking.passages import Passage, Words, best_passages
 from hkgdb.cohorts.ranking.plain import scorer_of
 
 Mask = NDArray[np.bool_] | None
@@ -26,11 +23,8 @@ class Query(Protocol):
 
     def document_scores(self, documents: NDArray[np.int64]) -> NDArray[np.float64]: ...
 
-    def weights(self) -> Mapping[str, float]:
-        """The terms sought, and how telling each is."""
-
-    def searched(self, texts: pa.Array) -> pa.Array:
-        """The texts with spaces over what the model ignores."""
+    def mark(self, words: Words) -> tuple[NDArray[np.integer], NDArray[np.float64]]:
+        """A label for each token, and each label's worth: 0 for tokens that did not match."""
 
 
 class PlainQuery:
@@ -44,13 +38,16 @@ class PlainQuery:
     def document_scores(self, documents: NDArray[np.int64]) -> NDArray[np.float64]:
         return self._scorer.document_scores(self._request, documents)
 
-    def weights(self) -> dict[str, float]:
+    def mark(self, words: Words) -> tuple[NDArray[np.integer], NDArray[np.float64]]:
         holders = np.diff(self._request.spans).sum(axis=(0, 2))
         rarity = np.log((self._scorer.size[0] + 1) / (holders + 0.5))
-        return dict(zip(dict.fromkeys(self._terms), rarity, strict=True))
+        worth = dict(zip(dict.fromkeys(self._terms), rarity, strict=True))
+        return words.numbers, np.array([worth.get(term, 0.0) for term in words.terms])
 
-    def searched(self, texts: pa.Array) -> pa.Array:
-        return texts
+
+def counted_documents(index: Index, subset: str, allowed: Mask) -> NDArray[np.bool_]:
+    counted = np.ones(len(index), bool) if allowed is None else allowed.copy()
+    return counted & index.is_note if subset == "notes" else counted
 
 
 def search_patients(
@@ -71,9 +68,8 @@ def search_patients(
         "score": scores.astype(float),
     }
     if passages:
-        counted = np.isin(index.patients, patients, kind="table")
-        counted &= True if allowed is None else allowed
-        counted &= index.is_note if subset == "notes" else True
+        counted = counted_documents(index, subset, allowed)
+        counted &= np.isin(index.patients, patients, kind="table")
         found = _passages(index, query, np.flatnonzero(counted), passages)
         columns["passages"] = pd.Series([found[patient] for patient in patients], dtype=object)
     return pd.DataFrame(columns)
@@ -89,8 +85,7 @@ def _passages(
     best = best.groupby("patient").head(most)
     documents = index.read(best.index).loc[best.index]
     documents["score"] = reported(best["score"].to_numpy()).astype(float)
-    texts = pa.array(documents["text"].tolist(), pa.large_string())
-    passages = best_passages(documents, Strings.from_arrow(query.searched(texts)), query.weights())
+    passages = best_passages(documents, query.mark)
     found: dict[int, list[Passage]] = {patient: [] for patient in scored["patient"].unique()}
     for patient, passage in zip(best["patient"], passages, strict=True):
         found[patient].append(passage)

@@ -19,13 +19,16 @@ def grid(
     topics: Annotated[Path, typer.Option(help="A table with topic, text and form (A, B or C).")],
     out: Annotated[Path, typer.Option(help="The folder for the TREC .run files.")],
     top: Annotated[int, typer.Option(help="The most patients per topic in a run.")] = 1000,
+    enhanced: Annotated[
+        bool, typer.Option("--enhanced", help="Add the enhanced model's 12 runs.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Write the 48 runs: every form, subset, aggregate and plain model.
 
     Example: hkgdb cohort grid --index clinic --topics topics.csv --out runs
     """
-    runs = hkgdb.cohort.grid(index=index, topics=topics, out=out, top=top)
+    runs = hkgdb.cohort.grid(index=index, topics=topics, out=out, top=top, enhanced=enhanced)
     if json:
         show_json(runs)
     else:

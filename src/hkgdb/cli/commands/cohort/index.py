@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import hkgdb
+from hkgdb.cli.columns import ColumnOption, column_names
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_json
 
@@ -22,6 +23,7 @@ def index(
         typer.Argument(help="Tables of documents, or OMOP, FHIR or MIMIC folders."),
     ] = None,
     format: Annotated[str | None, typer.Option(help="The format, if not recognised.")] = None,
+    column: ColumnOption = None,
     note_type: Annotated[
         list[str] | None, typer.Option(help="A type of document that is a note. Repeatable.")
     ] = None,
@@ -41,6 +43,7 @@ def index(
         paths or (),
         index=index,
         format=format,
+        columns=column_names(column),
         note_type=note_type or (),
         replace=replace,
         remove_patient=remove_patient or (),

@@ -8,7 +8,7 @@ import hkgdb
 from hkgdb.cli.commands.cohort.index import IndexName
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_json
-from hkgdb.cohorts.ranking.choices import MODELS
+from hkgdb.cohorts.ranking.choices import DEFAULT_GRAPHS, ENHANCED, MODELS
 
 if TYPE_CHECKING:
     from hkgdb.cohorts.ranking.passages import Passage
@@ -20,13 +20,20 @@ app = typer.Typer()
 def search(
     text: Annotated[str, typer.Argument(help="The patients that you want, in your own words.")],
     index: IndexName,
-    model: Annotated[str, typer.Option(help=f"One of {', '.join(MODELS)}.")] = "bm25",
+    model: Annotated[str, typer.Option(help=f"One of {', '.join(MODELS)}.")] = ENHANCED,
     aggregate: Annotated[
         str, typer.Option(help="A patient's score: the sum or max over their documents.")
     ] = "max",
     subset: Annotated[str, typer.Option(help="Search the notes, or all documents.")] = "all",
     top: Annotated[int, typer.Option(help="How many patients to show.")] = 20,
     passages: Annotated[int, typer.Option(help="How many passages to show for each.")] = 2,
+    graph: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A graph that expands an enhanced search. Repeatable.",
+            show_default=", ".join(DEFAULT_GRAPHS),
+        ),
+    ] = None,
     min_age: Annotated[float | None, typer.Option(help="Only documents from this age on.")] = None,
     max_age: Annotated[float | None, typer.Option(help="Only documents up to this age.")] = None,
     sex: Annotated[str | None, typer.Option(help="Only female or male patients.")] = None,
@@ -46,6 +53,7 @@ def search(
         subset=subset,
         top=top,
         passages=passages,
+        graph=graph or DEFAULT_GRAPHS,
         min_age=min_age,
         max_age=max_age,
         sex=sex,

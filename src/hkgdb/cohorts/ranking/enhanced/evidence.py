@@ -1,0 +1,106 @@
+"""Where the index has the parts of a request."""
+
+from functools import cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hkgdb.cohorts.index.matching import Matcher, words_of
+from hkgdb.cohorts.index.postings import AFFIRMED, DOCUMENT_SHIFT, NEGATED, STATE
+from hkgdb.cohorts.ranking.enhanced.request import Part
+from hkgdb.cohorts.ranking.enhanced.wording import stem
+from hkgdb.text.terms import concept_terms
+from hkgdb.vocabulary.concept import Concept
+
+_SHORTEST_STEM = 3
+
+
+class Wording(NamedTuple):
+    """The places at which a phrase of ``length`` tokens starts."""
+
+    places: NDArray[np.int64]
+    length: int
+
+
+class Evidence(NamedTuple):
+    """The documents that have a part, in order, and how often each has it."""
+
+    documents: NDArray[np.int64]
+    counts: NDArray[np.int64]
+    wordings: list[Wording]
+
+
+class Finder:
+    """Serves one request, and remembers what it has read for it."""
+
+    def __init__(self, matcher: Matcher) -> None:
+        self._matcher = matcher
+        self._forms = cache(self._find_forms)
+        self._phrase = cache(self._find_phrase)
+
+    def evidence(self, part: Part) -> Evidence:
+        """A document has the part as often as it has the word or a concept, whichever is more."""
+        groups = [self._wordings(concept, part.state) for concept in part.concepts]
+        if part.word is not None:
+            groups.append([_in_state(self._phrase((part.word,), False, True), part.state)])
+        counted = [_count(group) for group in groups]
+        documents, counts = map(np.concatenate, zip(*counted, strict=True))
+        if len(groups) > 1:
+            order = np.argsort(documents, kind="stable")
+            firsts = _firsts(documents[order])
+            documents, counts = documents[order][firsts], np.maximum.reduceat(counts[order], firsts)
+        return Evidence(documents, counts, [wording for group in groups for wording in group])
+
+    def _wordings(self, concept: Concept, state: int) -> list[Wording]:
+        phrases = {
+            (
+                tuple(words_of(term.text)),
+                term.exact_case and term.text.isupper(),
+                not term.exact_case,
+            )
+            for term in concept_terms([concept])
+        }
+        # Denied words keep no record of their case, so "all" cannot be told from ALL there.
+        usable = [
+            (words, caps, forms) for words, caps, forms in phrases if state < NEGATED or not caps
+        ]
+        return [_in_state(self._phrase(*phrase), state) for phrase in sorted(usable)]
+
+    def _find_phrase(self, words: tuple[str, ...], capitals: bool, inflected: bool) -> Wording:
+        terms = [
+            self._forms(word) if inflected else self._matcher.spellings(word) for word in words
+        ]
+        return Wording(self._matcher.places(terms, denied=True, capitals=capitals), len(words))
+
+    def _find_forms(self, word: str) -> set[str]:
+        """The terms of the index that share the word's stem."""
+        root = stem(word)
+        start = commonprefix([word, root])  # noqa: RUF071
+        if len(start) < _SHORTEST_STEM:
+            return self._matcher.spellings(word)
+        # Forms can differ in the stem's last letter: dizzy, dizziness; bruise, bruising.
+        start = start[:-1] if start[-1] in "eiy" and len(start) > _SHORTEST_STEM else start
+        forms = {other for other in self._matcher.starting_with(start) if stem(other) == root}
+        return {term for form in forms | {word} for term in self._matcher.spellings(form)}
+
+
+def _in_state(wording: Wording, state: int) -> Wording:
+    states = wording.places & STATE
+    wanted = states < NEGATED if state == AFFIRMED else states == state
+    return Wording(wording.places[wanted] & ~STATE, wording.length)
+
+
+def _count(wordings: list[Wording]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Wordings that start at the same place count once."""
+    places = np.concatenate([np.empty(0, np.int64), *(wording.places for wording in wordings)])
+    places.sort(kind="stable")
+    documents = places[_firsts(places)] >> DOCUMENT_SHIFT
+    firsts = _firsts(documents)
+    return documents[firsts], np.diff(firsts, append=len(documents))
+
+
+def _firsts(ordered: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.diff(ordered, prepend=-1))

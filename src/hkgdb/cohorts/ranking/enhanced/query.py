@@ -1,0 +1,146 @@
+"""Scores of the enhanced search.
+
+Each part of the request is scored per patient, by the DFR formula, so that parts count wherever
+in the record they are. Feedback then reorders the patients found, and meeting every part
+multiplies a score by up to three.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hkgdb.cohorts.index.matching import Matcher
+from hkgdb.cohorts.index.postings import NEGATED
+from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.ranking.enhanced.evidence import Evidence, Finder
+from hkgdb.cohorts.ranking.enhanced.feedback import shared_words
+from hkgdb.cohorts.ranking.enhanced.knowledge import Knowledge
+from hkgdb.cohorts.ranking.enhanced.request import Part, Role, read_request
+from hkgdb.cohorts.ranking.formulas import Numbers, Statistics, h2, informativeness
+from hkgdb.cohorts.ranking.order import best_patients
+from hkgdb.cohorts.ranking.passages import Words
+from hkgdb.cohorts.ranking.search import Mask, counted_documents
+from hkgdb.core.parallel import map_tasks
+from hkgdb.vocabulary.concept import Concept
+
+FEEDBACK_PATIENTS = 10
+COMPLETENESS_BONUS = 2
+COMPLETENESS_POWER = 4
+_REPEAT_SHARE = 0.01
+
+
+class Sought(NamedTuple):
+    """A part, its worth in this index, and its normalised count in each document that has it."""
+
+    part: Part
+    evidence: Evidence
+    worth: float
+    strengths: Numbers
+
+
+class EnhancedQuery:
+    def __init__(self, index: Index, text: str, knowledge: Knowledge) -> None:
+        self._index = index
+        self._finder, self._extractor = Finder(Matcher(index)), knowledge.extractor
+        self._sought = self._seek_all(read_request(text, knowledge))
+        self._wanted = [sought for sought in self._sought if sought.part.role != Role.UNWANTED]
+
+    def patient_scores(self, subset: str, aggregate: str, allowed: Mask) -> Numbers:
+        counted = counted_documents(self._index, subset, allowed)
+        scores = self._scores(self._wanted, counted, aggregate)
+        if not scores.any():
+            return scores
+        feedback = self._scores(self._feedback(scores, counted), counted, aggregate) * (scores > 0)
+        if feedback.any():
+            scores = (scores + feedback * scores.max() / feedback.max()) / 2
+        return scores * (1 + COMPLETENESS_BONUS * self._completeness(counted) ** COMPLETENESS_POWER)
+
+    def document_scores(self, documents: NDArray[np.int64]) -> Numbers:
+        """A part counts in full only in a patient's best document for it, so passages differ."""
+        scores, patients = np.zeros(len(documents)), self._index.patients[documents]
+        for sought in self._wanted:
+            at, found = _among(sought.evidence.documents, documents)
+            if found.any():
+                own = np.where(found, sought.worth * _saturated(sought.strengths[at]), 0)
+                order = np.argsort(-own, kind="stable")
+                own[order[pd.Series(patients[order]).duplicated()]] *= _REPEAT_SHARE
+                scores += own
+        return scores
+
+    def mark(self, words: Words) -> tuple[NDArray[np.integer], Numbers]:
+        wanted = sorted(self._wanted, key=lambda sought: sought.worth)
+        labels = np.zeros(len(words.places), np.int64)
+        for label, sought in enumerate(wanted, 1):
+            for places, length in sought.evidence.wordings:
+                starts = np.flatnonzero(_among(places, words.places)[1])
+                labels[np.add.outer(starts, np.arange(length))] = label
+        return labels, np.array([0, *(sought.worth for sought in wanted)])
+
+    def _seek_all(self, parts: list[Part]) -> list[Sought]:
+        return list(map_tasks(self._seek, parts)) if self._index.tokens else []
+
+    def _seek(self, part: Part) -> Sought:
+        index, evidence = self._index, self._finder.evidence(part)
+        sizes = np.array([len(evidence.documents), evidence.counts.sum()], float)
+        statistics = Statistics(sizes[0], sizes[1], index.searchable, index.tokens)
+        worth = part.weight * float(informativeness(statistics))
+        strengths = h2(evidence.counts, index.lengths[evidence.documents], statistics.avgdl)
+        if part.sign_of is not None:
+            strengths *= ~self._ruled_out(part.sign_of)[index.patients[evidence.documents]]
+        return Sought(part, evidence, worth, strengths)
+
+    def _ruled_out(self, concept: Concept) -> NDArray[np.bool_]:
+        """Patients whose record only ever negates the disease. Its symptoms say nothing of them."""
+        disease = Part(1, None, (concept,))
+        ruled_out = np.zeros(len(self._index.patient_ids), bool)
+        for part, verdict in (replace(disease, state=NEGATED), True), (disease, False):
+            ruled_out[self._index.patients[self._finder.evidence(part).documents]] = verdict
+        return ruled_out
+
+    def _scores(self, parts: list[Sought], counted: NDArray[np.bool_], aggregate: str) -> Numbers:
+        scores = np.zeros(len(self._index.patient_ids))
+        for sought in parts:
+            scores += sought.worth * _saturated(self._per_patient(sought, counted, aggregate))
+        return scores
+
+    def _per_patient(self, sought: Sought, counted: NDArray[np.bool_], aggregate: str) -> Numbers:
+        documents, strengths = sought.evidence.documents, np.zeros(len(self._index.patient_ids))
+        combine = np.add if aggregate == "sum" else np.maximum
+        combine.at(
+            strengths, self._index.patients[documents], sought.strengths * counted[documents]
+        )
+        return strengths
+
+    def _completeness(self, counted: NDArray[np.bool_]) -> Numbers:
+        """The share of the request that each patient meets, of the parts that the index has."""
+        met, total = np.zeros(len(self._index.patient_ids)), 0.0
+        for sought in self._sought:
+            if sought.part.need and len(sought.strengths):
+                has = self._per_patient(sought, counted, "max") > 0
+                met += sought.part.need * (has == (sought.part.role == Role.ASKED))
+                total += sought.part.need
+        return met / (total or 1)
+
+    def _feedback(self, scores: Numbers, counted: NDArray[np.bool_]) -> list[Sought]:
+        patients = best_patients(scores, FEEDBACK_PATIENTS).patients
+        candidates = np.flatnonzero(np.isin(self._index.patients, patients, kind="table") & counted)
+        own = pd.Series(self.document_scores(candidates), candidates)
+        best = own.groupby(self._index.patients[candidates]).idxmax()
+        trust = scores[best.index] / scores.max()
+        words = shared_words(self._index, self._extractor, best.to_numpy(), trust)
+        return self._seek_all(words)
+
+
+def _saturated(strengths: Numbers) -> Numbers:
+    return strengths / (strengths + 1)
+
+
+def _among(
+    ordered: NDArray[np.int64], values: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Where each value is in ``ordered``, and whether it is there at all."""
+    at = np.searchsorted(ordered, values).clip(max=len(ordered) - 1)
+    return at, ordered[at] == values if len(ordered) else np.zeros(len(values), bool)
