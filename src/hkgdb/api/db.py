@@ -12,6 +12,7 @@ from hkgdb.database.connection import connect
 from hkgdb.database.guide import browser_files, write_browser_jar
 from hkgdb.database.jars import SERVER_VERSION, fetch_jars
 from hkgdb.database.server import LocalServer
+from hkgdb.database.settings import USUAL_PORTS, browser_settings, settings_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,9 +83,12 @@ def guide(out: StrPath, *, jar: bool = False) -> list[Path]:
     """Write the guide, style and favourites to the folder ``out``, for another server's Browser.
 
     jar:
-        Also write ``neo4j-browser.jar``: Browser with these files in it, for that server to serve.
+        Also write ``neo4j-browser.jar``: Browser with these files in it, for that server to serve,
+        and ``neo4j.conf``, the settings to add to that server's.
     """
     files = {Path(out, name): text for name, text in browser_files().items()}
+    if jar:
+        files[Path(out, "neo4j.conf")] = settings_file(browser_settings(USUAL_PORTS))
     for path, text in files.items():
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8")

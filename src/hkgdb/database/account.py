@@ -45,10 +45,9 @@ def prepare_account(home: Path) -> None:
             draft.write_bytes(msgspec.json.encode(_Account(FORMAT_VERSION, secrets.token_hex(16))))
     credential = _salted_hash(read_password(home))
     # What 'neo4j-admin dbms set-initial-password' writes, without a second JVM to wait for.
-    initial = home / "data" / "dbms" / "auth.ini"
-    if not (home / "data" / "databases").exists():
-        with replacing(initial, private=True) as draft:
-            draft.write_bytes(f"{USERNAME}:{credential}:\n".encode())
+    # Neo4j reads it only while it has no user.
+    with replacing(home / "data" / "dbms" / "auth.ini", private=True) as draft:
+        draft.write_bytes(f"{USERNAME}:{credential}:\n".encode())
 
 
 def _salted_hash(password: str) -> str:

@@ -27,13 +27,13 @@ def resolved(
 ) -> dict[str, Any]:
     """The arguments, with loaded graphs' names and concepts' ids. Anything else is an error."""
     loaded = {graph.name: graph for graph in loaded_graphs(db)}
+    if arguments and not loaded:
+        raise NotFoundError("No graph is loaded. Start with 'hkgdb load --graph noisy_or_ed'.")
     graphs = {
         key: _graph(db, loaded, key, arguments[key], key in given)
         for key in GRAPH_PARAMETERS
         if key in arguments
     }
-    if not loaded:
-        raise NotFoundError("No graph is loaded. Start with 'hkgdb load --graph noisy_or_ed'.")
     concepts = {
         key: _concept(db, kind, arguments[key], list(graphs.values()))
         for key, kind in _CONCEPT_PARAMETERS.items()

@@ -3,6 +3,7 @@
 import json
 import shutil
 from html import escape
+from itertools import dropwhile
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -22,7 +23,8 @@ EXAMPLES = {
 }
 _RUNNABLE = (
     '<figure><figcaption><b>{caption}</b></figcaption><pre class="code runnable" '
-    'style="max-height: {height}em; overflow: auto; white-space: pre-wrap">{code}</pre></figure>'
+    'style="max-height: {height}em; overflow: auto; white-space: pre-wrap; font-size: 12px">'
+    "{code}</pre></figure>"
 )
 
 
@@ -50,7 +52,7 @@ def browser_files() -> dict[str, str]:
     """The text of each file, by its path."""
     queries = named_queries().values()
     blocks = {
-        query.name: _runnable(query.answers, _without_header(query.cypher), 7) for query in queries
+        query.name: _runnable(query.answers, _without_header(query.cypher), 9) for query in queries
     }
     blocks["parameters"] = _runnable("Parameters", f":params {json.dumps(example_arguments())}", 12)
     scripts = {query.name: f"// {query.name}\n{query.cypher}" for query in queries}
@@ -79,7 +81,7 @@ def _source(name: str) -> str:
 
 
 def _without_header(cypher: str) -> str:
-    return "\n".join(line for line in cypher.splitlines() if line and not line.startswith("//"))
+    return "\n".join(dropwhile(lambda line: line.startswith("//"), cypher.splitlines())).strip()
 
 
 def _runnable(caption: str, code: str, height: int) -> str:

@@ -17,7 +17,14 @@ from hkgdb.database.address import Address
 from hkgdb.database.guide import write_browser_jar
 from hkgdb.database.jars import fetch_jars
 from hkgdb.database.processes import ServerProcess, marks, running_servers, spawn
-from hkgdb.database.settings import LOOPBACK, Ports, free_ports, java_options, neo4j_settings
+from hkgdb.database.settings import (
+    LOOPBACK,
+    Ports,
+    free_ports,
+    java_options,
+    neo4j_settings,
+    settings_file,
+)
 
 START_SECONDS = 300
 STOP_SECONDS = 60
@@ -125,8 +132,8 @@ class LocalServer:
         for name in ("conf", "import", "web"):
             (self.home / name).mkdir(exist_ok=True)
         (self.home / "run" / "neo4j.pid").unlink(missing_ok=True)
-        lines = [f"{name}={value}\n" for name, value in neo4j_settings(ports).items()]
-        (self.home / "conf" / "neo4j.conf").write_text("".join(lines), encoding="utf-8")
+        settings = settings_file(neo4j_settings(ports))
+        (self.home / "conf" / "neo4j.conf").write_text(settings, encoding="utf-8")
         (self.home / "conf" / "classpath").write_bytes(_class_path(jars))
 
 

@@ -21,10 +21,13 @@ class Ports(NamedTuple):
     http: int
 
 
+USUAL_PORTS = Ports(7687, 7474)
+
+
 def free_ports(claimed: Collection[int]) -> Ports:
     """Neo4j's usual ports or the next free ones. ``claimed`` ones may not be listening yet."""
-    bolt = _free_port("HKGDB_BOLT_PORT", 7687, claimed)
-    return Ports(bolt, _free_port("HKGDB_HTTP_PORT", 7474, {*claimed, bolt}))
+    bolt = _free_port("HKGDB_BOLT_PORT", USUAL_PORTS.bolt, claimed)
+    return Ports(bolt, _free_port("HKGDB_HTTP_PORT", USUAL_PORTS.http, {*claimed, bolt}))
 
 
 def neo4j_settings(ports: Ports) -> dict[str, str]:
@@ -36,6 +39,18 @@ def neo4j_settings(ports: Ports) -> dict[str, str]:
         "server.http.listen_address": f"{LOOPBACK}:{ports.http}",
         "server.http.advertised_address": f"localhost:{ports.http}",
         "dbms.security.auth_enabled": "true",
+        **browser_settings(ports),
+        "server.directories.import": "import",  # LOAD CSV reads no file outside this folder.
+        "server.memory.pagecache.size": "1g",
+        "db.tx_log.preallocate": "false",
+        "db.tx_log.rotation.retention_policy": "keep_none",  # Only online backups read old logs.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # A stop takes 10 s less.
+    }
+
+
+def browser_settings(ports: Ports) -> dict[str, str]:
+    """What any server needs to greet with the guide, and to tell no outside site."""
+    return {
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         # Without this policy Browser asks outside sites for scripts, even with telemetry off.
@@ -45,12 +60,11 @@ def neo4j_settings(ports: Ports) -> dict[str, str]:
         ),
         "browser.post_connect_cmd": greeting(ports.http),
         "browser.remote_content_hostname_whitelist": "localhost",
-        "server.directories.import": "import",  # LOAD CSV reads no file outside this folder.
-        "server.memory.pagecache.size": "1g",
-        "db.tx_log.preallocate": "false",
-        "db.tx_log.rotation.retention_policy": "keep_none",  # Only online backups read old logs.
-        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # A stop takes 10 s less.
     }
+
+
+def settings_file(settings: dict[str, str]) -> str:
+    return "".join(f"{name}={value}\n" for name, value in settings.items())
 
 
 def java_options() -> list[str]:

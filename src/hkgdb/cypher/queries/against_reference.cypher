@@ -3,9 +3,8 @@
 // $graph = "noisy_or_ed": a loaded graph
 // $reference = "starter": a loaded reference (starter is model-labelled)
 // $top_k = 25: how many of each disease's most important edges count
-MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
-USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
-WHERE e.graph IN [$graph, $reference] AND d.id = $disease
+MATCH (d:Hkgdb {id: $disease})-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
+WHERE e.graph IN [$graph, $reference]
 WITH d, s, collect(CASE e.graph WHEN $graph THEN e END)[0] AS own,
      collect(CASE e.graph WHEN $reference THEN e END)[0] AS known
 WITH s, own, known, own IS NOT NULL AND (own.rank <= $top_k OR own.importance IS NULL) AS chosen

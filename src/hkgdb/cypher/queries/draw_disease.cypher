@@ -3,9 +3,8 @@
 // $graph = "noisy_or_ed": a loaded graph
 // $reference = "starter": a loaded reference (starter is model-labelled)
 // $drawn = 10: the most edges to draw from each graph or disease
-MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
-USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
-WHERE e.graph IN [$graph, $reference] AND d.id = $disease
+MATCH (d:Hkgdb {id: $disease})-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
+WHERE e.graph IN [$graph, $reference]
 // A symptom that either graph puts at the top is drawn with its edges from both.
 WITH d, s, collect(e) AS edges, min(e.rank) AS best WHERE best <= $drawn
 UNWIND edges AS e

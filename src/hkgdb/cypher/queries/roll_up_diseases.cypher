@@ -5,12 +5,11 @@
 // $limit = 25: the most rows to return
 MATCH (:Hkgdb {id: $term})<-[:IS_A*0..]-(narrower)
 WITH DISTINCT narrower
-MATCH (narrower)<-[link:MAPS_TO]-(member:Disease)
+MATCH (narrower)<-[link:MAPS_TO]-(d:Disease)
 WHERE link.predicate IN ['skos:exactMatch', 'skos:closeMatch', 'skos:broadMatch']
-WITH collect(DISTINCT member) AS members
-MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
-USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
-WHERE (e.rank <= $top_k OR e.importance IS NULL) AND d IN members
+WITH DISTINCT d
+MATCH (d)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
+WHERE e.rank <= $top_k OR e.importance IS NULL
 WITH d, e, s ORDER BY d.name
 RETURN s.name AS symptom, avg(e.importance) AS mean_importance, collect(d.name) AS diseases
 ORDER BY size(diseases) DESC, mean_importance DESC, symptom LIMIT toInteger($limit)

@@ -4,9 +4,8 @@
 // $top_k = 25: how many of each disease's most important edges count
 // $levels = 1: steps up the hierarchy, at most 20
 // $limit = 25: the most rows to return
-MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
-USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
-WHERE d.id = $disease AND (e.rank <= $top_k OR e.importance IS NULL)
+MATCH (d:Hkgdb {id: $disease})-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
+WHERE e.rank <= $top_k OR e.importance IS NULL
 WITH s, e
 MATCH (s)-[link:MAPS_TO]->(term)
 WHERE link.predicate IN ['skos:exactMatch', 'skos:closeMatch', 'skos:broadMatch']

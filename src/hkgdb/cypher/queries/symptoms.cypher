@@ -2,9 +2,7 @@
 // $disease: a disease
 // $graph = "noisy_or_ed": a loaded graph
 // $limit = 25: the most rows to return
-MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
-USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
-WHERE d.id = $disease
+MATCH (d:Hkgdb {id: $disease})-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
 RETURN s.name AS symptom, e.importance AS importance, e.rank AS rank,
        e.cooccurrences AS cooccurrences
 ORDER BY rank LIMIT toInteger($limit)

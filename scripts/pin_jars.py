@@ -1,4 +1,4 @@
-"""Rewrite the list of Neo4j's jars and their checksums. Needs Maven: python docker/pin_jars.py"""
+"""Rewrite the list of Neo4j's jars and checksums. Needs Maven: python scripts/pin_jars.py"""
 
 import csv
 import re
