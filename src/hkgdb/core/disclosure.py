@@ -59,7 +59,7 @@ def disclosed(graph: Graph, small_counts: SmallCounts = "withhold") -> Graph:
         Every edge stays with its exact score, as ``without_small_counts`` leaves it. Where the
         scores are counts, this is the same as ``drop``.
     drop:
-        Edges that rest on a small count are left out, so the other counts can stay.
+        Edges that rest on a small count are left out, so that no score hints at one.
     keep:
         Nothing is withheld.
     """
@@ -75,21 +75,20 @@ def disclosed(graph: Graph, small_counts: SmallCounts = "withhold") -> Graph:
 def without_small_counts(graph: Graph) -> Graph:
     """Every edge and score, less the small counts and the numbers that lead to them.
 
-    A score is close to co-occurrences over the disease's records. So a concept with one small
-    edge shows no count: neither its records, nor its other edges', from which those follow.
+    A score is near co-occurrences over the disease's records, so a disease with a small edge
+    does not show its records. Where that product is mostly right, the disease's other counts go
+    too, since each of them over its score is the records again.
     """
     edges, pairs, total = graph.edges, graph.comorbidities, _total(graph)
     small = _small_edges(graph)
     diseases = _rare(graph.diseases, total) | _among(graph.diseases["name"], edges.disease[small])
-    symptoms = _rare(graph.symptoms, total) | _among(graph.symptoms["name"], edges.symptom[small])
     diseases = _with_cover(diseases, _column(graph.diseases, "records"), total)
-    symptoms = _with_cover(symptoms, _column(graph.symptoms, "records"), total)
-    unscaled = graph.diseases["name"][diseases]
+    unscaled = _scores_track_counts(edges[small], graph.diseases)
     return replace(
         graph,
         edges=_blank(_blank(edges, small), _among(edges.disease, unscaled), ["cooccurrences"]),
         diseases=_blank(graph.diseases, diseases),
-        symptoms=_shown_symptoms(graph.symptoms, symptoms, total),
+        symptoms=_shown_symptoms(graph.symptoms, total),
         comorbidities=_blank(
             _blank(pairs, _small_comorbidities(graph)),
             _among(pairs.disease, unscaled) | _among(pairs.other, unscaled),
@@ -129,6 +128,8 @@ def _small_comorbidities(graph: Graph) -> Mask:
 
 def _small_pairs(both: Counts, ends: list[tuple[pd.Series, pd.DataFrame]], total: float) -> Mask:
     """Pairs with a small cell in their two-by-two table, and those that must cover for them."""
+    if not len(both):
+        return is_small(both)
     rows = [pd.Index(concepts["name"]).get_indexer(names) for names, concepts in ends]
     margins = [_column(concepts, "records") for _, concepts in ends]
     first, second = (margin[row] for margin, row in zip(margins, rows, strict=True))
@@ -142,6 +143,14 @@ def _small_pairs(both: Counts, ends: list[tuple[pd.Series, pd.DataFrame]], total
             hidden = hidden | _cover(hidden, both, row, margin)
         if np.array_equal(before, hidden):
             return hidden
+
+
+def _scores_track_counts(edges: pd.DataFrame, diseases: pd.DataFrame) -> pd.Series:
+    """The diseases for which importance times records is the count on most of these edges."""
+    records = _column(diseases, "records")[pd.Index(diseases["name"]).get_indexer(edges.disease)]
+    hits = np.round(_column(edges, "importance") * records) == _column(edges, "cooccurrences")
+    share = pd.Series(hits).groupby(edges.disease.to_numpy()).mean()
+    return share.index[share >= 0.5].to_series()
 
 
 def _rare(concepts: pd.DataFrame, total: float) -> Mask:
@@ -166,13 +175,13 @@ def _cover(hidden: Mask, counts: Counts, groups: NDArray[Any], totals: Counts) -
     return cover
 
 
-def _shown_symptoms(symptoms: pd.DataFrame, hidden: Mask, total: float) -> pd.DataFrame:
+def _shown_symptoms(symptoms: pd.DataFrame, total: float) -> pd.DataFrame:
     """The leak times all records is about the number in which no disease explains the symptom."""
-    shown = _blank(symptoms, hidden)
+    shown = _blank(symptoms, _rare(symptoms, total))
     if "leak" not in symptoms:
         return shown
-    few = _rare(symptoms, total) | is_small(np.round(_column(symptoms, "leak") * total))
-    return shown.assign(leak=symptoms["leak"].mask(few))
+    few = is_small(np.round(_column(symptoms, "leak") * total))
+    return shown.assign(leak=shown["leak"].mask(few))
 
 
 def _blank(table: pd.DataFrame, rows: Mask, columns: list[str] | None = None) -> pd.DataFrame:
@@ -194,7 +203,8 @@ def _column(table: pd.DataFrame, name: str) -> Counts:
 
 
 def _floats(values: pd.Series) -> Counts:
-    return pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
+    numbers = values if values.dtype.kind in "iuf" else pd.to_numeric(values, errors="coerce")
+    return numbers.to_numpy(float, na_value=np.nan)
 
 
 def _among(names: pd.Series, chosen: pd.Series) -> Mask:

@@ -39,9 +39,9 @@ def caveat(graph: Graph) -> str | None:
 
 def known_links(graph: Graph) -> pd.DataFrame:
     """The links whose CURIEs all expand, in a fixed order. The others are reported."""
-    curies = graph.links[["term", "predicate", "justification"]]
-    unknown = sorted(c for c in curies.stack().dropna().unique() if c and not expand(c))
-    if unknown:
+    links, columns = graph.links, ["term", "predicate", "justification"]
+    curies = {curie for column in columns for curie in links[column].dropna().tolist()}
+    if unknown := sorted(curie for curie in curies if curie and not expand(curie)):
         log.warning("Links are left out, as their prefix is unknown: %s.", listing(unknown))
-    links = graph.links[~curies.isin(unknown).any(axis=1)]
+        links = links[~links[columns].isin(unknown).any(axis=1)]
     return links.sort_values(["kind", "concept", "term", "predicate"], ignore_index=True)

@@ -38,13 +38,18 @@ def prefixes(base: str, graphs: Iterable[Graph]) -> dict[str, str]:
 
 
 def slug(name: str) -> str:
-    """A name as one segment of an IRI. Different names stay different.
+    """A name as one segment of an IRI. Dots alone would be read as a step up or in place."""
+    escaped = quote(name, safe="")
+    return escaped if escaped.strip(".") else f"{escaped}%00"
 
-    >>> slug("crohn's disease"), slug("a_b/c")
+
+def concept_slug(name: str) -> str:
+    """Concepts have spaces and seldom underscores, so the two swap spellings.
+
+    >>> concept_slug("Crohn's disease"), concept_slug("a_b/c")
     ('crohn%27s_disease', 'a%5Fb%2Fc')
     """
-    escaped = quote(name, safe=" ").replace("_", "%5F").replace(" ", "_")
-    return escaped if escaped.strip(".") else f"{escaped}%20"
+    return slug(name_key(name)).replace("_", "%5F").replace("%20", "_")
 
 
 def graph_iri(graph: Graph, base: str) -> Iri:
@@ -59,7 +64,7 @@ class Iris:
         self._graph = slug(graph.name)
         self.graph = graph_iri(graph, base)
         self.slugs = {
-            kind: {name: slug(name_key(name)) for name in graph.concepts(kind)["name"].tolist()}
+            kind: {name: concept_slug(name) for name in graph.concepts(kind)["name"].tolist()}
             for kind in KINDS
         }
         self._concepts = {

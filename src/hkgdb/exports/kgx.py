@@ -106,10 +106,13 @@ def _lines(tables: Iterable[pd.DataFrame]) -> Iterator[str]:
     for place, table in enumerate(tables):
         if place == 0:
             yield "\t".join(map(_field, table.columns)) + "\n"
-        columns = [for_each(_field, cells(column)) for _, column in table.items()]
+        columns = [
+            for_each(cell_text if name == "xref" else _field, cells(column))
+            for name, column in table.items()
+        ]
         yield "".join("\t".join(row) + "\n" for row in zip(*columns, strict=True))
 
 
 def _field(value: Any) -> str:
-    """KGX TSV has no quoting, so a tab or line break becomes a space."""
-    return re.sub(r"[\t\n\r\0]", " ", cell_text(value))
+    """KGX TSV has no quoting, and "|" would split a text into a list."""
+    return re.sub(r"[\t\n\r\0]", " ", cell_text(value)).replace("|", "¦")

@@ -7,7 +7,7 @@ from typing import Any
 from hkgdb.core.graph import Graph
 from hkgdb.core.provenance import DatasetProvenance, Provenance
 from hkgdb.core.rdf_terms import ACTIVITY_PROPERTIES, ENTITY_PROPERTIES
-from hkgdb.exports.iris import Iris, slug
+from hkgdb.exports.iris import Iris
 from hkgdb.exports.resources import Cell, Iri, Resources, Typed, json_literal, term
 
 
@@ -30,7 +30,7 @@ def _entity(
     stem: str,
     used: tuple[Iri, ...],
 ) -> Iterator[Resources]:
-    making, software = Iri(f"{stem}:making"), Iri(f"{stem}:{slug(origin.software)}")
+    making, software = Iri(f"{stem}:making"), Iri(f"{stem}:software")
     files = [Iri(f"{stem}:file{place}") for place in range(1, len(origin.files) + 1)]
     sources = (*used, *files)
     made = {"prov:wasGeneratedBy": making, "prov:wasDerivedFrom": sources}

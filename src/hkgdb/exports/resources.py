@@ -10,7 +10,7 @@ import pandas as pd
 from hkgdb.core.disclosure import COUNT_COLUMNS
 from hkgdb.core.rdf_terms import COLUMN_PROPERTIES, expanded
 
-ROWS_AT_A_TIME = 10_000
+ROWS_AT_A_TIME = 2_000
 
 
 class Iri(str):

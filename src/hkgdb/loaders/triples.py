@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 from urllib.parse import unquote
 
 import msgspec
@@ -83,7 +83,7 @@ def _statements(path: Path) -> Iterator[tuple[str, str, Any]]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             stream.seek(len(BOM_UTF8) if stream.read(len(BOM_UTF8)) == BOM_UTF8 else 0)
-            for subject, predicate, value, _ in ox.parse(stream, syntax):
+            for subject, predicate, value, _ in ox.parse(cast(BinaryIO, stream), syntax):
                 yield sys.intern(subject.value), predicate.value, _value(value)
     except SyntaxError as error:
         message = f"this is not valid {syntax.name} ({error.msg}). Export it again."

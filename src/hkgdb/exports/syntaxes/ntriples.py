@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import repeat
 
 from hkgdb.core.rdf_terms import expanded
 from hkgdb.exports.resources import Iri, Resources, Term
-from hkgdb.exports.syntaxes.syntax import Syntax, lexical, quoted, rows
+from hkgdb.exports.syntaxes.syntax import Syntax, lexical, quoted
 
-# Holds the subject's place in a line. Literals escape it and IRIs cannot hold it.
+# The subject's place between the values of one property. No literal or IRI holds it raw.
 _SUBJECT = "\0"
 
 _expanded = cache(expanded)
@@ -18,18 +17,23 @@ class NTriples(Syntax):
     _end = " .\n"
 
     def resources(self, resources: Resources) -> str:
-        lines = rows(*self.statements(resources))
-        return "".join(map(str.replace, lines, repeat(_SUBJECT), resources.subjects))
+        subjects = (f"<{subject}>" for subject in resources.subjects)
+        return "".join(map(_lines, subjects, zip(*self.statements(resources), strict=True)))
 
     def statement(self, predicate: str, objects: tuple[Term, ...]) -> str:
-        start = f"<{_SUBJECT}> <{_expanded(predicate)}> "
-        return start + (self._end + start).join(map(_term, objects)) + self._end
+        if len(objects) == 1:
+            return f" <{_expanded(predicate)}> {_term(objects[0])}{self._end}"
+        return _SUBJECT.join(self.statement(predicate, (value,)) for value in objects)
 
 
 class NQuads(NTriples):
     def graph(self, name: Iri, description: Iterable[Resources]) -> Iterator[str]:
         self._end = f" <{name}> .\n"
         return super().graph(name, description)
+
+
+def _lines(subject: str, statements: tuple[str, ...]) -> str:
+    return subject.join(["", *filter(None, statements)]).replace(_SUBJECT, subject)
 
 
 def _term(value: Term) -> str:

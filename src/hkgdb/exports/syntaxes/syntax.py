@@ -47,10 +47,22 @@ class Syntax(ABC):
     def statements(self, resources: Resources) -> list[Iterable[str]]:
         """For each property, its statement about each subject; empty text where there is none."""
         return [
-            for_each(partial(self._cell, predicate), column)
+            self._column(predicate, column)
             if isinstance(column, list)
             else repeat(self._cell(predicate, column), len(resources.subjects))
             for predicate, column in resources.properties.items()
+        ]
+
+    def _column(self, predicate: str, cells: list[Cell]) -> list[str]:
+        if not any(type(cell) is float for cell in cells[:8]):
+            return for_each(partial(self._cell, predicate), cells)
+        # Doubles seldom repeat, but their statements differ only in the digits.
+        before, _, after = self.statement(predicate, (0.5,)).partition(_digits(0.5))
+        return [
+            f"{before}{_digits(cell)}{after}"
+            if type(cell) is float and math.isfinite(cell)
+            else self._cell(predicate, cell)
+            for cell in cells
         ]
 
     def _cell(self, predicate: str, cell: Cell) -> str:
@@ -78,12 +90,9 @@ def rows(*columns: Iterable[str]) -> Iterator[str]:
 
 
 def lexical(value: bool | int | float | Typed) -> tuple[str, str]:
-    """A literal's text and datatype. A double has the fewest digits that give it back exactly."""
+    """A literal's text and datatype."""
     if isinstance(value, float):
-        text = repr(value)
-        if not math.isfinite(value):
-            return text.upper(), "xsd:double"
-        return text if "e" in text else f"{text}e0", "xsd:double"
+        return _digits(value) if math.isfinite(value) else repr(value).upper(), "xsd:double"
     if isinstance(value, Typed):
         return value.text, value.datatype
     if isinstance(value, bool):
@@ -94,6 +103,12 @@ def lexical(value: bool | int | float | Typed) -> tuple[str, str]:
 def quoted(text: str) -> str:
     """A string on one line, as Turtle, N-Triples and JSON all spell it."""
     return f'"{_NEEDS_ESCAPE.sub(_escape, text)}"'
+
+
+def _digits(number: float) -> str:
+    """The fewest that give the double back exactly. Without an exponent, Turtle reads a decimal."""
+    text = repr(number)
+    return text if "e" in text else f"{text}e0"
 
 
 def _escape(found: re.Match[str]) -> str:

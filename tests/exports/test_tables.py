@@ -1,0 +1,112 @@
+"""KGX, GraphML and edge tables, as other libraries read them."""
+
+import csv
+from dataclasses import replace
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from hkgdb import InputError, export
+from hkgdb.loaders.graph_files import import_graph
+from hkgdb.vocabulary.current import packaged_vocabulary
+from tests.database.graphs import graph_of, links_of
+from tests.exports.graphs import AWKWARD_NAMES, awkward_graph, full_graph, reference_graph
+
+
+def kgx(graph, out, **options):
+    return [
+        pd.read_csv(path, sep="\t", dtype=str, quoting=csv.QUOTE_NONE, keep_default_na=False)
+        for path in export(graph, out, **options).files
+    ]
+
+
+def test_kgx_uses_ontology_ids_and_exact_scores(tmp_path):
+    nodes, edges = kgx(full_graph(), tmp_path / "clinic.kgx")
+    assert sorted(p.name for p in tmp_path.iterdir()) == ["clinic_edges.tsv", "clinic_nodes.tsv"]
+    asthma = nodes.set_index("name").loc["asthma", ["id", "category", "xref", "records"]]
+    assert asthma.tolist() == ["MONDO:0004979", "biolink:Disease", "DOID:2841|MONDO:0004979", "700"]
+    names = nodes.set_index("id")["name"]
+    found = zip(
+        names[edges.subject], names[edges.object], map(float, edges.importance), strict=True
+    )
+    assert list(found) == [edge[:3] for edge in full_graph().edges.itertuples(index=False)]
+
+
+def test_kgx_never_merges_two_concepts_that_share_a_term(tmp_path):
+    links = links_of(("disease", "anemia", "HP:0001903"), ("symptom", "anemia", "HP:0001903"))
+    nodes, _ = kgx(graph_of("g", [("anemia", "anemia")], links=links), tmp_path, format="kgx")
+    assert nodes.id.tolist() == ["biolink:Disease#anemia", "biolink:PhenotypicFeature#anemia"]
+
+
+def test_kgx_keeps_awkward_names_on_one_line(tmp_path):
+    nodes, edges = kgx(awkward_graph(), tmp_path / "g.kgx.tsv")
+    assert set(nodes.name) - set(AWKWARD_NAMES) == {"two lines  end", "a¦b"}
+    assert "https://hkgdb.example/disease/a%7Cb" in set(nodes.iri)
+    assert nodes.id.is_unique
+    assert {*edges.subject, *edges.object} == set(nodes.id)
+
+
+def test_kgx_of_a_graph_without_edges_has_its_headers(tmp_path):
+    nodes, edges = kgx(graph_of("g", [], diseases=["flu"]), tmp_path / "g.kgx")
+    assert (len(nodes), len(edges), list(edges)[:2]) == (1, 0, ["id", "subject"])
+
+
+def test_graphml_has_typed_attributes(tmp_path):
+    network = nx.read_graphml(export(full_graph(), tmp_path / "g.graphml.gz").files[0])
+    assert (len(network), network.number_of_edges(), network.graph["model"]) == (6, 4, "noisy_or")
+    gout = {"kind": "disease", "name": "gout", "records": 300, "source_id": "007"}
+    assert network.nodes["disease:gout"] == gout
+    for edge in full_graph().edges.to_dict("records"):
+        ends = f"disease:{edge.pop('disease')}", f"symptom:{edge.pop('symptom')}"
+        assert network.edges[ends] == {k: v for k, v in edge.items() if pd.notna(v)}
+
+
+def test_graphml_keeps_awkward_names(tmp_path):
+    network = nx.read_graphml(export(awkward_graph(), tmp_path / "g.graphml").files[0])
+    names = {name for _, name in network.nodes(data="name")}
+    assert len(network) == 2 * len(AWKWARD_NAMES)
+    assert names ^ set(AWKWARD_NAMES) == {"bell\x07 5%41", "bell\ufffd 5%41"}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv.gz", ".parquet"])
+def test_a_table_imports_again_with_exact_scores(tmp_path, suffix):
+    edges = [("=SUM(A1)", "a|b", 0.123456789012), ("NA", "007", 0.1 + 0.2), ("50%", "None", 0.0)]
+    (path,) = export(graph_of("g", edges), tmp_path / f"g{suffix}").files
+    found = import_graph(path, "g", "learned", packaged_vocabulary()).graph
+    assert {edge[:3] for edge in found.edges.itertuples(index=False)} == set(edges)
+
+
+def test_a_label_opens_as_text_in_a_spreadsheet(tmp_path):
+    (path,) = export(graph_of("g", [("=1+1", "fever", -0.5)]), tmp_path / "g.csv").files
+    assert list(csv.reader(path.read_text().splitlines()))[1] == ["'=1+1", "fever", "-0.5", "1"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".graphml", ".kgx"])
+def test_every_format_carries_the_caveat_and_no_small_count(tmp_path, suffix):
+    graph = reference_graph()
+    counted = replace(graph, edges=graph.edges.assign(cooccurrences=[7, 7, 7]))
+    text = export(counted, tmp_path / f"g{suffix}").files[-1].read_text()
+    assert "Model-labelled" in text
+    assert "cooccurrences" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("g.docx", {}, "give --format"),
+        ("g.txt", {"format": "csv"}, "end the name"),
+        ("g.ttl", {"match_reference": True}, "go together"),
+        ("g.ttl", {"top_k": 3, "threshold": 0.1}, "Give one of them"),
+    ],
+)
+def test_a_refused_export_leaves_the_old_file(tmp_path, name, options, message):
+    (tmp_path / name).write_text("old")
+    with pytest.raises(InputError, match=message):
+        export(full_graph(), tmp_path / name, **options)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_only_rdf_holds_several_graphs(tmp_path):
+    with pytest.raises(InputError, match="holds one graph"):
+        export([full_graph(), reference_graph()], tmp_path / "g.csv")
