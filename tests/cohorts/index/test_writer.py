@@ -92,6 +92,11 @@ def test_ids_that_are_not_unique_lose_no_text(rows, fault):
     assert files() == before
 
 
+def test_a_note_without_a_patient_joins_nobody_elses_record():
+    rows = [{"note_id": "1", "patient_id": "7", "text": "fever"}, {"note_id": "7", "text": "rash"}]
+    assert indexed(rows).patient_ids.to_pylist() == ["7", "note:7"]
+
+
 def unpacked(path):
     if path.suffix == ".json":
         return path.read_bytes()

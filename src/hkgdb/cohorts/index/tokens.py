@@ -26,8 +26,15 @@ _PUNCTUATION = {
 _CATEGORIES = {"Nd": DIGIT} | dict.fromkeys(["Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc"], LETTER)
 _IDEOGRAPHS = ((0x3041, 0x3097), (0x3400, 0x4DC0), (0x4E00, 0xA000))
 
-# Most bytes need no context: 0 ends a token and 1 belongs to one. A 2 needs a closer look.
-_BYTES = np.array([2 if b > 127 or chr(b) in ".':,;_" else chr(b).isalnum() for b in range(256)])
+# Most bytes need no context: 0 ends a token and 1 belongs to one. Anything more needs a closer
+# look, except that punctuation (2) ends a token if a 0 follows, which the second table masks out.
+_BYTES = np.array(
+    [
+        4 if b > 127 or chr(b) == "_" else 2 if chr(b) in ".':,;" else chr(b).isalnum()
+        for b in range(256)
+    ],
+)
+_BEFORE = np.where(_BYTES == 0, ~2, ~0)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -96,8 +103,9 @@ def _find_edges(
     for text in range(len(lengths)):
         at, end, inside, first = offsets[text], offsets[text + 1], 0, count
         while at < end:
-            word, width = _BYTES[data[np.uint64(at)]], 1
-            if word == 2:
+            following = data[np.uint64(min(at + 1, end - 1))]
+            word, width = _BYTES[data[np.uint64(at)]] & _BEFORE[following], 1
+            if word > 1:
                 word, width = _in_context(data, at, end, inside, kinds)
                 if word == IDEOGRAPH:
                     edges[count] = edges[count + inside] = at

@@ -56,7 +56,7 @@ def add_documents(
     with changing(name) as manifest:
         manifest = Manifest() if replace else manifest
         old = [Segment(folder, segment) for segment in manifest.segments]
-        new = _build(folder, map(_as_table, batches))
+        new = _build(folder, _tables(batches))
         if not old and not new:
             raise InputError("There are no documents to index. Give a file that has some.")
         repeats = find_repeats(old, new)
@@ -83,10 +83,18 @@ def remove_patients(name: str, patient_ids: Collection[str]) -> Changes:
     return Changes(removed=sum(map(len, dropped.values())))
 
 
-def _as_table(batch: pd.DataFrame) -> pa.Table:
-    """A document without a patient stands for a patient of its own."""
-    complete = batch.assign(patient_id=batch["patient_id"].fillna(batch["note_id"]))
-    return pa.table({name: pa.array(complete[name]) for name in DOCUMENTS.names}).cast(DOCUMENTS)
+def _tables(batches: Iterable[pd.DataFrame]) -> Iterator[pa.Table]:
+    """A document without a patient stands for a patient of its own.
+
+    Once there are real patient ids, a prefix keeps note 7 from joining the record of patient 7.
+    """
+    prefix = ""
+    for batch in batches:
+        patients = batch["patient_id"]
+        prefix = "note:" if patients.notna().any() else prefix
+        if patients.hasnans:
+            batch = batch.assign(patient_id=patients.fillna(prefix + batch["note_id"]))
+        yield pa.table({name: pa.array(batch[name]) for name in DOCUMENTS.names}).cast(DOCUMENTS)
 
 
 def _build(folder: Path, tables: Iterable[pa.Table]) -> list[Segment]:
