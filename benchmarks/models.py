@@ -1,6 +1,6 @@
 """The learners beside SciPy and scikit-learn, on simulated records of the paper's sizes.
 
-    python -m benchmarks.models [MODEL ...] [--dense] [--sample N]
+    python -m benchmarks.models [MODEL ...] [--dense] [--sample N] [--every N]
 
 hkgdb fits every target. The peer fits an even sample of the targets, in one single-threaded
 process per core. Its processor time is scaled to all targets and divided by the cores, so it pays
@@ -8,7 +8,6 @@ nothing for start-up, for reducing the records to patterns, for idle cores or fo
 """
 
 import argparse
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -33,7 +32,14 @@ from hkgdb.simulation.population import Population
 from hkgdb.simulation.records import simulate_records
 from hkgdb.simulation.truth import planted_importances, random_graph
 
-LEARNERS = "noisy_or naive_bayes logistic causal_naive_bayes causal_logistic causal_forest".split()
+LEARNERS = [
+    "noisy_or",
+    "naive_bayes",
+    "logistic",
+    "causal_naive_bayes",
+    "causal_logistic",
+    "causal_forest",
+]
 
 Run = tuple[float, Any]  # The peer's seconds for one target, and its result.
 
@@ -180,18 +186,20 @@ def recovery() -> None:
         make_estimator("noisy_or").fit(records.diseases, records.symptoms).importances_ - planted
     )
     print(
-        f"  planted edges: mean error {errors[planted > 0].mean():.4f}, largest {errors.max():.3f}; "
-        f"other pairs: mean {errors[planted == 0].mean():.5f}"
+        f"  error on planted edges: {errors[planted > 0].mean():.4f}, at most {errors.max():.3f}; "
+        f"on other pairs: {errors[planted == 0].mean():.5f}"
     )
 
 
-def main(arguments: list[str]) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=LEARNERS)
     parser.add_argument("--dense", action="store_true", help="patient-level records")
     parser.add_argument("--sample", type=int, default=8, help="the peer's targets; 0 for no peer")
-    options = parser.parse_args(arguments)
+    parser.add_argument("--every", type=int, default=1, help="keep only every Nth symptom")
+    options = parser.parse_args()
     records = patients() if options.dense else visits()
+    records = records.with_concepts(range(156), range(options.every // 2, 491, options.every))
     for name in options.models:
         race(name, records, options.sample)
         if name == "noisy_or" and not options.dense:
@@ -199,4 +207,4 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

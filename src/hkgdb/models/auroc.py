@@ -63,8 +63,8 @@ def _wins(scores: Floats, counts: Integers, ranked: Floats, ranked_counts: Integ
         total = 0
         for row in range(len(counts)):
             score = scores[setting, row]
-            place = np.uint32(min(max((score - lowest) * scale + 1, 0.0), bins + 2.0))
-            low, high = np.uint64(first[place]), np.uint64(first[place + np.uint64(1)])
+            slot = np.uint32(min(max((score - lowest) * scale + 1, 0.0), bins + 2.0))
+            low, high = np.uint64(first[slot]), np.uint64(first[slot + np.uint64(1)])
             while high - low > 1:
                 middle = (low + high) >> np.uint64(1)
                 below = levels[middle] <= score

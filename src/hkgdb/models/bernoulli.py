@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
 from hkgdb.models.auroc import linear_aurocs
-from hkgdb.models.estimator import Floats
+from hkgdb.models.estimator import Floats, Integers
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import best_settings, fold_numbers
 
@@ -17,10 +17,10 @@ from hkgdb.models.search import best_settings, fold_numbers
 class Counts:
     """Records in all, with each input (as a column), with each target, and with both."""
 
-    records: float
-    inputs: Floats
-    targets: Floats
-    both: Floats
+    records: int
+    inputs: Integers
+    targets: Integers
+    both: Integers
 
     @classmethod
     def of(cls, patterns: Patterns) -> "Counts":

@@ -45,12 +45,13 @@ def _intervene(
         for entry in range(starts[row], starts[row + 1]):
             for symptom in range(symptoms):
                 against[symptom] *= factors[inputs[entry] + 1, symptom]
-        count, entry = float(counts[row]), np.int64(starts[row])
+        count, present = float(counts[row]), inputs[starts[row] : starts[row + 1]]
+        seen = 0
         for symptom in range(symptoms):
             expected[symptom] = count / (1 + against[symptom])
         for disease in range(len(on)):
-            if entry < starts[row + 1] and inputs[entry] == disease:
-                entry += 1
+            if seen < len(present) and present[seen] == disease:
+                seen += 1
                 for symptom in range(symptoms):
                     removed = against[symptom] / factors[disease + 1, symptom]
                     on[disease, symptom] += expected[symptom]

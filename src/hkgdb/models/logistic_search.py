@@ -19,8 +19,8 @@ from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import Fold, best_settings, checked_grid, split
 
 _TARGETS_PER_BLOCK = 128
-_SEARCH_TOLERANCE = 1e-2
-_TOLERANCE = 1e-4
+_SEARCH_TOLERANCE = 1e-2  # In standard errors.
+_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)

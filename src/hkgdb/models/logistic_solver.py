@@ -10,7 +10,7 @@ Newton step on the diagonal of the Hessian of the centred inputs, with a Barzila
 """
 
 import logging
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -85,7 +85,7 @@ def solve(
     return solution
 
 
-def _proposal(problem: _Problem, fit: Fit, tolerance: float) -> tuple[Floats, Floats, Floats]:
+def _proposal(problem: _Problem, fit: Fit, tolerance: float) -> tuple[Floats, Floats, Any]:
     """The next step, its squared length in standard errors, and which targets still need it."""
     means = fit.variance[1:] / fit.variance[0]
     gradient, curvature = fit.expected - problem.observed, fit.variance.copy()

@@ -57,7 +57,7 @@ def _draws(records: int, table: Integers, state: Integers) -> int:
 def _random(state: Integers, limit: int) -> int:
     """A number below ``limit``, from the top bits of Knuth's 64-bit congruential generator."""
     state[0] = np.uint64(state[0]) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(state[0] >> np.uint64(32)) * limit >> 32
+    return int(np.int64(state[0] >> np.uint64(32)) * limit >> 32)
 
 
 @kernel
@@ -196,7 +196,8 @@ def _peel(
         bits = members[word, split] & ~members[word, -1]
         members[word, -1] |= bits
         while bits:
-            peeled[until] = rows[first + 64 * word + np.int64(trailing_zeros(bits))]
+            bit = trailing_zeros(bits)  # type: ignore[call-arg]  # Numba passes its own context.
+            peeled[until] = rows[first + 64 * word + np.int64(bit)]
             bits &= bits - np.uint64(1)
             until += 1
     for position in range(done, until):
