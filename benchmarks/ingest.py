@@ -1,11 +1,13 @@
 """Time and peak memory of ``hkgdb ingest``, each run a whole process.
 
     python -m benchmarks.ingest nhamcs DATA/records/nhamcs
-    python -m benchmarks.ingest notes DATA/records/mtsamples/mtsamples_unique.csv.gz 7401040
+    python -m benchmarks.ingest notes DATA/records/mtsamples/mtsamples_unique.csv.gz 500000
+    python -m benchmarks.ingest dense 7401040
     python -m benchmarks.ingest mentions 1000000
     python -m benchmarks.ingest fhir DATA/records/fhir 200
 
-The notes are simulated: pieces of real transcriptions, with made-up patients and dates.
+The notes are simulated: pieces of real transcriptions or lists of concepts, with
+made-up patients and dates.
 """
 
 import gzip
@@ -44,9 +46,21 @@ def nhamcs(scratch: Path, folder: str) -> None:
 def notes(scratch: Path, samples: str, count: str) -> None:
     text = "\n\n".join(pd.read_csv(samples)["text"])
     starts = range(0, len(text), NOTE_CHARACTERS)
-    pieces = pa.array(text[start : start + NOTE_CHARACTERS] for start in starts)
+    _ingest_notes(scratch, pa.array(text[i : i + NOTE_CHARACTERS] for i in starts), int(count))
+
+
+def dense(scratch: Path, count: str) -> None:
+    """Memory follows the mentions and not the text, so these notes are ten concepts' names."""
+    from hkgdb.vocabulary.current import packaged_vocabulary
+
+    names = [concept.name for concept in packaged_vocabulary().concepts]
+    lists = np.random.default_rng(0).choice(names, size=(5000, 10))
+    _ingest_notes(scratch, pa.array(map(". ".join, lists)), int(count))
+
+
+def _ingest_notes(scratch: Path, pieces: pa.Array, count: int) -> None:
     path, random, writer = scratch / "notes.parquet", np.random.default_rng(0), None
-    for ids in np.array_split(np.arange(int(count)), int(count) // 200_000 + 1):
+    for ids in np.array_split(np.arange(count), count // 200_000 + 1):
         chosen = random.integers(len(pieces), size=len(ids), dtype=np.int32)
         table = pa.table(
             {
@@ -59,7 +73,7 @@ def notes(scratch: Path, samples: str, count: str) -> None:
         writer = writer or pq.ParquetWriter(path, table.schema, store_schema=False)
         writer.write_table(table)
     writer.close()
-    report(f"{int(count):,} notes, by episode", path, "--unit", "episode")
+    report(f"{count:,} notes, by episode", path, "--unit", "episode")
 
 
 def mentions(scratch: Path, count: str) -> None:
@@ -89,7 +103,7 @@ def fhir(scratch: Path, folder: str, copies: str) -> None:
 
 
 if __name__ == "__main__":
-    job = {job.__name__: job for job in (nhamcs, notes, mentions, fhir)}[sys.argv[1]]
+    job = {job.__name__: job for job in (nhamcs, notes, dense, mentions, fhir)}[sys.argv[1]]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HKGDB_HOME"] = str(Path(scratch, "workspace"))
         job(Path(scratch), *sys.argv[2:])

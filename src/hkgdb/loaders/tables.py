@@ -23,6 +23,7 @@ from hkgdb.loaders.table import Table
 Aliases = Mapping[str, Sequence[str]]
 
 MAX_WHOLE_TABLE_BYTES = 2 << 30
+_RULES = " \t\xa0-=`"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -177,9 +178,9 @@ def _frame(
 
 
 def _layout_rows(columns: list[pa.Array], header: Sequence[str]) -> NDArray[np.intp]:
-    """The rows that are empty, a rule of dashes, or the header again."""
+    """The rows that are empty, a rule of dashes, a code fence, or the header again."""
     rows = np.arange(len(columns[0]))
     for column, title in zip(columns, header, strict=True):
-        cells = pc.utf8_trim(column if len(rows) == len(column) else column.take(rows), " \t\xa0-=")
+        cells = pc.utf8_trim(column if len(rows) == len(column) else column.take(rows), _RULES)
         rows = rows[np.asarray(pc.is_in(cells, pa.array(["", title.strip()])))]
     return rows

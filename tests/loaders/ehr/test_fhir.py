@@ -121,9 +121,20 @@ def test_only_what_a_bundle_asserts_counts(bundle):
         "resources of an encounter that did not take place": 1,
         "documents with no plain text or HTML inside": 1,
         "observations answered no, absent or 0": 1,
+        "diagnoses with no known code, of which only the words count": 1,
         "negated mentions in text": 2,
     }
     assert "Smith" not in repr(hkgdb.get_dataset("ed").provenance)
+
+
+def test_an_encounter_may_cite_its_conditions_in_a_plain_list(tmp_path):
+    cited = [{"condition": {"reference": "Condition/c"}}]
+    resources = [
+        {"resourceType": "Condition", "id": "c", "code": coded(ICD10, "J18.9")},
+        {"resourceType": "Encounter", "id": "e", "diagnosis": cited},
+    ]
+    hkgdb.ingest(write(tmp_path / "list.json", json.dumps(resources)), "ed")
+    assert mentions() == {"e": {"pneumonia"}}
 
 
 def test_a_bundle_as_documents(bundle):
@@ -145,9 +156,11 @@ def test_a_bundle_as_documents(bundle):
         '{"resourceType": "Condition", "code": {"text": "SECRET',
         '{"resourceType": "Condition", "code": "SECRET"}',
         '{"id": "SECRET"}',
+        '{"resourceType": "condition"}',
+        '{"resourceType": "Patient", "birthDate": "SECRET"}',
         '{"resourceType": "Condition", "x": ' + "[" * 100_000 + "]" * 100_000 + "}",
     ],
-    ids=["cut", "wrong type", "no type", "deep"],
+    ids=["cut", "wrong type", "no type", "misspelt type", "date", "deep"],
 )
 def test_a_bad_resource_names_its_line_and_no_content(cli, tmp_path, line):
     export = write(tmp_path / "Condition.ndjson", json.dumps(condition("I10", "")), "", line)

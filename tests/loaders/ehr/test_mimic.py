@@ -104,6 +104,19 @@ def test_notes_join_their_admission_or_its_ed_stay(hospital):
     assert mentions() == {"30": {"fever"}}
 
 
+def test_provenance_lists_only_the_tables_that_were_read(hospital, tmp_path):
+    others = write(tmp_path / "letters" / "smith.txt", "Fever.").parent
+    hkgdb.ingest([hospital, others], "ed", format="mimic-iv")
+    names = {file.name.removesuffix(".csv") for file in hkgdb.get_dataset("ed").provenance.files}
+    assert names == {"patients", "admissions", "diagnoses_icd", "discharge", "radiology"}
+
+
+def test_the_note_module_alone_is_notes(hospital):
+    write(hospital / "note" / "discharge_detail.csv", "note_id,field_name", "1-DS-1,author")
+    hkgdb.ingest(hospital / "note", "ed")
+    assert mentions() == {"1-DS-1": {"fever"}, "1-RR-1": {"cough"}}
+
+
 def test_labs_and_drugs_are_documents(hospital):
     found = pd.concat(iter_documents(hospital, "mimic-iv")).set_index("type")
     assert found.loc["lab", ["text", "value", "age"]].tolist() == ["Creatinine 2.4 mg/dL", 2.4, 52]

@@ -79,7 +79,7 @@ def cdm(tmp_path):
         "visit_occurrence_id,condition_source_value,condition_source_concept_id,"
         "condition_status_source_value",
         "1,1,0,2019-01-01,10.0,J18.9,0,",
-        "2,1,0,2020-06-14,10.0,local-17,71,",
+        "2,1,0,2020-06-14,10.0,local-17,7.1e+01,",
         "3,1,0,2020-06-14,10.0,I10,0,Rule out",
         "4,2,72,2021-01-01,,,,",
         "5,2,0,2021-01-01,11,J18.9,,",

@@ -46,7 +46,7 @@ def test_the_year_tells_the_icd_revision_and_boxes_count_on_request(tmp_path):
     table = write(
         tmp_path / "ed.csv",
         HEADER,
-        "2015,11,26,1,10100,52250,486--,E8490,0,0,1,1,1",
+        "2015,11,26,1,10 100,52250,486--,E8490,0,0,1,1,1",
         "2016,2,0,2,-9,-9,J189,R05-,1,0,0,1,1",
         "2016,3,-9,2,-9,-9,ZZZ1,-9,0,-7,0,1,2",
     )

@@ -49,6 +49,12 @@ def test_a_code_of_both_revisions_follows_its_table(tmp_path, lines, code):
     assert [unmapped.code for unmapped in summary.unmapped_codes] == [code]
 
 
+def test_with_no_id_a_patients_rows_of_one_day_are_a_visit(tmp_path):
+    rows = ["a,2024-01-02 09:00,J18.9", "a,2024-01-02 11:00,R05", "a,2024-01-03,R51"]
+    hkgdb.ingest(write(tmp_path / "v.csv", "patient_id,date,icd10", *rows), "ed")
+    assert mentions() == {"a@2024-01-02": {"pneumonia", "cough"}, "a@2024-01-03": {"headache"}}
+
+
 def test_notes_join_the_visits_that_they_name(tmp_path):
     visits = write(tmp_path / "v.csv", "visit_id,date,age,icd10", "1,2024-01-02,40,J18.9")
     notes = write(
@@ -61,3 +67,11 @@ def test_notes_join_the_visits_that_they_name(tmp_path):
     summary = hkgdb.ingest([notes, visits], "ed")
     assert mentions() == {"1": {"pneumonia", "fever", "cough"}, "#3": {"headache"}}
     assert (summary.unit, summary.conflicts, details().loc["1", "age"]) == ("visit", {}, 40)
+
+
+def test_what_a_spreadsheet_adds_changes_nothing(tmp_path):
+    lines = ["id;mrn;age;dx", "1.0;7.0;３０;486", "2.0;;40;250,00", "Total;;70;", "```"]
+    hkgdb.ingest(write(tmp_path / "saved.csv", *lines), "saved")
+    hkgdb.ingest(write(tmp_path / "v.csv", "id,mrn,age,dx", "1,7,30,486", "2,,40,250.00"), "ed")
+    assert mentions("saved") == mentions()
+    assert details("saved").equals(details())

@@ -14,6 +14,7 @@ from hkgdb.core.documents import NOTE
 from hkgdb.core.records import DETAILS
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.request import Request
+from hkgdb.loaders.records.row_ids import visit_ids
 
 EntryReader = Callable[[Request, Collection[str]], Iterator[pd.DataFrame]]
 
@@ -71,6 +72,10 @@ def _batch(entries: pd.DataFrame, root: str) -> Batch:
     entries = entries[entries["aside"].isna()].astype({"codes": "str", "name": "str", **DETAILS})
     rows = entries[list(DETAILS)].assign(record_id=entries["visit_id"].astype("str"))
     coded = entries["codes"].notna() & (kind != "encounter")
+    if kind == "diagnosis":
+        set_aside["diagnoses with no known code, of which only the words count"] = int(
+            (~coded).sum()
+        )
     if kind == NOTE:
         rows["note_id"] = entries["note_id"]
     if kind != "encounter" and not coded.all():
@@ -78,13 +83,3 @@ def _batch(entries: pd.DataFrame, root: str) -> Batch:
     rows["record_id"] = visit_ids(rows, entries["note_id"])
     codes = entries["codes"][coded] + "\t" + entries["name"][coded].fillna("")
     return Batch(rows, codes, set_aside=set_aside, file=root, within_visits=kind != "encounter")
-
-
-def visit_ids(rows: pd.DataFrame, own_ids: pd.Series) -> pd.Series:
-    """What names no visit joins the patient's other such rows of that day, or else stands alone."""
-    rows = rows.reindex(columns=["record_id", "patient_id", "date"])
-    ids = rows["record_id"].astype("str")
-    if not ids.hasnans:
-        return ids
-    days = rows["date"].astype(DETAILS["date"]).astype("date32[pyarrow]").astype("str")
-    return ids.fillna(rows["patient_id"].astype("str") + "@" + days).fillna("#" + own_ids)

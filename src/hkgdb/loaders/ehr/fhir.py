@@ -31,6 +31,19 @@ _RESOURCE_TYPES = {
     "medication": ["MedicationRequest", "MedicationStatement", "MedicationAdministration"],
     NOTE: ["DocumentReference"],
 }
+# A resource with none of these words need not be parsed in the first pass.
+_REFERENT_MARKS = tuple(
+    f'"{word}"'.encode()
+    for word in (
+        "Patient",
+        "Medication",
+        "entered-in-error",
+        "cancelled",
+        "planned",
+        "diagnosis",
+        "reasonReference",
+    )
+)
 _TEXT_COLUMNS = [name for name in Row._fields if name not in ("value", "denied")]
 
 
@@ -43,38 +56,50 @@ def is_fhir(file: Source) -> bool:
 
 def entries(request: Request, types: Collection[str]) -> Iterator[pd.DataFrame]:
     """Two passes, since a resource may come before those that it refers to."""
-    people, drugs, void = _referents(request.files)
-    patients = Patients([people.assign(birth=people["date"], sex=people["text"].map(SEXES))])
+    referents = _Referents(request.files)
     if "demographics" in types:
-        yield patients.demographics()
+        yield referents.patients.demographics()
     wanted = [name for type in types for name in _RESOURCE_TYPES.get(type, ())]
     for frame in _frames(_jsons(request.files), wanted):
-        in_void = frame["visit_id"].isin(void) & frame["aside"].isna()
-        frame["aside"] = frame["aside"].mask(
-            in_void, "resources of an encounter that did not take place"
-        )
-        for column in ("text", "codes"):
-            frame[column] = lookup(frame["drug_id"], drugs[column]).fillna(frame[column])
-        for type, part in patients.complete(frame).groupby("type", sort=False):
+        for type, part in referents.complete(frame).groupby("type", sort=False):
             if type == "observation" and set(types) <= set(RECORD_TYPES):
                 yield findings(part)
             elif type in types:
                 yield part
 
 
-def _referents(files: Sequence[Source]) -> tuple[pd.DataFrame, dict[str, pd.Series], pd.Series]:
-    """The patients, the drugs' names and codes by id, and the encounters that never happened."""
-    marks = b'"Patient"', b'"Medication"', b'"entered-in-error"', b'"cancelled"', b'"planned"'
-    likely = (json for json in _jsons(files) if any(mark in json[2] for mark in marks))
-    frames = _frames(likely, ["Patient", "Medication", "Encounter"])
-    kept = (f[f["type"].isin(["Patient", "Medication"]) | f["aside"].notna()] for f in frames)
-    found = pd.concat([_frame([]), *kept], ignore_index=True)
-    drugs = found[found["type"] == "Medication"]
-    return (
-        found[found["type"] == "Patient"],
-        {name: indexed([(drugs["note_id"], drugs[name])]) for name in ("text", "codes")},
-        found.loc[found["type"] == "encounter", "visit_id"],
-    )
+class _Referents:
+    """Patients, drugs, and the encounters that never happened or that cite conditions."""
+
+    def __init__(self, files: Sequence[Source]) -> None:
+        likely = (
+            json for json in _jsons(files) if any(mark in json[2] for mark in _REFERENT_MARKS)
+        )
+        frames = _frames(likely, ["Patient", "Medication", "Encounter"])
+        kept = (f[~f["type"].isin(RECORD_TYPES) | f["aside"].notna()] for f in frames)
+        found = pd.concat([_frame([]), *kept], ignore_index=True)
+        people, drugs, void, cited = (
+            found[found["type"] == type]
+            for type in ("Patient", "Medication", "encounter", "citation")
+        )
+        self.patients = Patients(
+            [people.assign(birth=people["date"], sex=people["text"].map(SEXES))]
+        )
+        self._drugs = {
+            name: indexed([(drugs["note_id"], drugs[name])]) for name in ("text", "codes")
+        }
+        reason = pd.Series("resources of an encounter that did not take place", void.index, "str")
+        self._void = indexed([(void["visit_id"], reason)])
+        self._citing = indexed([(cited["note_id"], cited["visit_id"])])
+
+    def complete(self, frame: pd.DataFrame) -> pd.DataFrame:
+        visits = frame["visit_id"].fillna(lookup(frame["note_id"], self._citing))
+        drugs = {
+            name: lookup(frame["drug_id"], known).fillna(frame[name])
+            for name, known in self._drugs.items()
+        }
+        aside = frame["aside"].fillna(lookup(visits, self._void))
+        return self.patients.complete(frame.assign(visit_id=visits, aside=aside, **drugs))
 
 
 def _frames(jsons: Iterator[Json], resource_types: Collection[str]) -> Iterator[pd.DataFrame]:

@@ -1,6 +1,10 @@
 """The parts of FHIR R4 resources that hkgdb reads. Other fields are skipped unparsed."""
 
-from msgspec import Raw, Struct
+from typing import Annotated
+
+from msgspec import Meta, Raw, Struct
+
+DateTime = Annotated[str, Meta(pattern=r"^\d{4}(-[01]\d(-[0-3]\d([T ].*)?)?)?$")]
 
 
 class Element(Struct, rename="camel", frozen=True, gc=False):
@@ -31,7 +35,7 @@ class Reference(Element, frozen=True):
 
 
 class Period(Element, frozen=True):
-    start: str = ""
+    start: DateTime = ""
 
 
 class Quantity(Element, frozen=True):
@@ -69,7 +73,7 @@ class Bundle(Element, frozen=True):
 
 class Patient(Element, frozen=True):
     gender: str = ""
-    birth_date: str = ""
+    birth_date: DateTime = ""
 
 
 class Event(Element, frozen=True):
@@ -78,17 +82,23 @@ class Event(Element, frozen=True):
     encounter: Reference = Reference()
 
 
+class Diagnosis(Element, frozen=True):
+    condition: Reference = Reference()
+
+
 class Encounter(Event, frozen=True):
     type: tuple[CodeableConcept, ...] = ()
     period: Period = Period()
     reason_code: tuple[CodeableConcept, ...] = ()
+    reason_reference: tuple[Reference, ...] = ()
+    diagnosis: tuple[Diagnosis, ...] = ()
 
 
 class Condition(Event, frozen=True):
     code: CodeableConcept = CodeableConcept()
     verification_status: CodeableConcept = CodeableConcept()
-    recorded_date: str = ""
-    onset_date_time: str = ""
+    recorded_date: DateTime = ""
+    onset_date_time: DateTime = ""
     onset_period: Period = Period()
 
 
@@ -106,15 +116,15 @@ class Observation(Result, frozen=True):
     subject: Reference = Reference()
     encounter: Reference = Reference()
     category: tuple[CodeableConcept, ...] = ()
-    effective_date_time: str = ""
+    effective_date_time: DateTime = ""
     effective_period: Period = Period()
-    issued: str = ""
+    issued: DateTime = ""
     component: tuple[Result, ...] = ()
 
 
 class Procedure(Event, frozen=True):
     code: CodeableConcept = CodeableConcept()
-    performed_date_time: str = ""
+    performed_date_time: DateTime = ""
     performed_period: Period = Period()
 
 
@@ -127,13 +137,13 @@ class MedicationUse(Event, frozen=True):
 
     medication_codeable_concept: CodeableConcept = CodeableConcept()
     medication_reference: Reference = Reference()
-    authored_on: str = ""
-    effective_date_time: str = ""
+    authored_on: DateTime = ""
+    effective_date_time: DateTime = ""
     effective_period: Period = Period()
 
 
 class DocumentReference(Event, frozen=True):
     doc_status: str = ""
-    date: str = ""
+    date: DateTime = ""
     content: tuple[Content, ...] = ()
     context: Context = Context()

@@ -35,7 +35,8 @@ _RANKS = {system: rank for rank, system in enumerate(dict.fromkeys(SYSTEMS.value
 
 
 class Row(NamedTuple):
-    """An entry, or a patient (``date`` is the birth, ``text`` the gender), or a drug's name."""
+    """An entry; or a Patient (``date`` is the birth, ``text`` the gender), a Medication's name,
+    or the citation of a condition by an encounter."""
 
     type: str
     note_id: str = ""
@@ -56,7 +57,9 @@ def rows(resource_types: Collection[str], jsons: Sequence[Json]) -> list[Row]:
     found: list[Row] = []
     for file, line, json in jsons:
         try:
-            found += _unpacked(json, resource_types, _decode(r4.Header, json), {})
+            listed = _decode(list[msgspec.Raw], json) if json[:80].lstrip()[:1] == b"[" else [json]
+            for resource in listed:
+                found += _unpacked(resource, resource_types, _decode(r4.Header, resource), {})
         except (ValueError, LookupError, RecursionError) as error:
             cause = error if isinstance(error, msgspec.DecodeError) else "it cannot be decoded"
             message = f"this is not a valid FHIR R4 resource ({cause}). Export it again."
@@ -87,8 +90,8 @@ def _unpacked(
         resource = _decode(shape, json)
         own = header.id or hashlib.sha256(json).hexdigest()[:32]
         yield from read(resource, _base(header.resource_type, own, resource, ids), ids)
-    elif not header.resource_type:
-        raise msgspec.DecodeError("it has no resourceType")
+    elif not re.fullmatch("([A-Z][a-z]+)+", header.resource_type):
+        raise msgspec.DecodeError("its resourceType is missing or misspelt")
 
 
 def _identified(entry: r4.BundleEntry) -> r4.Header:
@@ -140,6 +143,8 @@ def _encounter(encounter: r4.Encounter, row: Row, ids: Mapping[str, str]) -> Ite
     yield row._replace(type="encounter", date=start, text=" ".join(t.name for t in encounter.type))
     for number, reason in enumerate(() if row.aside else encounter.reason_code):
         yield _coded(row._replace(note_id=f"{row.note_id}/{number}"), "complaint", reason, start)
+    for cited in (*encounter.reason_reference, *(entry.condition for entry in encounter.diagnosis)):
+        yield row._replace(type="citation", note_id=f"Condition/{_id(cited.reference, ids)}")
 
 
 def _condition(condition: r4.Condition, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:

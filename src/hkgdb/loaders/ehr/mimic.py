@@ -1,5 +1,6 @@
 """MIMIC-IV-ED, whose visits are ED stays, and MIMIC-IV, whose visits are admissions."""
 
+import logging
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from hkgdb.loaders.numbers import parse_numbers
 from hkgdb.loaders.records.icd import VERSIONS
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import Table
+
+log = logging.getLogger(__name__)
 
 TERMS = (
     "MIMIC-IV, MIT Laboratory for Computational Physiology, from PhysioNet. The demos are under "
@@ -71,12 +74,17 @@ _VITALS = {
     "dbp": "diastolic blood pressure",
 }
 
-ED_TABLES = ("edstays", "patients", *(part.table for part in _ED))
-HOSPITAL_TABLES = (
-    "admissions",
-    "patients",
-    *filter(None, (t for p in _HOSPITAL for t in (p.table, p.titles))),
-)
+
+def _tables(visits: str, parts: Sequence[Part]) -> dict[str, str]:
+    """Each table, with the type of its first part."""
+    types = {
+        name: part.type for part in reversed(parts) for name in (part.table, part.titles) if name
+    }
+    return {visits: "encounter", "patients": "encounter"} | types
+
+
+ED_TABLES, HOSPITAL_TABLES = _tables("edstays", _ED), _tables("admissions", _HOSPITAL)
+NOTE_DETAIL_TABLES = ("discharge_detail", "radiology_detail")
 
 
 def stay_entries(request: Request, types: Collection[str]) -> Iterator[pd.DataFrame]:
@@ -98,7 +106,9 @@ class _Hospital:
         self._visits = pd.concat(
             (_visits(t, name, key, start, about) for t in read), ignore_index=True
         )
-        self._patients = Patients([*_patients(tables), self._visits])
+        if not (patients := list(_patients(tables))):
+            log.info("MIMIC keeps ages in hosp/patients. Give that file too, to have them.")
+        self._patients = Patients([*patients, self._visits])
         self._starts = self._visits.drop_duplicates("visit_id").set_index("visit_id")["date"]
         self._by_admission = indexed((keys(t, "hadm_id"), keys(t, key)) for t in read)
 

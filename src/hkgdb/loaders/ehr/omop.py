@@ -10,6 +10,7 @@ from hkgdb.loaders.ehr.entries import FINDING_SYSTEMS, RECORD_TYPES, findings, w
 from hkgdb.loaders.ehr.patients import Patients
 from hkgdb.loaders.ehr.table_set import TableSet, indexed, keys, lookup
 from hkgdb.loaders.numbers import parse_numbers
+from hkgdb.loaders.records.digits import plain_digits
 from hkgdb.loaders.records.icd import ICD9, ICD10
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import SEXES, Table
@@ -33,7 +34,9 @@ DOMAINS = (
     Domain("measurement", "lab", "measurement", "measurement_date"),
     Domain("procedure_occurrence", "procedure", "procedure", "procedure_date"),
 )
-TABLES = ("person", "concept", "note", *(domain.table for domain in DOMAINS))
+TABLES = {"person": "encounter", "concept": "diagnosis", "note": NOTE} | {
+    domain.table: domain.type for domain in DOMAINS
+}
 
 _SYSTEMS = {"icd9cm": "icd9", "icd10cm": "icd10", "icd10gm": "icd10", "cim10": "icd10"}
 _SEXES = {"8532": "female", "8507": "male"}
@@ -71,6 +74,7 @@ def _persons(tables: TableSet) -> Iterator[pd.DataFrame]:
     optional += ["race_source_value", "ethnicity_source_value"]
     for table in tables.read("person", ["person_id", "year_of_birth"], optional):
         parts = {unit: table.numbers(f"{unit}_of_birth") for unit in ("year", "month", "day")}
+        table.refuse(parts["year"] % 1 > 0, "year_of_birth is not a year. Write it like 1980.")
         birth = pd.DataFrame(parts).replace(0, 1).fillna({"month": 1, "day": 1})
         stated = table.frame["gender_source_value"].str.lower().map(SEXES)
         yield pd.DataFrame(
@@ -110,6 +114,7 @@ def _described(table: Table, column: str, concepts: pd.Series) -> tuple[pd.Serie
 
 def _common(table: Table, name: str, type: str, date: str) -> pd.DataFrame:
     table.filled(f"{name}_id")
+    table.filled("person_id")
     return pd.DataFrame(
         {
             "note_id": f"{name}/" + keys(table, f"{name}_id"),
@@ -153,7 +158,8 @@ def _clinical(table: Table, domain: Domain, concepts: pd.Series) -> pd.DataFrame
 
 def _codes_by_shape(values: pd.Series, trust_plain: pd.Series) -> pd.Series:
     """A source value as a code. Without a dot, an ICD shape is also that of billing codes."""
-    values = values.str.upper()
+    digits = plain_digits(values)
+    values = digits.where(digits.str.fullmatch("[0-9]{6,18}"), values.str.upper())
     dotted = values.str.contains(".", regex=False) | trust_plain
     systems = pd.Series(index=values.index, dtype="str").case_when(
         [

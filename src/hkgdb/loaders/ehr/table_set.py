@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 import pandas as pd
 
 from hkgdb.loaders.grids.grid import Source, format_suffix
 from hkgdb.loaders.records.columns import optional_ids
+from hkgdb.loaders.records.digits import plain_digits
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import iter_tables
 
@@ -19,7 +21,7 @@ def table_name(file: Source, names: Collection[str]) -> str | None:
     """``person`` for ``PERSON.csv``, ``cdm.person_001.csv.gz`` and ``person/part-0.parquet``."""
     name = file.name.lower()
     if re.match(r"part[-_]|data_|\d+\.parquet", name):
-        name = file.parent.name.lower()
+        name = PurePath(str(file)).parent.name.lower()
     stems = (re.sub(r"[-_]\d+$", "", stem) for stem in name.split("."))
     found = next((stem for stem in stems if stem in names), None)
     return found if found and format_suffix(file) in _SUFFIXES else None
@@ -45,8 +47,8 @@ class TableSet:
 
 
 def keys(table: Table, column: str) -> pd.Series:
-    """Whole-number ids as text. An export through floats writes 21 as ``21.0``."""
-    return optional_ids(table.frame[column].str.removesuffix(".0"))
+    """A column of whole-number ids, as text."""
+    return optional_ids(plain_digits(table.frame[column]))
 
 
 def lookup(keys: pd.Series, known: pd.Series) -> pd.Series:

@@ -1,7 +1,7 @@
 """The columns of plain tables: their usual names, the user's own, and the details they hold."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ Header = Sequence[str]
 
 DETAIL_COLUMNS = ("patient_id", "date", "age", "sex")
 _VISIT_IDS = ("visit_id", "encounter_id", "stay_id", "hadm_id", "csn", "visit_occurrence_id")
+_TOTALS = ("total", "totals", "grand total")
 _NO_ID = ("", "NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N")
 
 USUAL_NAMES: Mapping[str, Sequence[str]] = {
@@ -71,7 +72,21 @@ class Columns:
                 message = f"no column named {self.own[name]!r}. Check --column {name}=..."
                 raise InputError.at(str(file), None, message)
         aliases = {name: (*self.spellings(name), name) for name in (*required, *optional)}
-        return iter_tables(file, required, optional, aliases=aliases, others=others)
+        return map(
+            _with_plain_ids, iter_tables(file, required, optional, aliases=aliases, others=others)
+        )
+
+
+def _with_plain_ids(table: Table) -> Table:
+    """Without a spreadsheet's row of totals, or the ``.0`` of ids that went through floats."""
+    frame = table.frame
+    for name in filter(table.__contains__, ("record_id", "note_id", "visit_id", "patient_id")):
+        if len(frame) and frame[name].iloc[-1].lower().rstrip(":") in _TOTALS:
+            frame = frame.iloc[:-1]
+        ids = frame[name]
+        if ids.str.endswith(".0").any() and ids.str.fullmatch(r"([0-9]+\.0)?").all():
+            frame = frame.assign(**{name: ids.str.removesuffix(".0")})
+    return replace(table, frame=frame)
 
 
 def table_details(table: Table) -> pd.DataFrame:

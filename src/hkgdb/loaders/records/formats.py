@@ -1,12 +1,12 @@
 """The formats of records, by name."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from hkgdb.loaders.ehr import fhir, mimic, omop
-from hkgdb.loaders.ehr.entries import EntryReader, entry_batches, entry_documents
+from hkgdb.loaders.ehr.entries import RECORD_TYPES, EntryReader, entry_batches, entry_documents
 from hkgdb.loaders.public_sources import NHAMCS_TERMS
 from hkgdb.loaders.records import mentions, nhamcs, notes, text_files, visits, wide
 from hkgdb.loaders.records.batch import Batch
@@ -18,19 +18,30 @@ from hkgdb.loaders.records.request import Request
 class Format:
     """How to read a format, and how to know it: by its header, or by the names of its tables.
 
-    The first of ``tables`` marks the format. Files with ``standard_names`` name no patient.
+    The first of ``tables`` marks the format; ``document_tables`` add nothing to records.
+    Files with ``standard_names`` name no patient.
     """
 
     batches: Callable[[Request], Iterator[Batch]]
     documents: Callable[[Request, bool], Iterator[pd.DataFrame]] | None = None
     find_header: Callable[[Sequence[Header], Columns], Header | None] | None = None
     tables: Sequence[str] = ()
+    document_tables: Sequence[str] = ()
     standard_names: bool = False
     terms: str | None = None
 
 
-def _system(read: EntryReader, tables: Sequence[str] = (), terms: str | None = None) -> Format:
-    return Format(entry_batches(read), entry_documents(read), None, tables, bool(tables), terms)
+def _system(read: EntryReader, tables: Mapping[str, str], terms: str | None = None) -> Format:
+    """``tables`` gives the type of entry that each table serves."""
+    unread = [name for name, type in tables.items() if type not in RECORD_TYPES]
+    return Format(
+        entry_batches(read),
+        entry_documents(read),
+        tables=list(tables),
+        document_tables=unread,
+        standard_names=bool(tables),
+        terms=terms,
+    )
 
 
 # In the order in which recognition tries them.
@@ -38,7 +49,7 @@ FORMATS = {
     "omop": _system(omop.entries, omop.TABLES),
     "mimic-ed": _system(mimic.stay_entries, mimic.ED_TABLES, mimic.TERMS),
     "mimic-iv": _system(mimic.admission_entries, mimic.HOSPITAL_TABLES, mimic.TERMS),
-    "fhir": _system(fhir.entries),
+    "fhir": _system(fhir.entries, {}),
     "nhamcs": Format(
         nhamcs.batches, find_header=nhamcs.find_header, standard_names=True, terms=NHAMCS_TERMS
     ),

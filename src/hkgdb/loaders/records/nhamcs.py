@@ -12,11 +12,13 @@ from hkgdb.core.parallel import map_tasks
 from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.columns import Columns, Header
+from hkgdb.loaders.records.digits import plain_digits
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import iter_tables
 
 SAS_SUFFIX = ".sas7bdat"
+MAX_SAS_BYTES = 1 << 30
 LAST_ICD9_YEAR = 2015
 
 # The ICD-10-CM category of each box. Those for any cancer, any substance abuse, and a past stroke
@@ -63,11 +65,12 @@ def batches(request: Request) -> Iterator[Batch]:
 
 def _batch(boxes: Sequence[str], table: Table) -> Batch:
     year, hospital, patient = (_whole_numbers(table, name) for name in _KEY)
+    table.refuse(~year.between(1992, 2100), "YEAR must be a year of the survey, like 2021.")
     rows = _details(table, year).assign(
         record_id=year.astype("str") + "-" + hospital.astype("str") + "-" + patient.astype("str")
     )
-    reasons = pd.concat(table.frame[name] for name in _REASONS if name in table)
-    reasons = reasons[reasons.str.match(r"[1-8]\d")].str.removesuffix(".0")
+    reasons = pd.concat(plain_digits(table.frame[name]) for name in _REASONS if name in table)
+    reasons = reasons[reasons.str.match(r"[1-8]\d")]
     complaints = reasons.str.match("[12]")
     diagnoses, set_aside = _diagnoses(table, year)
     set_aside["reasons for visit that name no symptom or disease"] = int((~complaints).sum())
@@ -121,7 +124,11 @@ def _diagnoses(table: Table, year: pd.Series) -> tuple[pd.Series, dict[str, int]
 
 def _sas_tables(file: Source, required: Sequence[str], optional: Sequence[str]) -> Iterator[Table]:
     with decompressed(file) as stream:
-        content = io.BytesIO(stream.read())
+        content = io.BytesIO(stream.read(MAX_SAS_BYTES))
+        if stream.read(1):
+            raise InputError.at(
+                str(file), None, "this is over 1 GB. Give one year of NHAMCS per file."
+            )
     try:
         with pd.read_sas(content, format="sas7bdat", encoding=None, chunksize=4096) as chunks:
             wanted = {*required, *optional}

@@ -8,13 +8,14 @@ from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
 from hkgdb.core.provenance import DatasetProvenance, SourceFile
 from hkgdb.core.records import Records
-from hkgdb.loaders.ehr.entries import visit_ids
+from hkgdb.loaders.ehr.table_set import table_name
 from hkgdb.loaders.records.assembly import Assembled, Assembly
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.files import source_files
 from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.mapping import Mapper, Tally
 from hkgdb.loaders.records.request import Request
+from hkgdb.loaders.records.row_ids import visit_ids
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 NOTE_FORMATS = ("notes", "text")
@@ -50,7 +51,8 @@ def sources(request: Request) -> list[SourceFile]:
     few_tables = (
         format.find_header and request.chosen_singly and len(request.files) <= MAX_NAMED_FILES
     )
-    return source_files(request.files, named=format.standard_names or bool(few_tables))
+    read = [file for file in request.files if not table_name(file, format.document_tables)]
+    return source_files(read, named=format.standard_names or bool(few_tables))
 
 
 def _batches(requests: Sequence[Request], unit: str) -> Iterator[Batch]:

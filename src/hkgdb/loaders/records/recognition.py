@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from hkgdb.core.errors import InputError, NotFoundError
-from hkgdb.loaders.ehr import fhir
+from hkgdb.loaders.ehr import fhir, mimic
 from hkgdb.loaders.ehr.table_set import table_name
 from hkgdb.loaders.grids.grid import Source, format_suffix
 from hkgdb.loaders.records import nhamcs, text_files
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 Sorted = dict[str, list[Source]]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".parquet", ".pq", *WORKBOOK_SUFFIXES)
+_EMPTY = "the file is empty. Check how it was exported."
 _UNKNOWN = (
     "the format is not clear. A table needs one of these headers: record_id, kind, concept "
     "(mentions); note_id, text (notes); record_id with icd or chief_complaint (visits); columns "
@@ -41,13 +42,15 @@ def recognise(
     found = _system(format, [*singles, *(file for files in contents.values() for file in files)])
     used = {str(file) for files in found.values() for file in files}
     sorter = _Sorter(format, table_format, options.columns)
-    for path, files in contents.items():
-        if used.isdisjoint(map(str, files)):
-            found = _joined(found, sorter.in_folder(str(path), files))
-    if used.isdisjoint(map(str, singles)):
-        found = _joined(found, sorter.singly(singles))
-    elif rest := [str(file) for file in singles if str(file) not in used]:
-        log.info("%d of the files given are not tables that %s reads.", len(rest), *found)
+    for path, files in [*contents.items(), (None, singles)]:
+        unread = sum(str(file) not in used for file in files)
+        if unread == len(files) and not (format and used):
+            more = sorter.singly(files) if path is None else sorter.in_folder(str(path), files)
+            found = _joined(found, more)
+        elif unread and (path is None or unread == len(files)):
+            log.info(
+                "%d of the files given are not tables that %s reads.", unread, next(iter(found))
+            )
     root = os.path.commonpath([(p if is_container(p) else p.parent).absolute() for p in given])
     return [Request(name, files, root, options, not contents) for name, files in found.items()]
 
@@ -96,14 +99,21 @@ class _Sorter:
         if not unknown:
             return found
         if not self._table_format:
-            raise InputError.at(str(unknown[0]), None, _UNKNOWN)
+            is_empty = not any("".join(row).strip() for row in headers(unknown[0]))
+            raise InputError.at(str(unknown[0]), None, _EMPTY if is_empty else _UNKNOWN)
         return _joined(found, {self._table_format: unknown})
 
     def in_folder(self, folder: str, files: Sequence[Source]) -> Sorted:
         """The files of a folder, which may hold code lists and documentation as well."""
         readable = (*_TABLE_SUFFIXES, nhamcs.SAS_SUFFIX, *fhir.SUFFIXES, *text_files.SUFFIXES)
         suffixes = {"text": text_files.SUFFIXES, "fhir": fhir.SUFFIXES}.get(self._format or "")
-        candidates = [file for file in files if format_suffix(file) in (suffixes or readable)]
+        candidates = [
+            file
+            for file in files
+            if format_suffix(file) in (suffixes or readable)
+            and not table_name(file, mimic.NOTE_DETAIL_TABLES)
+        ]
+        unknown: list[Source]
         if self._format and suffixes:
             found, unknown = {self._format: candidates} if candidates else {}, []
         else:

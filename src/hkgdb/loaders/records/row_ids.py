@@ -1,4 +1,4 @@
-"""Ids for the records of a table that may have none."""
+"""Ids for rows that have none, made so that reading them again adds no records."""
 
 import hashlib
 from collections.abc import Callable
@@ -6,21 +6,35 @@ from functools import cache
 
 import pandas as pd
 
+from hkgdb.core.records import DETAILS
 from hkgdb.loaders.grids.grid import Source, decompressed
+from hkgdb.loaders.records.columns import table_details
 from hkgdb.loaders.table import Table
 
 
-def record_ids(file: Source) -> Callable[[Table], pd.Series]:
-    """Gives ``record_id``, or else the file's digest and row: a copy of it adds no records."""
+def visit_ids(rows: pd.DataFrame, own_ids: pd.Series) -> pd.Series:
+    """What names no visit joins the patient's other such rows of that day, or else stands alone."""
+    rows = rows.reindex(columns=["record_id", "patient_id", "date"])
+    ids = rows["record_id"].astype("str")
+    if not ids.hasnans:
+        return ids
+    days = rows["date"].astype(DETAILS["date"]).astype("date32[pyarrow]").astype("str")
+    return ids.fillna(rows["patient_id"].astype("str") + "@" + days).fillna("#" + own_ids)
+
+
+def identified_rows(file: Source) -> Callable[[Table], pd.DataFrame]:
+    """Gives each batch's details with a ``record_id``; in the last resort, digest and row."""
 
     @cache
     def digest() -> str:
         with decompressed(file) as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()[:12]  # type: ignore[arg-type]
+            return hashlib.file_digest(content, "sha256").hexdigest()[:12]  # type: ignore[call-overload]
 
-    def ids(table: Table) -> pd.Series:
+    def rows(table: Table) -> pd.DataFrame:
+        details = table_details(table)
         if "record_id" in table:
-            return table.filled("record_id")
-        return f"{digest()}-" + table.frame.index.to_series().astype("str")
+            return details.assign(record_id=table.filled("record_id"))
+        numbered = f"{digest()}-" + table.frame.index.to_series().astype("str")
+        return details.assign(record_id=visit_ids(details, numbered))
 
-    return ids
+    return rows

@@ -104,4 +104,5 @@ def _own_concepts(entries: Counter[str]) -> list[OwnConcept]:
     counts, spellings = Counter[str](), dict[str, str]()
     for entry, count in entries.items():
         counts[spellings.setdefault(name_key(entry), entry)] += count
-    return [OwnConcept(*entry.split(":", 1), count=count) for entry, count in counts.most_common()]
+    parts = ((entry.partition(":"), count) for entry, count in counts.most_common())
+    return [OwnConcept(kind, name, count) for (kind, _, name), count in parts]

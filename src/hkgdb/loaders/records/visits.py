@@ -6,10 +6,10 @@ import pandas as pd
 
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header, table_details
+from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header
 from hkgdb.loaders.records.icd import code_columns, icd_codes
 from hkgdb.loaders.records.request import Request
-from hkgdb.loaders.records.row_ids import record_ids
+from hkgdb.loaders.records.row_ids import identified_rows
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import headers
 
@@ -41,9 +41,9 @@ def batches(request: Request) -> Iterator[Batch]:
         codes = code_columns(header, columns)
         optional = ("record_id", *DETAIL_COLUMNS, *_TEXTS, "icd_version")
         required = [name for name in optional if columns.found(header, name)]
-        ids = record_ids(file)
+        identified = identified_rows(file)
         for table in columns.tables(file, [*required, *codes], optional):
-            rows = table_details(table).assign(record_id=ids(table), **_text(table))
+            rows = identified(table).assign(**_text(table))
             yield coded_batch(table, rows, codes)
 
 

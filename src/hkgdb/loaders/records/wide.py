@@ -10,10 +10,10 @@ import pandas as pd
 from hkgdb.core.concepts import KINDS
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header, table_details
+from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header
 from hkgdb.loaders.records.icd import ICD9, ICD10, code_columns, icd_codes
 from hkgdb.loaders.records.request import Request
-from hkgdb.loaders.records.row_ids import record_ids
+from hkgdb.loaders.records.row_ids import identified_rows
 from hkgdb.loaders.table import MISSING, Table
 from hkgdb.loaders.tables import column_key, headers
 from hkgdb.vocabulary.current import current_vocabulary
@@ -52,10 +52,10 @@ def batches(request: Request) -> Iterator[Batch]:
             raise InputError.at(str(file), None, message)
         label = _disease_column(header, columns)
         marked = _marked(header, top[top.index(header) + 1 :])
-        ids, concepts = record_ids(file), None
+        identified, concepts = identified_rows(file), None
         for table in columns.tables(file, [*marked[:2], *label], _OWN_COLUMNS, others=True):
             concepts = concepts or _concept_columns(table, label)
-            yield _batch(table, table_details(table).assign(record_id=ids(table)), concepts, label)
+            yield _batch(table, identified(table), concepts, label)
 
 
 def _batch(
