@@ -52,6 +52,10 @@ def test_a_mention_counts_only_as_it_is_asked_for(request_text, patient):
     assert found(request_text, ASTHMA) == [patient]
 
 
+def test_a_word_that_denies_a_concept_does_not_find_it():
+    assert found("afebrile", {"cool": "Afebrile today.", "hot": "Fever today."}) == ["cool"]
+
+
 def test_synonyms_and_other_forms_of_words_match():
     records = {"synonym": "Reports dyspnea.", "short": "SOB on stairs.", "form": "She limped."}
     assert set(found("shortness of breath, limping", records)) == set(records)

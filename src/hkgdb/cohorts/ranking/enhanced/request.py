@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.matching import plain_words
-from hkgdb.cohorts.index.postings import AFFIRMED, CAPITALS, NEGATED, token_states
+from hkgdb.cohorts.index.postings import AFFIRMED, CAPITALS, FAMILY, NEGATED, token_states
 from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.index.tokens import number_terms, tokenize
 from hkgdb.cohorts.ranking.enhanced.knowledge import Knowledge
 from hkgdb.cohorts.ranking.enhanced.wording import stem, word_weight
+from hkgdb.text.assertions import Assertion
 from hkgdb.vocabulary.concept import Concept
 
 CONCEPT_WEIGHT = 0.3
@@ -70,7 +72,7 @@ def read_request(text: str, knowledge: Knowledge) -> list[Part]:
 def _own_parts(text: str, knowledge: Knowledge) -> Iterator[Part]:
     """A part per stem and per concept. A word of a concept is also met by its synonyms."""
     words = list(_words(text, knowledge))
-    speaks = any(weight for _, weight, _, _ in words)
+    speaks = any(weight or concepts for _, weight, _, concepts in words)
     parts: dict[tuple[str, int], Part] = {}
     for word, weight, state, concepts in words:
         if weight or not speaks:
@@ -103,18 +105,31 @@ def _words(
     for exclusion in _EXCLUSION.finditer(text):
         inside = slice(*np.searchsorted(starts, exclusion.span()))
         skipped[inside], states[inside] = states[inside] >= NEGATED, NEGATED
-    named: dict[int, tuple[Concept, ...]] = defaultdict(tuple)
-    mentions = extractor.mentions([text])
-    for start, end, number in zip(mentions.start, mentions.end, mentions.concept, strict=True):
-        first, stop = np.searchsorted(ends, start, "right"), np.searchsorted(starts, end)
-        if first < stop:  # A concept is denied only as a whole: "no appetite" is a symptom.
-            states[first:stop] = states[first:stop].min()
-        for token in range(first, stop):
-            named[token] += (knowledge.concepts[extractor.concepts[number]],)
+    named = _named(text, knowledge, starts, ends, states)
     for token, term in enumerate(terms.take(numbers).to_pylist()):
         state = AFFIRMED if states[token] == CAPITALS else int(states[token])
         for word in () if skipped[token] else plain_words(term):
             yield word, word_weight(word), state, named[token]
+
+
+def _named(
+    text: str,
+    knowledge: Knowledge,
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    states: NDArray[np.uint8],
+) -> dict[int, tuple[Concept, ...]]:
+    """The concepts that each token helps to name. Their tokens are brought into one state."""
+    named: dict[int, tuple[Concept, ...]] = defaultdict(tuple)
+    for _, start, end, number, assertion in zip(*knowledge.extractor.mentions([text]), strict=True):
+        tokens = range(np.searchsorted(ends, start, "right"), np.searchsorted(starts, end))
+        # A concept is denied only as a whole: "no appetite" is a symptom.
+        states[tokens] = state = states[tokens].min(initial=FAMILY)
+        # A word such as "afebrile" is sought as it stands, and not as the concept that it denies.
+        if assertion != Assertion.NEGATED or state >= NEGATED:
+            for token in tokens:
+                named[token] += (knowledge.concepts[knowledge.extractor.concepts[number]],)
+    return named
 
 
 def _related_parts(parts: list[Part], knowledge: Knowledge) -> Iterator[Part]:
