@@ -4,7 +4,6 @@ Every method sees the symptoms, age bracket and sex, and is tested on the visits
 have a symptom and a disease. The peers are trained on such visits alone, which suits them best.
 """
 
-import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
@@ -35,7 +34,7 @@ def main() -> None:
     train, test = train.take(cases(train)), test.take(cases(test))
     rows, diseases = train.diseases.tocoo().coords
     for peer in (LogisticRegression(max_iter=300), BernoulliNB()):
-        each = OneVsRestClassifier(peer).fit(inputs(train), train.diseases.astype(np.int8))
+        each = OneVsRestClassifier(peer).fit(inputs(train), train.diseases.toarray())
         joint = peer.fit(inputs(train)[rows], diseases)
         for form, model in (("one per disease", each), ("multiclass", joint)):
             accuracy = top_accuracy(model.predict_proba(inputs(test)), trial.actual)
