@@ -94,7 +94,13 @@ ANSWERS = {
         ("cough", FLU, 0.6, 0.4),
         ("rash", FLU, 0.1, 0),
     ],
-    "comorbidities": [("asthma",), ("gout",)],
+    "comorbidities": [("gout", 5.0, None, None, None), ("asthma", 3.0, None, None, None)],
+    "certainty": [
+        ("fever", 0.8, 0.75, 0.85, 0.01, None),
+        ("cough", 0.6, 0.55, 0.65, 0.01, None),
+        ("rash", 0.1, 0.05, 0.15, 0.01, "age"),
+    ],
+    "explained_edges": [(FLU, "rash", 0.1, "age")],
     "terms": [
         ("MONDO:1", "MONDO:1's name", "skos:exactMatch", "semapv:LexicalMatching", ["MONDO:8"])
     ],
@@ -143,11 +149,19 @@ def learned_graph():
     dataset = DatasetProvenance(
         name="ed", format="mentions", files=(SourceFile("visits.csv", "ab12"),), terms="public"
     )
+    edges = pd.DataFrame(LEARNED, columns=["disease", "symptom", "importance", "cooccurrences"])
     graph = graph_of(
         "noisy_or_ed",
-        pd.DataFrame(LEARNED, columns=["disease", "symptom", "importance", "cooccurrences"]),
+        edges.assign(
+            ci_low=edges.importance - 0.05,
+            ci_high=edges.importance + 0.05,
+            q_value=0.01,
+            explained_by=edges.symptom.map({"rash": "age"}),
+        ),
         provenance=Provenance(dataset=dataset, records=900, model="noisy_or", seed=7),
-        comorbidities=pd.DataFrame({"disease": [FLU, "gout"], "other": ["asthma", FLU]}),
+        comorbidities=pd.DataFrame(
+            {"disease": [FLU, "gout"], "other": ["asthma", FLU], "odds_ratio": [3.0, 5.0]}
+        ),
         links=links_of(
             ("disease", FLU, "MONDO:1"),
             ("disease", "asthma", "MONDO:2"),

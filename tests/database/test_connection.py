@@ -22,6 +22,10 @@ def test_a_transaction_is_all_or_nothing(neo4j):
     with neo4j.transaction() as tx:
         tx.run("CREATE ()")
         tx.rollback()
+    with neo4j.transaction(read_only=True) as tx:
+        with pytest.raises(hkgdb.DatabaseError, match="read-only"):
+            tx.run("CREATE ()")
+        tx.rollback()
     assert neo4j.read(COUNT) == [{"n": 0}]
     with neo4j.transaction() as tx:
         tx.run("CREATE ()")

@@ -1,5 +1,6 @@
 """A connection to Neo4j. The driver is imported late: it brings in pandas, which takes a while."""
 
+from asyncio import CancelledError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -22,11 +23,13 @@ CONNECT_SECONDS = 5
 class Transaction:
     """Statements that take effect together or not at all."""
 
-    def __init__(self, transaction: "neo4j.Transaction") -> None:
+    def __init__(self, transaction: "neo4j.Transaction", address: Address) -> None:
         self._transaction = transaction
+        self._address = address
 
     def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
-        return _rows(self._transaction.run(cypher, parameters))
+        with explaining(self._address):
+            return _rows(self._transaction.run(cypher, parameters))
 
     def rollback(self) -> None:
         """Undo the statements so far and end the transaction."""
@@ -58,8 +61,11 @@ class Database:
     @contextmanager
     def transaction(self, *, read_only: bool = False) -> Iterator[Transaction]:
         """A transaction that commits if the block ends well."""
-        with self.session(read_only=read_only) as session, session.begin_transaction() as begun:
-            yield Transaction(begun)
+        with self.session(read_only=read_only) as session:
+            begun = session.begin_transaction()
+            yield Transaction(begun, self.address)
+            if not begun.closed():
+                begun.commit()
 
     @contextmanager
     def session(self, *, read_only: bool = False) -> Iterator["neo4j.Session"]:
@@ -73,7 +79,13 @@ class Database:
                 bookmark_manager=self.driver.execute_query_bookmark_manager,
             ) as session,
         ):
-            yield session
+            try:
+                yield session
+            except KeyboardInterrupt:
+                # Closing would wait for the statement to finish. A cancelled session drops its
+                # connection instead, and the server then ends the transaction.
+                session.__exit__(CancelledError, None, None)
+                raise
 
 
 def available() -> bool:

@@ -1,7 +1,7 @@
-// Which diseases does a graph list as occurring with this one?
+// Which diseases occur together with this one more often than chance?
 // $disease: a disease
 // $graph = "noisy_or_ed": a loaded graph
-MATCH (a:Hkgdb)-[e:OCCURS_WITH {graph: $graph}]->(b) USING INDEX e:OCCURS_WITH(graph)
-WHERE $disease IN [a.id, b.id]
-RETURN DISTINCT CASE a.id WHEN $disease THEN b.name ELSE a.name END AS disease
-ORDER BY disease
+MATCH (:Hkgdb {id: $disease})-[e:OCCURS_WITH {graph: $graph}]-(other)
+RETURN other.name AS disease, e.odds_ratio AS odds_ratio, e.ci_low AS ci_low, e.ci_high AS ci_high,
+       e.cooccurrences AS cooccurrences
+ORDER BY odds_ratio DESC, disease

@@ -2,7 +2,7 @@
 // $disease: a disease
 // $graph = "noisy_or_ed": a loaded graph
 // $reference = "starter": a loaded reference (starter is model-labelled)
-// $drawn = 10: the most edges to draw from each graph or disease
+// $drawn = 8: the most edges to draw from each graph or disease
 MATCH (d:Hkgdb {id: $disease})-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
 WHERE e.graph IN [$graph, $reference]
 // A symptom that either graph puts at the top is drawn with its edges from both.

@@ -2,7 +2,7 @@
 // $disease: a disease
 // $other_disease: a second disease
 // $graph = "noisy_or_ed": a loaded graph
-// $drawn = 10: the most edges to draw from each graph or disease
+// $drawn = 8: the most edges to draw from each graph or disease
 MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
 USING INDEX d:Hkgdb(id)
 WHERE d.id IN [$disease, $other_disease] AND e.rank <= $drawn
