@@ -61,8 +61,9 @@ def read_medcat(path: Path) -> pd.DataFrame:
         for document in project["documents"]:
             for mention in document["annotations"]:
                 labels = mention["meta_anns"]
-                for label in labels.values() if isinstance(labels, dict) else labels:
-                    other = label["value"] == "Other"
+                if labels and not mention["killed"]:
+                    first = labels["Status"] if isinstance(labels, dict) else labels[0]
+                    other = first["value"] == "Other"
                     rows.append((document["text"], mention["start"], mention["end"], other))
     return pd.DataFrame(rows, columns=["text", "start", "end", "other"])
 

@@ -9,6 +9,9 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +19,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.timing import compare, process_cost, seconds
+from benchmarks.timing import compare, process_cost
 from hkgdb.loaders.terms import read_terms
 from hkgdb.text.extractor import Extractor
 
 PEERS = ("negspacy", "medspacy")
 SAMPLE_STEP = 8
-SIZES = (1_000, 100_000, 1_000_000)
+SIZES = (100_000, 1_000_000)
 
 
 def ask_peer(python: Path, peer: str, job: dict) -> dict | list:
@@ -35,13 +38,14 @@ def ask_peer(python: Path, peer: str, job: dict) -> dict | list:
 
 
 def one_core(texts: list[str], terms: Path, peers: Path | None) -> None:
-    """Each tool starts from Python strings, with its terms and rules already loaded."""
+    """Processor time. Each tool starts from Python strings, with its terms and rules already loaded."""
     listed = read_terms(terms)
     extractor = Extractor(listed)
     sample = texts[::SAMPLE_STEP]
     for notes in (texts, sample):
         mentions = len(extractor.mentions(notes).text)
-        ours = seconds(lambda notes=notes: extractor.mentions(notes), runs=5)
+        runs = timeit.repeat(partial(extractor.mentions, notes), timer=time.process_time, number=1)
+        ours = np.median(runs)
         _print_speed("hkgdb", notes, ours, mentions)
     for peer in PEERS if peers else ():
         theirs = ask_peer(peers, peer, {"terms": [term.text for term in listed], "texts": sample})

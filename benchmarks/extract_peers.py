@@ -45,9 +45,9 @@ def labels(peer, entity):
 def timed(peer, terms, texts):
     nlp = pipeline(peer, terms)
     list(nlp.pipe(texts[:5]))
-    start = time.perf_counter()
+    start = time.process_time()
     found = [labels(peer, entity) for doc in nlp.pipe(texts) for entity in doc.ents]
-    return {"seconds": time.perf_counter() - start, "mentions": len(found)}
+    return {"seconds": time.process_time() - start, "mentions": len(found)}
 
 
 def labelled(peer, spans):

@@ -11,7 +11,7 @@ LONGEST_SCOPE = 150  # Tokens. It keeps the work linear in text without punctuat
 ITEM_WORDS = 4
 
 _NEGATED = int(Scope.NEGATED)
-_SKIP_ASIDES = int(Scope.NEGATED | Scope.HISTORICAL)
+_HISTORICAL = int(Scope.HISTORICAL)
 
 
 @kernel
@@ -35,12 +35,20 @@ def _paint(marks: Marks, first: int, stop: int, scope: int) -> None:
     aside = False
     for at in range(first, stop):
         role = marks[at].role
-        if Role.ASIDE <= role <= Role.WITH and scope & _SKIP_ASIDES:
+        if _is_aside(role, scope):
             aside = True
         elif role == Role.COMMA or role == Role.OR:
             aside = False
         if not aside:
             marks[at].scopes |= scope
+
+
+@kernel
+def _is_aside(role: int, scope: int) -> bool:
+    """The cause of a past event is past too, but "with" may bring in today's complaint."""
+    if role == Role.WITH:
+        return scope == _NEGATED or scope == _HISTORICAL
+    return role == Role.ASIDE and scope == _NEGATED
 
 
 @kernel
@@ -65,7 +73,7 @@ def _scope_end(marks: Marks, cue: int) -> int:
         words += mark.role == Role.WORD and not mark.in_term
         if reach == Reach.ITEM and _leaves_item(marks, at, words):
             return at
-        if at > first and _leaves_list(marks, at, reach, commas, alternatives):
+        if at > first and _leaves_list(marks, cue, at, commas, alternatives):
             return at
         if Role.COMMA <= mark.role <= Role.OR:
             separator, words = at, 0
@@ -95,13 +103,13 @@ def _leaves_item(marks: Marks, at: int, words: int) -> bool:
 
 
 @kernel
-def _leaves_list(marks: Marks, at: int, reach: int, commas: int, alternatives: bool) -> bool:
+def _leaves_list(marks: Marks, cue: int, at: int, commas: int, alternatives: bool) -> bool:
     """Whether the list ends here. One that goes on to an "or" never does."""
-    role, following = marks[at].role, marks[at + 1].role
+    reach, role, following = marks[cue].forward, marks[at].role, marks[at + 1].role
     fresh = following == Role.QUALIFIER or following == Role.DETERMINER
     if reach == Reach.CLAUSE:
         return False
-    if Role.ASIDE <= role <= Role.WITH:
+    if role == Role.WITH or (role == Role.ASIDE and marks[cue].opens != _HISTORICAL):
         doubtful = not commas and not alternatives
     elif role == Role.AND:
         doubtful = fresh or alternatives
