@@ -53,7 +53,7 @@ class Presentation:
 
 
 def describe(graph: Graph, presentation: Presentation) -> Iterator[Resources]:
-    """Metadata, edges, concepts and links, a few thousand subjects at a time."""
+    """Metadata, edges, concepts and links, a thousand subjects at a time."""
     iris = Iris(graph, presentation.base_iri)
     yield from lineage(graph, iris, _metadata(graph, presentation))
     if presentation.view != "direct":
@@ -67,7 +67,7 @@ def describe(graph: Graph, presentation: Presentation) -> Iterator[Resources]:
 
 
 def batches(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """The rows, a few thousand at a time."""
+    """The rows, a thousand at a time."""
     for start in range(0, len(table), ROWS_AT_A_TIME):
         yield table.iloc[start : start + ROWS_AT_A_TIME]
 

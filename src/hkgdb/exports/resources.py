@@ -10,7 +10,7 @@ import pandas as pd
 from hkgdb.core.disclosure import COUNT_COLUMNS
 from hkgdb.core.rdf_terms import COLUMN_PROPERTIES, expanded
 
-ROWS_AT_A_TIME = 2_000
+ROWS_AT_A_TIME = 1_000
 
 
 class Iri(str):
@@ -35,7 +35,8 @@ Cell = Term | tuple[Term, ...] | None
 class Resources:
     """Each property, by CURIE, has a list with a cell per subject, or one cell for them all.
 
-    A tuple holds several values and None holds none. The first property is never empty.
+    A tuple holds several values and None holds none. The first property is never empty, and is
+    ``rdf:type`` where there is one.
     """
 
     subjects: Sequence[Iri]

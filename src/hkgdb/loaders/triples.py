@@ -1,6 +1,7 @@
 """An RDF file in memory, looked up by property and then by subject."""
 
 import gzip
+import re
 import sys
 import zlib
 from codecs import BOM_UTF8
@@ -11,10 +12,18 @@ from typing import Any, BinaryIO, cast
 from urllib.parse import unquote
 
 import msgspec
+import numpy as np
 import pyoxigraph as ox
 
 from hkgdb.core.errors import InputError
 from hkgdb.core.rdf_terms import RDF_SUFFIXES, expanded, plain_suffix
+
+MAX_DEPTH = 64
+
+# Ours can be read as a stream. Saved again with its keys in another order, it is held whole.
+OWN_JSON_LD = b'{"@context": {\n  "biolink"'
+
+_STRINGS = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
 
 _FORMATS = {
     "turtle": ox.RdfFormat.TURTLE,
@@ -82,17 +91,38 @@ def _statements(path: Path) -> Iterator[tuple[str, str, Any]]:
     syntax = _FORMATS[RDF_SUFFIXES[plain_suffix(path)]]
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            stream.seek(len(BOM_UTF8) if stream.read(len(BOM_UTF8)) == BOM_UTF8 else 0)
-            for subject, predicate, value, _ in ox.parse(cast(BinaryIO, stream), syntax):
+            opening = stream.read(len(OWN_JSON_LD))
+            stream.seek(0)
+            _check_limits(cast(BinaryIO, stream), syntax)
+            stream.seek(len(BOM_UTF8) if opening.startswith(BOM_UTF8) else 0)
+            dialect = ox.RdfFormat.STREAMING_JSON_LD if opening == OWN_JSON_LD else syntax
+            for subject, predicate, value, _ in ox.parse(cast(BinaryIO, stream), dialect):
                 yield sys.intern(subject.value), predicate.value, _value(value)
     except SyntaxError as error:
-        message = f"this is not valid {syntax.name} ({error.msg}). Export it again."
+        message = f"this cannot be read as {syntax.name} ({error.msg}). Export it again."
         raise InputError.at(path, error.lineno, message) from error
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError.at(path, None, f"the file is damaged ({error}). Copy it again.") from error
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         message = f"a literal does not fit its datatype ({error}). Correct it."
         raise InputError.at(path, None, message) from error
+
+
+def _check_limits(stream: BinaryIO, syntax: ox.RdfFormat) -> None:
+    """The parser overflows its stack on deep nesting, and expands XML entities without bound."""
+    opening, closing = (b"[{", b"]}") if syntax == ox.RdfFormat.JSON_LD else (b"<", b">")
+    depth = 0
+    while text := b"".join(stream.readlines(1 << 22)):
+        if syntax == ox.RdfFormat.RDF_XML:
+            if b"<!ENTITY" in text:
+                raise SyntaxError("it declares XML entities, which hkgdb does not read")
+        elif syntax == ox.RdfFormat.JSON_LD or b"<<" in text:
+            marks = np.frombuffer(_STRINGS.sub(b"", text), np.uint8)
+            opens, closes = np.isin(marks, list(opening)), np.isin(marks, list(closing))
+            depths = depth + np.cumsum(np.where(opens[opens | closes], 1, -1))
+            if depths.max(initial=0) > MAX_DEPTH:
+                raise SyntaxError(f"it nests more than {MAX_DEPTH} deep")
+            depth += opens.sum() - closes.sum()
 
 
 def _value(node: Any) -> Any:

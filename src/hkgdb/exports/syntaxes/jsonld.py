@@ -1,4 +1,7 @@
-"""JSON-LD with its context inline, so that reading it needs no network. One resource a line."""
+"""JSON-LD with its context inline, so that reading it needs no network. One resource a line.
+
+"@type" is always the first key, as the streaming profile asks, so readers need not hold the file.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -27,14 +30,16 @@ class JsonLd(Syntax):
         return "\n]}\n"
 
     def resources(self, resources: Resources) -> str:
-        subjects = (f',\n{{"@id": {self._iri(subject)}' for subject in resources.subjects)
-        return "".join(rows(subjects, *self.statements(resources), repeat("}")))
+        subjects = (f'"@id": {self._iri(subject)}' for subject in resources.subjects)
+        statements = self.statements(resources)
+        types = [statements.pop(0)] if "rdf:type" in resources.properties else []
+        return "".join(rows(repeat(",\n{"), *types, subjects, *statements, repeat("}")))
 
     def statement(self, predicate: str, objects: tuple[Term, ...]) -> str:
         typed = predicate == "rdf:type"
         values = ", ".join(map(self._iri if typed else self._term, objects))
-        key = "@type" if typed else predicate
-        return f', "{key}": {values}' if len(objects) == 1 else f', "{key}": [{values}]'
+        value = values if len(objects) == 1 else f"[{values}]"
+        return f'"@type": {value}, ' if typed else f', "{predicate}": {value}'
 
     def _iri(self, iri: Term) -> str:
         return f'"{self._short(str(iri)) or iri}"'
@@ -46,4 +51,4 @@ class JsonLd(Syntax):
         # Processors round a JSON number to 16 digits, and read a whole one as an integer.
         if isinstance(value, int) and abs(value) < 10**15:
             return text
-        return f'{{"@value": {quoted(text)}, "@type": "{datatype}"}}'
+        return f'{{"@type": "{datatype}", "@value": {quoted(text)}}}'
