@@ -129,6 +129,16 @@ def test_a_learned_graph_can_be_the_truth():
     assert truth.symptoms["leak"].tolist() == learned.symptoms["leak"].tolist()
 
 
+def test_a_truth_from_real_records_holds_no_small_count():
+    records = draw(records=2000)
+    real = replace(records, provenance=replace(records.provenance, simulated=False))
+    learned = hkgdb.learn(real, "frequency", scores_only=True)
+    truth = hkgdb.simulate(graph=learned, records=100).truth
+    counts = learned.edges.merge(truth.edges, on=["disease", "symptom"])["cooccurrences"]
+    assert learned.edges["cooccurrences"].min() <= 10 < counts.min()
+    assert list(truth.diseases) == ["name"]
+
+
 @pytest.mark.parametrize("file", ["mentions.csv", "mentions.parquet"])
 def test_the_mentions_table_ingests_to_the_same_records(tmp_path, file):
     drawn = hkgdb.simulate(records=300, out=tmp_path / file).records

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hkgdb.api.graphs import get_graph
 from hkgdb.core.bundle import read_manifest
+from hkgdb.core.disclosure import disclosed
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
@@ -76,7 +77,7 @@ def simulate(
         terms=source.provenance.terms,
         model_labelled=source.provenance.model_labelled,
     )
-    truth = replace(as_truth(source, seed), name=name, provenance=provenance)
+    truth = replace(_shareable(as_truth(source, seed), source), name=name, provenance=provenance)
     if out is not None:
         write_mentions(drawn, out)
     save_dataset(drawn)
@@ -90,7 +91,18 @@ def _source(graph: str | Graph | None, sizes: dict[str, int | None], seed: int) 
         return random_graph(seed=seed, **given)
     if given:
         raise InputError("--diseases and --symptoms size a random graph. Drop them, or --graph.")
-    return get_graph(graph) if isinstance(graph, str) else graph
+    source = get_graph(graph) if isinstance(graph, str) else graph
+    return replace(source, edges=disclosed(source).edges)
+
+
+def _shareable(truth: Graph, source: Graph) -> Graph:
+    """A truth can be exported, so it holds nothing that an export of its source would withhold."""
+    if source.provenance.dataset is None or source.provenance.dataset.simulated:
+        return truth
+    leaks = disclosed(source).symptoms.get("leak", truth.symptoms["leak"])
+    return replace(
+        truth, diseases=truth.diseases[["name"]], symptoms=truth.symptoms.assign(leak=leaks)
+    )
 
 
 def _protect_real_data(dataset: str, truth: str) -> None:

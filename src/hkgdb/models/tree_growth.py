@@ -196,7 +196,7 @@ def _peel(
         bits = members[word, split] & ~members[word, -1]
         members[word, -1] |= bits
         while bits:
-            bit = trailing_zeros(bits)  # type: ignore[call-arg]  # Numba passes its own context.
+            bit: int = trailing_zeros(bits)  # type: ignore[call-arg]  # Numba adds a context.
             peeled[until] = rows[first + 64 * word + np.int64(bit)]
             bits &= bits - np.uint64(1)
             until += 1

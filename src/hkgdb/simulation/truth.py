@@ -69,8 +69,10 @@ def as_truth(graph: Graph, seed: int = 0) -> Graph:
         edges = edges.assign(importance=_strengths(edges, _SYMPTOMS_PER_DISEASE, random))
     diseases, symptoms = graph.diseases, graph.symptoms
     prevalence = diseases.get("prevalence", diseases.get("records"))
-    if prevalence is None or not (prevalence.notna().all() and prevalence.any()):
+    if prevalence is None or not prevalence.any():
         prevalence = random.permutation(_long_tail(len(diseases)))
+    else:  # An imported graph may withhold some counts.
+        prevalence = prevalence.fillna(prevalence.min()).astype(float)
     leaks = symptoms.get("leak")
     if leaks is None or leaks.isna().any():
         leaks = random.permutation(_leaks(len(symptoms)))
