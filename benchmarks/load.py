@@ -90,10 +90,10 @@ def dense(db: Database) -> None:
 
     def times(load: Callable[[Graph], object], clear: Callable[[], object]) -> list[float]:
         rounds = []
-        for _ in range(5):
+        for _ in range(4):
             rounds.append([seconds(partial(load, g), runs=1) for g in (first, second, second)])
             clear()
-        return np.median(rounds[2:], axis=0).tolist()  # The first rounds warm the server up.
+        return np.median(rounds[1:], axis=0).tolist()  # The first round warms the server up.
 
     ours = times(partial(write_graph, db), partial(remove_graph, db, "dense"))
     peers = {
@@ -147,6 +147,7 @@ def headline() -> None:
 def in_new_workspace(job: Callable[[], object]) -> None:
     with tempfile.TemporaryDirectory() as workspace:
         os.environ["HKGDB_HOME"] = workspace
+        os.environ.pop("NEO4J_URI", None)
         try:
             job()
         finally:
@@ -159,7 +160,6 @@ def connected(job: Callable[[Database], None]) -> None:
 
 
 if __name__ == "__main__":
-    os.environ.pop("NEO4J_URI", None)
     for chosen in sys.argv[1:] or ["dense", "million", "crowded", "headline"]:
         if chosen == "headline":
             headline()

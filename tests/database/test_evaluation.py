@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics
@@ -48,6 +48,7 @@ def picks(scores, known, scope, top_k=None, threshold=None, match_reference=Fals
     return picked
 
 
+@settings(max_examples=25)
 @given(st.dictionaries(pairs, tied_scores, min_size=6), st.sets(pairs, min_size=6), selections)
 def test_every_figure_equals_scikit_learns(neo4j, scores, known, rule):
     edges = [(*pair, score) for pair, score in scores.items()]

@@ -62,9 +62,10 @@ def test_a_killed_client_leaves_one_whole_graph(neo4j):
 
 def test_a_killed_server_leaves_one_whole_graph(request):
     """Each kill costs a start of Neo4j, so ``HKGDB_TEST_SERVER_KILLS`` sets their number."""
-    server, moments = LocalServer(), random.Random(0)
+    kills = int(os.environ.get("HKGDB_TEST_SERVER_KILLS", 1))
+    server, moments = LocalServer(), random.Random(kills)
     request.addfinalizer(server.stop)
-    for kill in range(1, 1 + int(os.environ.get("HKGDB_TEST_SERVER_KILLS", 1))):
+    for kill in range(1, 1 + kills):
         begun = threading.Event()
         client = threading.Thread(target=reload_forever, args=(server.start(), kill % 2, begun))
         client.start()

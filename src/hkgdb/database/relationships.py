@@ -38,7 +38,7 @@ class Difference:
 
 def stored_relationships(tx: Transaction, graph: str) -> dict[str, list[Stored]]:
     """A graph's relationships by type. Links to terms are shared, and are not among them."""
-    stored = defaultdict(list)
+    stored: dict[str, list[Stored]] = defaultdict(list)
     for fan in tx.run(statement("read/relationships"), graph=graph):
         start = fan["start"]
         stored[fan["type"]] += [Stored(at, (start, end), row) for at, end, row in fan["rows"]]

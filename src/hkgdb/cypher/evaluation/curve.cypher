@@ -42,12 +42,13 @@ WITH d, either, size(diseases) AS disease_count, size(symptoms) AS symptom_count
      accepted, scoped + only_related AS scoped
 WITH *, CASE WHEN $match_reference THEN size([p IN scoped WHERE p.known])
              ELSE coalesce($top_k, size(scoped)) END AS k
+// Neo4j sorts -0.0 below 0.0. Adding 0.0 makes them one number.
 WITH d, either, disease_count, symptom_count, relatives, [i IN range(0, size(scoped) - 1) | {
   s: scoped[i].s, e: scoped[i].e, known: scoped[i].known,
   right: scoped[i].known OR scoped[i].s IN accepted,
   score: CASE WHEN scoped[i].e IS NOT NULL THEN coalesce(scoped[i].e.importance, 1) + 0.0 END,
   chosen: scoped[i].e IS NOT NULL AND coalesce(CASE
-    WHEN $threshold IS NOT NULL THEN scoped[i].e.importance >= $threshold
+    WHEN $threshold IS NOT NULL THEN scoped[i].e.importance + 0.0 >= $threshold
     WHEN $fdr IS NOT NULL THEN scoped[i].e.q_value <= $fdr
     ELSE i < k END, false)
 }] AS pairs
