@@ -1,13 +1,15 @@
 """Do queries slow down as more graphs are loaded? Run: python -m benchmarks.queries
 
-Loads simulated graphs of 20,000 edges over the same 156 diseases and 491 symptoms into a server
-of its own, and times named queries with 2 and with 50 of them (1,000,000 edges).
+Loads simulated graphs of 20,000 edges over the same 156 diseases and 491 symptoms into two servers,
+2 into one and 50 (1,000,000 edges) into the other, and times named queries on each in turn.
 """
 
 import os
 import tempfile
-import time
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,9 +18,10 @@ import hkgdb
 from benchmarks.timing import seconds
 from hkgdb.core.graph import Graph, ranked
 from hkgdb.core.provenance import Provenance
-from hkgdb.cypher.named import find_query
+from hkgdb.cypher.named import NamedQuery, find_query
 from hkgdb.database.arguments import resolved
-from hkgdb.database.connection import connect
+from hkgdb.database.connection import Database, connect
+from hkgdb.database.server import LocalServer
 from hkgdb.database.writing import write_graph
 
 DISEASES, SYMPTOMS, EDGES = 156, 491, 20_000
@@ -30,8 +33,7 @@ ARGUMENTS = {
     "other_disease": "d8",
     "symptom": "s7",
 }
-TIMED = ["symptoms", "against_reference", "similar_diseases", "evaluation_summary"]
-WARM_UP_SECONDS = 1.5
+TIMED = {"symptoms": 40, "against_reference": 25, "similar_diseases": 9, "evaluation_summary": 5}
 
 
 def simulated(number: int) -> Graph:
@@ -51,45 +53,46 @@ def simulated(number: int) -> Graph:
     )
 
 
-def load(numbers: range) -> None:
-    with connect() as db:
-        for number in numbers:
-            write_graph(db, simulated(number))
-        db.write("CALL db.prepareForReplanning()")  # Plans then follow the new statistics.
+def prepared(workspace: Path, graphs: int, stack: ExitStack) -> Database:
+    """A server of its own with this many graphs."""
+    os.environ["HKGDB_HOME"] = str(workspace)
+    stack.callback(LocalServer().stop)
+    db = stack.enter_context(connect())
+    for number in range(graphs):
+        write_graph(db, simulated(number))
+    db.write("CALL db.prepareForReplanning()")  # Plans then follow the new statistics.
+    return db
 
 
-def timings() -> dict[str, float]:
-    """Seconds per ``hkgdb.query`` call, and for its statement alone, once Java has warmed up."""
-    calls = {}
-    with connect() as db:
-        for named in map(find_query, TIMED):
-            given = {p.name: ARGUMENTS[p.name] for p in named.parameters if p.name in ARGUMENTS}
-            arguments = resolved(db, named.arguments(given), given)
-            calls[f"{named.name}, call"] = partial(hkgdb.query, named.name, param=given)
-            calls[f"{named.name}, statement"] = partial(db.read, named.cypher, **arguments)
-        for call in calls.values():
-            warm = time.monotonic() + WARM_UP_SECONDS
-            while time.monotonic() < warm:
-                call()
-        return {name: seconds(call, runs=11) for name, call in calls.items()}
+def calls(named: NamedQuery, workspace: Path, db: Database) -> dict[str, Callable[[], object]]:
+    """The whole ``hkgdb.query`` call, and its statement alone on an open connection."""
+    given = {p.name: ARGUMENTS[p.name] for p in named.parameters if p.name in ARGUMENTS}
+    arguments = resolved(db, named.arguments(given), given)
+
+    def whole() -> object:
+        os.environ["HKGDB_HOME"] = str(workspace)
+        return hkgdb.query(named.name, param=given)
+
+    return {"call": whole, "statement": partial(db.read, named.cypher, **arguments)}
 
 
 def main() -> None:
-    load(range(2))
-    few = timings()
-    load(range(2, 50))
-    for name, many in timings().items():
-        print(
-            f"{name}: {few[name] * 1000:.1f} ms with 2 graphs, {many * 1000:.1f} ms with 50, "
-            f"ratio {many / few[name]:.2f}"
-        )
+    os.environ.pop("NEO4J_URI", None)
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        workspaces = {Path(folder, str(graphs)): graphs for graphs in (2, 50)}
+        servers = {path: prepared(path, graphs, stack) for path, graphs in workspaces.items()}
+        for name, runs in TIMED.items():
+            sides = [calls(find_query(name), *server) for server in servers.items()]
+            for what in sides[0]:
+                # Turn about, so that both see the same machine. The first half warms Java up.
+                times = [[seconds(side[what], runs=1) for side in sides] for _ in range(2 * runs)]
+                few, many = 1000 * np.median(times[runs:], axis=0)
+                print(
+                    f"{name}, {what}: {few:.1f} ms with 2 graphs, {many:.1f} ms with 50, "
+                    f"ratio {many / few:.2f}",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as workspace:
-        os.environ.pop("NEO4J_URI", None)
-        os.environ["HKGDB_HOME"] = workspace
-        try:
-            main()
-        finally:
-            hkgdb.db.stop()
+    main()

@@ -40,13 +40,11 @@ def test_a_servers_life(own_server, cli):
     assert hkgdb.db.status().state == "starting"
     with socket.create_server(("127.0.0.1", first.ports.bolt)):  # Taken before Java listens.
         commands = [
-            subprocess.Popen(
-                [*HKGDB, "db", "credentials", "--json"], stdout=subprocess.PIPE, process_group=0
-            )
-            for _ in range(2)
+            subprocess.Popen([*HKGDB, *words, "--json"], stdout=subprocess.PIPE, process_group=0)
+            for words in (["db", "credentials"], ["query", "--cypher", "RETURN 1 AS n"])
         ]
         one, other = [json.loads(command.communicate()[0]) for command in commands]
-    assert one == other
+    assert other == [{"n": 1}]
     [server] = [found for found in running_servers() if found.home == own_server.home]
     assert server.process.pid == one["pid"]
     assert server.ports.bolt != first.ports.bolt

@@ -106,7 +106,7 @@ def connect(address: Address | None = None) -> Iterator[Database]:
         launch()
     import neo4j  # While the server starts.
 
-    address = address or configured_address() or LocalServer().start()
+    address = address or configured_address() or LocalServer().start(browser=False)
     try:
         driver = neo4j.GraphDatabase.driver(
             address.uri,

@@ -46,11 +46,11 @@ class LocalServer:
         with self._lock():
             return self.find() or self._spawn()
 
-    def start(self) -> Address:
-        """Have the server ready for queries."""
+    def start(self, *, browser: bool = True) -> Address:
+        """Have the server ready for queries and for Browser, which comes up a second later."""
         for _ in range(_PORT_ATTEMPTS):
             server = self.launch()
-            if self._becomes_ready(server):
+            if self._becomes_ready(server, browser):
                 return self.address(server)
             # Another program can take a port in the seconds before Java listens on it.
             if "already in use" not in self._output():
@@ -72,9 +72,9 @@ class LocalServer:
                     _happens(lambda: not server.alive, STOP_SECONDS)
         return True
 
-    def ready(self) -> bool:
+    def ready(self, browser: bool = True) -> bool:
         """By its own word: whatever else answers on the port must not get the password."""
-        return " Started." in self._output()
+        return (" Started." if browser else " Bolt enabled on ") in self._output()
 
     def address(self, server: ServerProcess) -> Address:
         bolt, http = server.ports
@@ -96,10 +96,10 @@ class LocalServer:
             return self.log.read_text(encoding="utf-8", errors="replace")
         return ""
 
-    def _becomes_ready(self, server: ServerProcess) -> bool:
-        if not self.ready():
+    def _becomes_ready(self, server: ServerProcess, browser: bool) -> bool:
+        if not self.ready(browser):
             with progress("Starting Neo4j"):
-                if not _happens(lambda: self.ready() or not server.alive, START_SECONDS):
+                if not _happens(lambda: self.ready(browser) or not server.alive, START_SECONDS):
                     raise DatabaseError(
                         f"Neo4j is not ready after {START_SECONDS} s. See {self.log}, "
                         "then try again or run 'hkgdb db stop'."

@@ -44,6 +44,7 @@ def neo4j_settings(ports: Ports) -> dict[str, str]:
         "server.memory.pagecache.size": "1g",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",  # Only online backups read old logs.
+        "internal.cypher.use_parameter_size": "false",  # One plan for lists of every length.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # A stop takes 10 s less.
     }
 
