@@ -85,9 +85,10 @@ def read_mappings(tx: Transaction) -> list[Mapping]:
 
 
 def loaded_concepts(tx: Transaction) -> list[LoadedConcept]:
+    rows = (row.values() for row in tx.run(statement("ontology/concepts")))
     return [
-        LoadedConcept(**row | {"links": [Link(row["kind"], row["name"], *m) for m in row["links"]]})
-        for row in tx.run(statement("ontology/concepts"))
+        LoadedConcept(kind, name, graphs, [Link(kind, name, *link) for link in links])
+        for kind, name, graphs, links in rows
     ]
 
 

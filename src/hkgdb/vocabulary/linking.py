@@ -77,7 +77,8 @@ def propose_links(
     """For each concept, a link into each ontology that none of its ``settled`` links reaches."""
     indexes = _indexes(terms, mappings)
     links_of = grouped((link.ends[0], link) for link in settled)
-    found, ambiguous = [], []
+    found: list[Link] = []
+    ambiguous = []
     for concept in concepts:
         own = links_of.get(concept_id(concept.kind, concept.name), ())
         keys = _concept_keys(concept, own)
