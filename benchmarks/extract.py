@@ -38,7 +38,7 @@ def ask_peer(python: Path, peer: str, job: dict) -> dict | list:
 
 
 def one_core(texts: list[str], terms: Path, peers: Path | None) -> None:
-    """Processor time. Each tool starts from Python strings, with its terms and rules already loaded."""
+    """Processor time from Python strings, with each tool's terms and rules already loaded."""
     listed = read_terms(terms)
     extractor = Extractor(listed)
     sample = texts[::SAMPLE_STEP]

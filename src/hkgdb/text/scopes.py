@@ -47,7 +47,7 @@ def _paint(marks: Marks, first: int, stop: int, scope: int) -> None:
 def _is_aside(role: int, scope: int) -> bool:
     """The cause of a past event is past too, but "with" may bring in today's complaint."""
     if role == Role.WITH:
-        return scope == _NEGATED or scope == _HISTORICAL
+        return scope in (_NEGATED, _HISTORICAL)
     return role == Role.ASIDE and scope == _NEGATED
 
 
