@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hkgdb.core.errors import InputError
-from hkgdb.loaders.grids.delimited import _text_lines as text_lines
+from hkgdb.loaders.grids.delimited import text_lines
 from hkgdb.vocabulary.prefixes import standard_curie
 from hkgdb.vocabulary.terms import SYNONYM_SCOPES, Term, prefix_of
 

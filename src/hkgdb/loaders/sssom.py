@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from hkgdb.core.errors import InputError
-from hkgdb.loaders.grids.delimited import _text_lines as text_lines
+from hkgdb.loaders.grids.delimited import text_lines
 from hkgdb.loaders.grids.grid import MAX_TITLE_ROWS, format_suffix
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import read_table

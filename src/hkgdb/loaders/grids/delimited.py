@@ -39,7 +39,7 @@ def delimited_grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
     With ``plain_tabs``, quotes below a tab-separated header that has none are plain text.
     """
     opening, size = [], 0
-    for line in islice(_text_lines(path), MAX_TITLE_ROWS):
+    for line in islice(text_lines(path), MAX_TITLE_ROWS):
         opening.append(line)
         if (size := size + len(line)) > _OPENING_CHARACTERS:
             break
@@ -85,7 +85,7 @@ class _Body:
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         csv.field_size_limit(MAX_LINE_BYTES)
-        text = islice(_text_lines(self.path), self.header_line, None)
+        text = islice(text_lines(self.path), self.header_line, None)
         reader = csv.reader(
             text,
             delimiter=self.separator,
@@ -169,7 +169,7 @@ def _blocks(file: IO[bytes], quoting: bool) -> Iterable[bytes]:
     yield block
 
 
-def _text_lines(path: Source) -> Iterator[str]:
+def text_lines(path: Source) -> Iterator[str]:
     with decompressed(path) as file:
         text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES), ""), start=1):
