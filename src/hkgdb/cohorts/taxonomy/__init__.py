@@ -1,0 +1,1 @@
+"""What kind of topic it is, how that bears on retrieval, and which run to use for it."""
