@@ -22,6 +22,7 @@ from hkgdb.core.kernels import kernel
 from hkgdb.core.parallel import cores, map_tasks
 
 _SCORES_PER_BLOCK = 4096  # 32 kB, which stays in the processor's first cache.
+_ODD_STRIDE = 129
 
 
 class Totals(NamedTuple):
@@ -151,13 +152,12 @@ def _score_segment(
                 store(scores, document - first, add(load(scores, document - first, zero), score))
                 at += np.uint64(1)
             cursors[term] = at
-        at = np.uint64(first)
-        while at < end:
-            slot, total, best = slots[at], zero, zero
-            while at < end and slots[at] == slot:
-                score = load(scores, np.int64(at) - first, zero)
-                store(scores, np.int64(at) - first, zero)
-                total, best, at = add(total, score), larger(best, score), at + np.uint64(1)
+        for step in range(block):
+            # Neighbours share a slot, and each would wait for the last one's sum. So skip about.
+            place = step * _ODD_STRIDE & block - 1
+            slot = slots[np.uint64(first + place)] if first + place < end else -1
+            score = load(scores, place, zero)
+            store(scores, place, zero)
             if slot >= 0:
-                store(totals, 2 * slot, add(load(totals, 2 * slot, zero), total))
-                store(totals, 2 * slot + 1, larger(load(totals, 2 * slot + 1, zero), best))
+                store(totals, 2 * slot, add(load(totals, 2 * slot, zero), score))
+                store(totals, 2 * slot + 1, larger(load(totals, 2 * slot + 1, zero), score))
