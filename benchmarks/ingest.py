@@ -29,8 +29,11 @@ NOTES_PER_PATIENT = 53  # The paper's 7,401,040 notes of 140,446 patients.
 
 
 def report(job: str, *arguments: object) -> None:
+    """CPU time is summed over the cores. Memory is that of the main process."""
+    before = sum(os.times()[2:4])
     cost = process_cost([sys.executable, "-m", "hkgdb", "ingest", "--dataset", "timed", *arguments])
-    print(f"{job}: {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB", flush=True)
+    cpu = sum(os.times()[2:4]) - before
+    print(f"{job}: {cost.seconds:.1f} s, {cpu:.1f} s of CPU, {cost.megabytes:,.0f} MB", flush=True)
 
 
 def nhamcs(scratch: Path, folder: str) -> None:
