@@ -84,7 +84,7 @@ class Database:
             except KeyboardInterrupt:
                 # Closing would wait for the statement to finish. A cancelled session drops its
                 # connection instead, and the server then ends the transaction.
-                session.__exit__(CancelledError, None, None)
+                session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
                 raise
 
 

@@ -5,7 +5,7 @@ CALL {
   RETURN d, c.records AS records, 0 AS edges
   UNION ALL
   MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
-  USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+  USING INDEX SEEK e:HAS_SYMPTOM(graph) USING INDEX SEEK e:KNOWN_SYMPTOM(graph)
   RETURN d, null AS records, count(e) AS edges
 }
 RETURN d.name AS disease, max(records) AS records, sum(edges) AS edges

@@ -8,7 +8,7 @@ WITH [(g)-[:COVERS]->(c) | c] AS first, [(h)-[:COVERS]->(c) | c] AS second
 WITH [c IN first WHERE c IN second] AS covered
 CALL {
   MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
-  USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+  USING INDEX SEEK e:HAS_SYMPTOM(graph) USING INDEX SEEK e:KNOWN_SYMPTOM(graph)
   WHERE e.graph IN [$graph, $other_graph]
   WITH d, s, collect(CASE e.graph WHEN $graph THEN e END)[0] AS own,
        collect(CASE e.graph WHEN $other_graph THEN e END)[0] AS other

@@ -7,7 +7,7 @@ MATCH (r:Hkgdb {id: 'graph:' + $reference})
 WITH [(r)-[:COVERS]->(c:Disease) | c] AS covered
 CALL {
   MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM]->(s)
-  USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+  USING INDEX SEEK e:HAS_SYMPTOM(graph) USING INDEX SEEK e:KNOWN_SYMPTOM(graph)
   WHERE e.graph IN [$graph, $reference]
   WITH d, s, collect(CASE e.graph WHEN $graph THEN e END)[0] AS own,
        collect(CASE e.graph WHEN $reference THEN e END)[0] AS known

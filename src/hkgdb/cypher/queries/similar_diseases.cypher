@@ -3,7 +3,7 @@
 // $graph = "noisy_or_ed": a loaded graph
 // $limit = 25: the most rows to return
 MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
-USING INDEX e:HAS_SYMPTOM(graph) USING INDEX e:KNOWN_SYMPTOM(graph)
+USING INDEX SEEK e:HAS_SYMPTOM(graph) USING INDEX SEEK e:KNOWN_SYMPTOM(graph)
 WITH d, s, coalesce(e.importance, 1.0) AS weight WHERE weight > 0
 WITH s, collect([d, weight]) AS entries,
      sum(CASE d.id WHEN $disease THEN weight ELSE 0.0 END) AS own

@@ -4,7 +4,7 @@
 // $graph = "noisy_or_ed": a loaded graph
 // $limit = 25: the most rows to return
 MATCH (d:Hkgdb)-[e:HAS_SYMPTOM|KNOWN_SYMPTOM {graph: $graph}]->(s)
-USING INDEX d:Hkgdb(id)
+USING INDEX SEEK d:Hkgdb(id)
 WHERE d.id IN [$disease, $other_disease]
 WITH s, sum(CASE d.id WHEN $disease THEN coalesce(e.importance, 1.0) ELSE 0.0 END) AS first,
      sum(CASE d.id WHEN $other_disease THEN coalesce(e.importance, 1.0) ELSE 0.0 END) AS second
