@@ -179,10 +179,16 @@ public class LucenePeer {
     return results;
   }
 
+  /** Prints the wall time of the work, then its processor time. */
   static <T> T time(String job, int share, Callable<T> work) throws Exception {
-    long start = System.nanoTime();
+    long start = System.nanoTime(), used = processorNanos();
     T result = work.call();
     System.out.println(job + "\t" + (System.nanoTime() - start) / 1e9 / share);
+    System.out.println(job + "\t" + (processorNanos() - used) / 1e9 / share);
     return result;
+  }
+
+  static long processorNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
   }
 }

@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -28,6 +29,7 @@ from hkgdb.cohorts.ranking.grid import plain_ranker, run_topics
 from hkgdb.loaders.topics import read_topics
 
 LUCENE = "10.3.1"
+RUNS = 3
 TOPICS = 56
 DOCUMENTS_PER_PATIENT = 63  # As in the paper's collection.
 WORDS = (10, 120)
@@ -89,15 +91,21 @@ def lucene(work: Path, job: str, file: Path) -> dict[str, list[float]]:
     return figures
 
 
+def race(job: str, call: Callable[[], object], theirs: list[float], share: int = 1) -> None:
+    """Compare wall time, then processor time, which other work on the machine disturbs less."""
+    used = sum(os.times()[:4])
+    compare(job, seconds(call, RUNS) / share, "Lucene", theirs[0])
+    compare("  processor time", (sum(os.times()[:4]) - used) / RUNS / share, "Lucene", theirs[1])
+
+
 def megabytes(folder: Path, stored_text: str) -> float:
     return sum(path.stat().st_size for path in folder.iterdir() if path.suffix != stored_text) / 1e6
 
 
 def time_indexing(work: Path, documents: Path) -> None:
-    theirs = lucene(work, "index", documents)["index"][0]
+    theirs = lucene(work, "index", documents)["index"]
     hkgdb.cohort.index(work / "few.tsv", index="warm", replace=True)
-    ours = seconds(lambda: hkgdb.cohort.index(documents, index="bench", replace=True))
-    compare("indexing", ours, "Lucene", theirs)
+    race("indexing", lambda: hkgdb.cohort.index(documents, index="bench", replace=True), theirs)
     sizes = megabytes(index_folder("bench"), ".text"), megabytes(work / "lucene", ".fdt")
     print("index without stored text: hkgdb {:.0f} MB, Lucene {:.0f} MB".format(*sizes))
 
@@ -112,13 +120,16 @@ def time_searching(work: Path, topics_file: Path) -> None:
         for model, subset, aggregate in product(GRID_MODELS, SUBSETS, AGGREGATES)
     ]
     np.testing.assert_allclose(best, theirs["best"], rtol=1e-5)
-    compare("grid", seconds(lambda: run_topics(ranker, topics)), "Lucene", theirs["grid"][0])
+    race("grid", lambda: run_topics(ranker, topics), theirs["grid"])
     command = [*HKGDB, "grid", "--index", "bench", "--topics", topics_file, "--out", work / "runs"]
-    whole = seconds(lambda: process_cost(command))
-    compare("grid, the whole command", whole, "Lucene", theirs["grid"][0])
-    for form, texts in topics.groupby("form")["text"]:
-        ours = seconds(partial(search_each, texts, model="bm25", top=1000, passages=0)) / TOPICS
-        compare(f"a BM25 search, form {form}", ours, "Lucene", theirs[f"search {form}"][0])
+    run = partial(subprocess.run, command, check=True, capture_output=True)
+    race("grid, the whole command", run, theirs["grid"])
+    for forms in "ABC", *FORMS:
+        texts = topics["text"][topics["form"].isin(list(forms))]
+        searches = partial(search_each, texts, model="bm25", top=1000, passages=0)
+        mean = np.mean([theirs[f"search {form}"] for form in forms], axis=0).tolist()
+        race(f"a BM25 search, form {forms}", searches, mean, len(texts))
+    search_each(topics["text"][:1], model="enhanced")
     for form, texts in topics.groupby("form")["text"]:
         ours = seconds(partial(search_each, texts[:8], model="enhanced"), runs=1) / 8
         print(f"an enhanced search with passages, form {form}: {ours:.2g} s")

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.cohort_collections import med
 from hkgdb.cohorts.index import writer
+from hkgdb.cohorts.ranking import plain
 from hkgdb.core.documents import documents
 from tests.cohorts.indexes import scores
 
@@ -56,6 +57,7 @@ def textbook_bm25(texts, query):
 @pytest.mark.parametrize("subset", ["notes", "all"])
 def test_every_document_of_a_patient_counts(aggregate, subset, monkeypatch):
     monkeypatch.setattr(writer, "MAX_DOCUMENTS", 4500)
+    monkeypatch.setattr(plain, "_POSTINGS_PER_THREAD", 1000)
     random = np.random.default_rng(0)
     texts = [
         " ".join(f"w{n}" for n in random.zipf(1.5, size)) for size in random.integers(0, 9, 14_000)

@@ -22,7 +22,9 @@ from hkgdb.core.kernels import kernel
 from hkgdb.core.parallel import cores, map_tasks
 
 _SCORES_PER_BLOCK = 4096  # 32 kB, which stays in the processor's first cache.
+_POSTINGS_PER_THREAD = 1_000_000  # Fewer are scored before a thread has started.
 _ODD_STRIDE = 129
+_BURST, _ONE = np.uint64(8), np.uint64(1)  # Unsigned, so that no index is checked for a sign.
 
 
 class Totals(NamedTuple):
@@ -85,7 +87,8 @@ class Scorer:
         """Count the ``allowed`` documents, or all. ``spread`` shares the work among the cores."""
         slots = self.slots if allowed is None else np.where(allowed, self.slots, np.int32(-1))
         segments = range(len(self.postings))
-        workers = min(cores(), len(segments) // 2) if spread else 1
+        work = (np.diff(request.spans).sum() + len(slots)) // _POSTINGS_PER_THREAD
+        workers = min(cores(), len(segments), work) if spread else 1
         if workers <= 1:
             return Totals(self._totals(request, slots, segments))
         shares = [segments[worker::workers] for worker in range(workers)]
@@ -142,15 +145,23 @@ def _score_segment(
     spans, bases, cells, table = request
     zero, block, scores = zeros(lanes), _SCORES_PER_BLOCK // len(lanes), np.zeros(_SCORES_PER_BLOCK)
     cursors = spans[:, 0].copy()
+
+    def count(posting: np.uint64, base: int, first: int) -> None:
+        document = documents[posting]
+        score = load(table, base + cells[counts[posting]] + lengths[document], zero)
+        store(scores, document - first, add(load(scores, document - first, zero), score))
+
     for first in range(0, len(slots), block):
         end = min(first + block, len(slots))
         for term in range(len(cursors)):
             at, last, base = np.uint64(cursors[term]), np.uint64(spans[term, 1]), bases[term]
+            while at + _BURST <= last and documents[at + _BURST - _ONE] < end:
+                for ahead in range(_BURST):
+                    count(at + np.uint64(ahead), base, first)
+                at += _BURST
             while at < last and documents[at] < end:
-                document = documents[at]
-                score = load(table, base + cells[counts[at]] + lengths[document], zero)
-                store(scores, document - first, add(load(scores, document - first, zero), score))
-                at += np.uint64(1)
+                count(at, base, first)
+                at += _ONE
             cursors[term] = at
         for step in range(block):
             # Neighbours share a slot, and each would wait for the last one's sum. So skip about.
