@@ -95,6 +95,7 @@ def test_every_format_carries_the_caveat_and_no_small_count(tmp_path, suffix):
     ("name", "options", "message"),
     [
         ("g.docx", {}, "give --format"),
+        ("g.kgx.gz", {}, "Leave out .gz"),
         ("g.txt", {"format": "csv"}, "end the name"),
         ("g.ttl", {"match_reference": True}, "go together"),
         ("g.ttl", {"top_k": 3, "threshold": 0.1}, "Give one of them"),

@@ -123,6 +123,8 @@ def _write(
     graphs: list[Graph], out: Path, format: str, presentation: Presentation
 ) -> tuple[Path, ...]:
     if format == "kgx":
+        if out.suffix.lower() == ".gz":
+            raise InputError.at(out, None, "KGX files are not compressed. Leave out .gz.")
         write_kgx(graphs[0], out, presentation.base_iri)
         return kgx_paths(out)
     if format in SYNTAXES:
