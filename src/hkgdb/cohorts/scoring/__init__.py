@@ -1,0 +1,1 @@
+"""How good runs are: measures per topic, and tests between runs."""

@@ -1,0 +1,199 @@
+"""Runs and qrels in TREC's formats, or as tables. No message quotes a patient's id."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hkgdb.core.errors import InputError
+from hkgdb.core.files import StrPath, replacing
+from hkgdb.loaders.grids.delimited import text_lines
+from hkgdb.loaders.grids.grid import format_suffix
+from hkgdb.loaders.table import Table
+from hkgdb.loaders.tables import has_columns, read_table
+
+# trec_eval allocates a counter for every grade up to the highest.
+MAX_RELEVANCE = 1000
+
+Qrels = dict[str, dict[str, int]]
+Rankings = dict[str, dict[str, float]]
+
+_RUN_LINE = "topic Q0 patient rank score run"
+_QRELS_LINE = "topic 0 patient relevance"
+_TABLE_SUFFIXES = (".csv", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods")
+_ALIASES = {
+    "topic": ("topic_id", "query_id", "qid"),
+    "patient_id": ("patient", "doc_id", "docno", "corpus_id"),
+}
+
+
+@dataclass(frozen=True)
+class RunFile:
+    """Each topic's patients and scores. A set is not ``ranked``: its scores are all the same."""
+
+    rankings: Rankings
+
+    @property
+    def ranked(self) -> bool:
+        several = [scores for scores in self.rankings.values() if len(scores) > 1]
+        return not several or any(len(set(scores.values())) > 1 for scores in several)
+
+
+def trec_ids(ids: pa.Array) -> pa.Array:
+    """Ids as TREC files can hold them: white space separates fields there, so it becomes %20."""
+    return pc.replace_substring_regex(ids, r"[\s\p{Z}\x{0b}\x{1c}-\x{1f}\x{85}]", "%20")
+
+
+def trec_texts(ids: Iterable[str]) -> list[str]:
+    """``trec_ids`` for plain strings.
+
+    >>> trec_texts(["MRN 7"])
+    ['MRN%207']
+    """
+    return trec_ids(pa.array(list(ids), pa.large_string())).to_pylist()
+
+
+def find_runs(paths: StrPath | Iterable[StrPath]) -> dict[str, Path]:
+    """The files given and the ``.run`` files of the folders given, by the runs' names."""
+    given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    files = {file.resolve(): file for path in given for file in _run_files(Path(path))}.values()
+    if not files:
+        raise InputError("There is no run. Give --run a run file or a folder of them.")
+    uses = Counter(map(_run_name, files))
+    return {_run_name(file) if uses[_run_name(file)] == 1 else str(file): file for file in files}
+
+
+def read_run(path: StrPath, topic: str | None = None) -> RunFile:
+    """A TREC run, or a table with ``patient_id``, ``topic`` and, unless it is a set, ``score``.
+
+    ``topic`` stands in for a table's column. As in trec_eval, a line's rank, and whatever
+    follows the run's name, are ignored.
+    """
+    if _is_table(Path(path)):
+        return RunFile(_run_table(path, topic))
+    rankings: Rankings = {}
+    for number, fields in _records(Path(path), _RUN_LINE, range(6, 1 << 30)):
+        if not math.isfinite(score := _number(fields[4])):
+            message = f"the score, the fifth field, is not a number. Write '{_RUN_LINE}'."
+            raise InputError.at(path, number, message)
+        if rankings.setdefault(fields[0], {}).setdefault(fields[2], score) != score:
+            raise InputError.at(path, number, _repeated("score"))
+    return RunFile(rankings)
+
+
+def read_qrels(path: StrPath) -> Qrels:
+    """TREC qrels, or a table with ``topic``, ``patient_id`` and ``relevance``."""
+    qrels: Qrels = {}
+    for number, topic, patient, grade in _judgements(Path(path)):
+        if not (grade.is_integer() and abs(grade) <= MAX_RELEVANCE):
+            message = f"the relevance is not a whole number up to {MAX_RELEVANCE:,}. Correct it."
+            raise InputError.at(path, number, message)
+        if qrels.setdefault(topic, {}).setdefault(patient, int(grade)) != grade:
+            raise InputError.at(path, number, _repeated("relevance"))
+    if not qrels:
+        raise InputError.at(path, None, f"there are no judgements. Add lines of '{_QRELS_LINE}'.")
+    return qrels
+
+
+def write_qrels(judgements: Iterable[tuple[str, str, int]], path: StrPath) -> None:
+    """Write (topic, patient, relevance) rows, whose ids are ``trec_ids``, for the owner alone."""
+    lines = (f"{topic} 0 {patient} {grade}\n" for topic, patient, grade in judgements)
+    with replacing(path, private=True) as draft:
+        draft.write_bytes("".join(lines).encode())
+
+
+def read_pairs(path: StrPath) -> list[tuple[str, str]]:
+    """The distinct ``topic`` and ``patient_id`` of a table such as a pool, in its order."""
+    table = read_table(path, ["topic", "patient_id"], aliases=_ALIASES)
+    return list(dict.fromkeys(zip(_ids(table, "topic"), _ids(table, "patient_id"), strict=True)))
+
+
+def _run_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if files := sorted(file for file in path.glob("[!.]*") if format_suffix(file) == ".run"):
+        return files
+    raise InputError.at(path, None, "there is no .run file. Write some with 'hkgdb cohort grid'.")
+
+
+def _run_name(path: Path) -> str:
+    suffix = format_suffix(path)
+    known = suffix in (".run", ".txt", ".tsv", *_TABLE_SUFFIXES)
+    return path.name[: path.name.lower().rindex(suffix)] if known else path.name
+
+
+def _is_table(path: Path) -> bool:
+    suffix = format_suffix(path)
+    if suffix in (".tsv", ".txt") and path.is_file() and path.stat().st_size:
+        return has_columns(path, ["patient_id"], _ALIASES)
+    return suffix in _TABLE_SUFFIXES
+
+
+def _run_table(path: StrPath, topic: str | None) -> Rankings:
+    table = read_table(path, ["patient_id"], ["topic", "score"], aliases=_ALIASES)
+    rankings: Rankings = {}
+    if "topic" in table:
+        topics = _ids(table, "topic")
+    elif topic is None:
+        raise InputError.at(path, None, "no column is named topic. Add one, or give --topic.")
+    else:
+        topics = trec_texts([topic]) * len(table)
+        rankings = {name: {} for name in trec_texts([topic])}  # An empty set is an answer too.
+    scores = [1.0] * len(table)
+    if "score" in table:
+        table.filled("score")
+        scores = table.numbers("score").astype(float).tolist()
+    rows = zip(table.frame.index, topics, _ids(table, "patient_id"), scores, strict=True)
+    for row, name, patient, score in rows:
+        if rankings.setdefault(name, {}).setdefault(patient, score) != score:
+            raise table.error(row, _repeated("score"))
+    return rankings
+
+
+def _judgements(path: Path) -> Iterable[tuple[int | None, str, str, float]]:
+    if not _is_table(path):
+        records = _records(path, _QRELS_LINE, range(4, 5))
+        return ((number, f[0], f[2], _number(f[3])) for number, f in records)
+    aliases = {**_ALIASES, "relevance": ("grade", "rel", "score")}
+    table = read_table(path, ["topic", "patient_id", "relevance"], aliases=aliases)
+    table.filled("relevance")
+    grades = table.numbers("relevance").astype(float).tolist()
+    lines = map(table.line, table.frame.index)
+    return zip(lines, _ids(table, "topic"), _ids(table, "patient_id"), grades, strict=True)
+
+
+def _records(path: Path, layout: str, widths: range) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(text_lines(path), start=1):
+        fields = line.split()
+        if not fields or fields[0] == "#":
+            continue
+        if "\0" in line:  # It would end an id early in trec_eval's C strings.
+            raise InputError.at(path, number, "this is not UTF-8 text. Save the file as UTF-8.")
+        if len(fields) in widths:
+            yield number, fields
+        elif not fields[0].startswith("#"):
+            raise InputError.at(
+                path,
+                number,
+                f"there are {len(fields)} fields, not {widths.start}. Write '{layout}' with "
+                "spaces between, or give a .csv table with a header.",
+            )
+
+
+def _ids(table: Table, column: str) -> list[str]:
+    return trec_texts(table.filled(column))
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _repeated(what: str) -> str:
+    return f"an earlier line has another {what} for this topic and patient. Keep one."
