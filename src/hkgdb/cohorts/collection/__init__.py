@@ -1,0 +1,1 @@
+"""A simulated test collection: patients, their documents, topics, and who meets each."""
