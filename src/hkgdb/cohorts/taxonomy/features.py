@@ -11,3 +11,6 @@ DEFINITIONS = {
     "condition": "A specific diagnosis, required or excluded. A symptom alone is not one.",
 }
 FEATURES = tuple(DEFINITIONS)
+
+DEFAULT_NAME = "default"
+DEFAULT_RATERS = ("rater1", "rater2", "rater3")

@@ -1,0 +1,92 @@
+"""A topic's six features from its text, with the words that decided each."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.text.extractor import Extractor
+
+Words = dict[str, list[str]]
+
+# "Over 65 years" is an age and not a time condition, though it reads like "over 2 years".
+_AGE = re.compile(
+    r"\b(?:age[ds]?|older than|younger than|(?:adults|patients|women|men|children)"
+    r"(?: (?:over|under|above|below))?)[ :<>=≤≥]{1,4}(?:(?:of|over|under|between|from|at least) )?"
+    r"\d{1,3}(?: ?(?:-|–|to|and) ?\d{1,3})?(?: years?)?",
+    re.IGNORECASE,
+)
+_CASE = re.compile(
+    r"\b\d{1,3}[ -]?(?:(?:year|yr|month|week|day)s?[ -]old|y/?o|y\.o\.)[ ,]{0,2}"
+    r"(?:[\w-]{1,30} ){0,4}"
+    r"(?:man|woman|male|female|boy|girl|child|infant|baby|lady|gentleman|patient|[mf])\b"
+    r"|\b(?:an?|the) \d{1,3}[ -]?(?:year|yr|month)[ -]old\b|\b(?:he|she|his|her|mrs?|mrn)\b",
+    re.IGNORECASE,
+)
+_CRITERIA = re.compile(r"\b(?:in|ex)clu(?:sion|de)\b|\n[ \t]{0,8}(?:[-*•]|\w[.)]) ", re.IGNORECASE)
+
+
+def deciding_words(texts: Sequence[str], extractor: Extractor) -> list[Words]:
+    """For each text, the words that show each feature. A feature with none is absent."""
+    mentions = extractor.frame(extractor.mentions(list(texts)))
+    found = dict(iter(mentions.groupby("text")))
+    return [_words(text, found.get(number, mentions[:0])) for number, text in enumerate(texts)]
+
+
+def feature_table(topics: pd.DataFrame, extractor: Extractor) -> pd.DataFrame:
+    """``topic``, the six features, then the words of each, such as ``temporal_words``.
+
+    A clinical case is full of details that are no criteria, so it counts only if it is alone.
+    """
+    is_case = topics["form"] == "B"
+    counted = topics[~is_case | is_case.groupby(topics["topic"]).transform("all")]
+    texts = counted.groupby("topic", sort=False)["text"].agg(".\n".join)
+    words = pd.DataFrame(deciding_words(texts.tolist(), extractor), texts.index)
+    table = words.map(bool).astype(int).join(words.map("; ".join).add_suffix("_words"))
+    return table.reset_index()
+
+
+def likely_form(text: str) -> str:
+    """B if the text tells of one person, C if it lists criteria, or else A.
+
+    >>> [likely_form(t) for t in ("Adults with gout", "A 58-year-old man", "Inclusion: gout")]
+    ['A', 'B', 'C']
+    """
+    return "B" if _CASE.search(text) else "C" if _CRITERIA.search(text) else "A"
+
+
+def _words(text: str, mentions: pd.DataFrame) -> Words:
+    spans = {
+        kind: mentions.loc[mentions["kind"] == kind, ["start", "end"]].to_numpy().tolist()
+        for kind in ("disease", "symptom")
+    }
+    # The words within a name, such as "drug" in "drug allergy", are not cues of their own.
+    letters = list(_AGE.sub(lambda age: "#" * len(age[0]), text))
+    for start, end in spans["disease"]:
+        letters[start:end] = "#" * (end - start)
+    rest = "".join(letters)
+    places = {name: [cue.span() for cue in cues.finditer(rest)] for name, cues in _cues().items()}
+    places["condition"] += map(tuple, spans["disease"])
+    places["text"] += map(tuple, spans["symptom"])
+    return {
+        name: list(dict.fromkeys(" ".join(text[a:b].split()) for a, b in sorted(places[name])))
+        for name in FEATURES
+    }
+
+
+@cache
+def _cues() -> dict[str, re.Pattern[str]]:
+    rules = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
+
+    def compiled(words: str) -> re.Pattern[str]:
+        pattern = re.sub(r"\{([a-z]+)\}", lambda p: rules["parts"][p[1]], "|".join(words.split()))
+        pattern = pattern.replace("_?", r"[\s-]{0,2}").replace("_", r"[\s-]{1,2}")
+        # Bounded, so that no text takes more than linear time.
+        pattern = pattern.replace(r"\w+", r"\w{1,30}").replace(r"\w{2,}", r"\w{2,30}")
+        return re.compile(rf"(?<!\w)(?:{pattern})s?(?!\w)", re.IGNORECASE)
+
+    return {name: compiled(rules[name]["words"]) for name in FEATURES}
