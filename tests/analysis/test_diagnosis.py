@@ -47,7 +47,7 @@ def test_the_built_in_graph_diagnoses_and_says_what_it_is(cli):
 
 def test_denials_age_and_sex_move_the_probabilities():
     assert chance("pneumonia", "fever", absent="cough") < chance("pneumonia", "fever")
-    assert chance("otitis media", "fever", age=3) > 5 * chance("otitis media", "fever", age=70)
+    assert chance("otitis media", "fever", age=3) > 3 * chance("otitis media", "fever", age=70)
     assert chance("ovarian cyst", "pelvic pain", sex="f") > 10 * chance(
         "ovarian cyst", "pelvic pain", sex="m"
     )

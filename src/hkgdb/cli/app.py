@@ -2,6 +2,7 @@
 
 import io
 import logging
+import signal
 import sys
 from typing import Annotated
 
@@ -34,6 +35,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
+    # A terminated command unwinds like an interrupted one, and so removes its drafts.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     notices = logging.getLogger("hkgdb")
     notices.setLevel(logging.INFO)
     notices.handlers = [NoticeHandler()]
