@@ -4,6 +4,7 @@ python -m benchmarks.load dense | million | crowded | headline
 """
 
 import os
+import signal
 import sys
 import tempfile
 from collections.abc import Callable
@@ -88,21 +89,20 @@ def dense(db: Database) -> None:
     def clear_peer() -> None:
         db.write("MATCH ()-[e:PEER]->() DELETE e")
 
-    def times(load: Callable[[Graph], object], clear: Callable[[], object]) -> list[float]:
-        rounds = []
-        for _ in range(4):
-            rounds.append([seconds(partial(load, g), runs=1) for g in (first, second, second)])
-            clear()
-        return np.median(rounds[1:], axis=0).tolist()  # The first round warms the server up.
-
-    ours = times(partial(write_graph, db), partial(remove_graph, db, "dense"))
-    peers = {
-        "UNWIND and MERGE": partial(unwind_and_merge, db),
-        "py2neo": partial(py2neo_merge, client),
+    loaders = {
+        "hkgdb": (partial(write_graph, db), partial(remove_graph, db, "dense")),
+        "UNWIND and MERGE": (partial(unwind_and_merge, db), clear_peer),
+        "py2neo": (partial(py2neo_merge, client), clear_peer),
     }
-    for peer, load in peers.items():
-        jobs = ("first load", "every edge changed", "nothing changed")
-        for job, our, their in zip(jobs, ours, times(load, clear_peer), strict=True):
+    rounds = {name: [] for name in loaders}
+    for _ in range(4):  # In turns, so that no one meets a colder server than the others.
+        for name, (load, clear) in loaders.items():
+            rounds[name].append([seconds(partial(load, g), 1) for g in (first, second, second)])
+            clear()
+    medians = {name: np.median(times[1:], axis=0) for name, times in rounds.items()}
+    ours, jobs = medians.pop("hkgdb"), ("first load", "every edge changed", "nothing changed")
+    for peer, theirs in medians.items():
+        for job, our, their in zip(jobs, ours, theirs, strict=True):
             compare(job, our, peer, their)
 
 
@@ -135,7 +135,7 @@ def headline() -> None:
     """The README's first command against starting the server alone, each in a new workspace."""
     commands = {"start": ["db", "start"], "load": ["load", "--graph", "noisy_or_ed"]}
     times: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(3):
+    for _ in range(2):
         for name, words in commands.items():
             in_new_workspace(
                 lambda n=name, w=words: times[n].append(process_cost(HKGDB + w).seconds)
@@ -145,6 +145,7 @@ def headline() -> None:
 
 
 def in_new_workspace(job: Callable[[], object]) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the server stops too.
     with tempfile.TemporaryDirectory() as workspace:
         os.environ["HKGDB_HOME"] = workspace
         os.environ.pop("NEO4J_URI", None)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any
 
 from hkgdb.core.errors import DatabaseError
@@ -19,6 +19,10 @@ Properties = dict[str, Any]
 
 def graph_id(name: str) -> str:
     return f"graph:{name}"
+
+
+def topic_set_id(name: str) -> str:
+    return f"topics:{name}"
 
 
 def node_properties(tx: Transaction, node_id: str) -> Properties | None:
@@ -45,9 +49,14 @@ def writing(db: Database) -> Iterator[Transaction]:
         yield tx
 
 
+def holding(db: Database, *graphs: str) -> AbstractContextManager[None]:
+    """Keep these graphs as they are for the length of the block."""
+    return holding_nodes(db, *map(graph_id, graphs))
+
+
 @contextmanager
-def holding(db: Database, *graphs: str) -> Iterator[None]:
-    """Keep these graphs as they are for the length of the block.
+def holding_nodes(db: Database, *ids: str) -> Iterator[None]:
+    """Keep what hangs from these nodes as it is for the length of the block.
 
     Neo4j has no snapshots: without the lock, a reader could see part of a load's commit.
     """
@@ -55,7 +64,7 @@ def holding(db: Database, *graphs: str) -> Iterator[None]:
         # An account that may only read can take no lock, and goes on without.
         with suppress(DatabaseError), ExitStack() as locking:
             tx = locking.enter_context(db.transaction())
-            tx.run(statement("load/lock"), ids=sorted(map(graph_id, graphs)))
+            tx.run(statement("load/lock"), ids=sorted(ids))
             held.enter_context(locking.pop_all())
         yield
 
