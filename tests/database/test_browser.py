@@ -1,12 +1,11 @@
 """Neo4j Browser in real Chromium. HKGDB_SCREENSHOT names a file for the picture in the docs."""
 
 import os
-import shutil
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import hkgdb
 from hkgdb.cypher.named import named_queries
@@ -25,18 +24,6 @@ def address(local_server):
         for number in range(3):
             write_graph(db, graph_of(f"clutter {number}", [("pneumonia", "cough", 0.5)]))
         yield local_server.start()
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (program := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-quic"]
-        )
-        yield browser
-        browser.close()
 
 
 def opened(chromium, address, **options):

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath, replacing
+from hkgdb.core.spreadsheet import write_table
 from hkgdb.loaders.grids.delimited import text_lines
 from hkgdb.loaders.grids.grid import format_suffix
 from hkgdb.loaders.table import Table
@@ -100,16 +102,27 @@ def read_qrels(path: StrPath) -> Qrels:
 
 
 def write_qrels(judgements: Iterable[tuple[str, str, int]], path: StrPath) -> None:
-    """Write (topic, patient, relevance) rows, whose ids are ``trec_ids``, for the owner alone."""
+    """Write (topic, patient, relevance) rows, whose ids are ``trec_ids``, for the owner alone.
+
+    A name such as ``qrels.csv`` gets a table with a header.
+    """
+    if is_table_name(path):
+        table = pd.DataFrame(judgements, columns=["topic", "patient_id", "relevance"])
+        write_table(table, path, private=True)
+        return
     lines = (f"{topic} 0 {patient} {grade}\n" for topic, patient, grade in judgements)
-    with replacing(path, private=True) as draft:
-        draft.write_bytes("".join(lines).encode())
+    with replacing(path, private=True) as draft, pa.output_stream(draft) as file:
+        file.write("".join(lines).encode())
 
 
 def read_pairs(path: StrPath) -> list[tuple[str, str]]:
     """The distinct ``topic`` and ``patient_id`` of a table such as a pool, in its order."""
     table = read_table(path, ["topic", "patient_id"], aliases=_ALIASES)
     return list(dict.fromkeys(zip(_ids(table, "topic"), _ids(table, "patient_id"), strict=True)))
+
+
+def is_table_name(path: StrPath) -> bool:
+    return format_suffix(Path(path)) in (".tsv", *_TABLE_SUFFIXES)
 
 
 def _run_files(path: Path) -> list[Path]:

@@ -3,3 +3,11 @@ from .running import grid as grid
 from .scoring import score as score
 from .searching import search as search
 from .simulating import simulate as simulate
+from . import taxonomy as taxonomy
+from .modelling import model as model
+from .recommending import recommend as recommend
+from .judging import judge as judge
+from .merging import judgements as judgements
+from .pooling import pool as pool
+from .selecting import select as select
+from .selecting import select_topics as select_topics
