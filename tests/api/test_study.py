@@ -54,7 +54,9 @@ def test_the_whole_study_from_the_command_line(cli, truth, tmp_path):
     assert len(list((tmp_path / "out/figures").glob("*.pdf"))) == 7
 
 
-def test_a_second_run_reuses_its_fits_until_the_data_changes(truth, tmp_path, no_figures):
+def test_a_second_run_reuses_its_fits_until_the_data_changes(
+    truth, tmp_path, workspace, no_figures
+):
     def run():
         return hkgdb.study("simulated", truth, tmp_path / "out", model="noisy_or")
 
@@ -63,6 +65,8 @@ def test_a_second_run_reuses_its_fits_until_the_data_changes(truth, tmp_path, no
     assert second.summary == first.summary
     save_dataset(hkgdb.get_dataset("simulated").take(np.arange(2_900)))
     assert run().reused == 0
+    hkgdb.drop(dataset="simulated")
+    assert not list(workspace.glob("fits/*"))
 
 
 def test_a_table_that_the_data_cannot_support_says_why(truth, tmp_path, no_figures):

@@ -14,6 +14,7 @@ from hkgdb.analysis.diagnosis.network import Network
 from hkgdb.analysis.uncertainty import edge_uncertainty
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
+from hkgdb.core.progress import progress, showing_progress
 from hkgdb.core.records import Records
 from hkgdb.models.demographics import AGE_BRACKETS, indicators
 from hkgdb.models.estimator import Columns, Floats
@@ -52,6 +53,11 @@ def annotated(graph: Graph, records: Records) -> Graph:
             f"Comorbidity and confounding are worked out for up to {MAX_DISEASES:,} diseases. "
             "Raise --min-disease-records, or add --scores-only."
         )
+    with progress("Working out confounding and uncertainty"), showing_progress(None):
+        return _annotated(graph, records)
+
+
+def _annotated(graph: Graph, records: Records) -> Graph:
     patients, adjusted = patient_numbers(records), Fit.of(records, demographics=True)
     columns: Columns = {}
     if graph.provenance.model == NoisyOr.name:

@@ -1,5 +1,6 @@
 """``hkgdb list`` and ``hkgdb drop``."""
 
+import shutil
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +10,14 @@ from hkgdb.core.bundle import read_manifest
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.graph import GraphKind
 from hkgdb.core.provenance import DatasetProvenance, Provenance
-from hkgdb.core.workspace import DATASETS, GRAPHS, DatasetManifest, GraphManifest, Shelf
+from hkgdb.core.workspace import (
+    DATASETS,
+    GRAPHS,
+    DatasetManifest,
+    GraphManifest,
+    Shelf,
+    fits_folder,
+)
 from hkgdb.database.catalogue import LoadedGraph, loaded_graphs
 from hkgdb.database.connection import available, connect
 from hkgdb.database.properties import same_origin
@@ -81,12 +89,13 @@ def drop(
     graph, reference:
         Take it out of Neo4j. The workspace keeps its copy, unless ``stored`` is set.
     dataset, index:
-        Delete it from the workspace. Graphs learned from a dataset stay.
+        Delete it from the workspace. Graphs learned from a dataset stay; its study fits go.
     """
     if sum(name is not None for name in (graph, reference, dataset, index)) != 1:
         raise InputError("Give one of --graph, --reference, --dataset and --index.")
     if dataset is not None:
         _delete(DATASETS, dataset)
+        shutil.rmtree(fits_folder(dataset), ignore_errors=True)
         return Dropped(dataset, "dataset", from_workspace=True)
     if index is not None:
         drop_index(index)

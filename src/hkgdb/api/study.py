@@ -12,11 +12,10 @@ from hkgdb.analysis.study import Scope, run_study
 from hkgdb.api.graphs import get_graph
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
-from hkgdb.core.home import file_name, folder
 from hkgdb.core.records import Records
 from hkgdb.core.selection import Selection
 from hkgdb.core.units import GAP_DAYS, check_unit
-from hkgdb.core.workspace import get_dataset, read_graph_file
+from hkgdb.core.workspace import fits_folder, get_dataset, read_graph_file
 from hkgdb.database.connection import connect
 from hkgdb.database.writing import write_graph
 from hkgdb.loaders.graph_files import import_graph
@@ -74,9 +73,7 @@ def study(
     known = _reference(reference)
     records = supported(get_dataset(dataset), min_disease_records, min_symptom_records)
     Path(out).mkdir(parents=True, exist_ok=True)
-    fits = Fits(
-        records, _finest(dataset, records), folder("fits") / file_name(dataset), seed, gap_days
-    )
+    fits = Fits(records, _finest(dataset, records), fits_folder(dataset), seed, gap_days)
     findings = run_study(
         Robustness(fits, known, [name for name in MODELS if name in wanted], top_k)
     )

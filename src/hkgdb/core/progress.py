@@ -17,8 +17,8 @@ def progress(label: str, total: int | None = None) -> AbstractContextManager[Adv
 
 
 @contextmanager
-def showing_progress(display: Display) -> Iterator[None]:
-    """Send the progress of the jobs in this block to ``display``."""
+def showing_progress(display: Display | None) -> Iterator[None]:
+    """Send the progress of the jobs in this block to ``display``, or nowhere."""
     token = _display.set(display)
     try:
         yield

@@ -101,6 +101,11 @@ def get_dataset(name: str, *, ungrouped: bool = False) -> Records:
     )
 
 
+def fits_folder(dataset: str) -> Path:
+    """Where a study keeps its graphs of this dataset for the next run."""
+    return folder("fits") / file_name(dataset)
+
+
 def write_graph_file(graph: Graph, path: Path) -> None:
     """Store a graph at ``path``, such as ``GRAPHS.place(graph.name)``."""
     manifest = GraphManifest(graph.name, graph.kind, len(graph.edges), graph.provenance)
