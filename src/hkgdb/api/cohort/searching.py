@@ -1,5 +1,6 @@
 """``hkgdb cohort search``."""
 
+import logging
 from collections.abc import Sequence
 from datetime import date
 
@@ -20,14 +21,19 @@ from hkgdb.cohorts.ranking.search import PlainQuery, Query, search_patients
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.topics import MAX_REQUEST_CHARACTERS
 
+log = logging.getLogger(__name__)
+
 
 def search(
     text: str,
     *,
     index: str,
-    model: str = ENHANCED,
-    aggregate: str = "max",
-    subset: str = "all",
+    model: str | None = None,
+    aggregate: str | None = None,
+    subset: str | None = None,
+    auto: bool = False,
+    form: str | None = None,
+    recommender: str | None = None,
     top: int = 20,
     passages: int = 2,
     graph: str | Sequence[str] = DEFAULT_GRAPHS,
@@ -36,31 +42,47 @@ def search(
     sex: str | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
+    dataset: str | None = None,
+    replace: bool = False,
 ) -> pd.DataFrame:
     """The patients who best match a request: ``rank``, ``patient_id``, ``score``, ``passages``.
 
     model:
-        ``enhanced`` heeds negation, synonyms and graphs, and rewards meeting the whole request.
+        ``enhanced``, the default, heeds negation, synonyms, graphs and the whole request.
         ``bm25``, ``dfr``, ``lm_dirichlet``, ``tfidf`` or ``dfr_g_l_h2`` score as Lucene does.
     aggregate:
-        A patient's score is the ``sum`` or the ``max`` over their documents. The enhanced
-        model does this for each part of the request.
+        A patient's score is the ``sum`` or, by default, the ``max`` over their documents. The
+        enhanced model does this for each part of the request.
     subset:
-        Search the ``notes`` alone, or ``all`` documents.
+        Search the ``notes`` alone, or by default ``all`` documents.
+    auto, form, recommender:
+        Take whichever of those three you leave open from ``recommend``, for a request in this
+        form (by default, the one that it reads like).
     top, passages:
         How many patients to give, and passages for each.
     graph:
         The graphs by which the enhanced model expands a request.
     min_age, max_age, sex, since, until:
         Count only documents within these inclusive limits. Age is that at the document.
+    dataset, replace:
+        Save all documents of the ``top`` patients as a dataset, over one of that name if asked.
     """
-    model, subset = choose("model", model, MODELS), choose("subset", subset, SUBSETS)
-    aggregate = choose("aggregate", aggregate, AGGREGATES)
     _check_request(text, top, passages)
     opened = open_index(index)
+    asked = {"model": model, "subset": subset, "aggregate": aggregate}
+    run = {name: level for name, level in asked.items() if level is not None}
+    if auto:
+        from hkgdb.api.cohort.recommending import automatic_run
+
+        run |= automatic_run(text, form, recommender, run)
+    elif form is not None or recommender is not None:
+        raise InputError("--form and --recommender go with --auto.")
+    model = choose("model", run.get("model", ENHANCED), MODELS)
+    subset = choose("subset", run.get("subset", "all"), SUBSETS)
+    aggregate = choose("aggregate", run.get("aggregate", "max"), AGGREGATES)
     if subset == "notes" and (remedy := lack_of_notes(opened)):
         raise InputError(remedy)
-    return search_patients(
+    found = search_patients(
         opened,
         _enhanced(opened, text, graph) if model == ENHANCED else PlainQuery(opened, text, model),
         subset=subset,
@@ -69,6 +91,12 @@ def search(
         top=top,
         passages=passages,
     )
+    if dataset is not None:
+        from hkgdb.api.cohort.saving import save_cohort
+
+        saved = save_cohort(opened, found["patient_id"].tolist(), dataset, replace=replace)
+        log.info("Saved %s records as the dataset %s.", f"{saved.records:,}", saved.name)
+    return found
 
 
 def lack_of_notes(index: Index) -> str | None:

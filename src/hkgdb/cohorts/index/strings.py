@@ -60,19 +60,24 @@ def _bisect(
     wanted: NDArray[np.uint8],
     bounds: NDArray[np.int64],
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    places = np.zeros(len(bounds) - 1, np.int64)
-    found = np.zeros(len(bounds) - 1, np.bool_)
-    for word in range(len(places)):
-        size = bounds[word + 1] - bounds[word]
-        low, high = 0, len(offsets) - 1
-        while low < high:
-            middle = (low + high) // 2
-            order = offsets[middle + 1] - offsets[middle] - size
-            for at in range(min(size, size + order)):
-                if data[offsets[middle] + at] != wanted[bounds[word] + at]:
-                    order = -1 if data[offsets[middle] + at] < wanted[bounds[word] + at] else 1
-                    break
-            found[word] |= order == 0
-            low, high = (middle + 1, high) if order < 0 else (low, middle)
-        places[word] = low
-    return places, found
+    """All searches halve their range in step, so that their waits for memory overlap."""
+    count = len(bounds) - 1
+    lows, highs = np.zeros(count, np.int64), np.full(count, len(offsets) - 1)
+    found, leads = np.zeros(count, np.bool_), np.zeros(count, np.int64)
+    for _ in range(int(np.log2(len(offsets))) + 1):
+        for word in range(count):
+            start = offsets[(lows[word] + highs[word]) // 2]
+            leads[word] = data[start] if start < len(data) else 0
+        for word in range(count):
+            if lows[word] < highs[word]:
+                middle, size = (lows[word] + highs[word]) // 2, bounds[word + 1] - bounds[word]
+                order = offsets[middle + 1] - offsets[middle] - size
+                for at in range(min(size, size + order)):
+                    byte = np.int64(data[offsets[middle] + at]) if at else leads[word]
+                    if byte != wanted[bounds[word] + at]:
+                        order = byte - wanted[bounds[word] + at]
+                        break
+                found[word] |= order == 0
+                lows[word] = middle + 1 if order < 0 else lows[word]
+                highs[word] = highs[word] if order < 0 else middle
+    return lows, found

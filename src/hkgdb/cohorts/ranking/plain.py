@@ -5,7 +5,7 @@ term replaces the arithmetic. One pass over the postings serves every model, sub
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -18,11 +18,11 @@ from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.ranking.formulas import FORMULAS, STORED_LENGTHS, Statistics, length_codes
 from hkgdb.cohorts.ranking.lanes import add, larger, load, store, zeros
 from hkgdb.cohorts.ranking.order import TRACE
+from hkgdb.cohorts.ranking.sharing import share_out
 from hkgdb.core.kernels import kernel
-from hkgdb.core.parallel import cores, map_tasks
 
 _SCORES_PER_BLOCK = 4096  # 32 kB, which stays in the processor's first cache.
-_POSTINGS_PER_THREAD = 1_000_000  # Fewer are scored before a thread has started.
+_POSTINGS_PER_THREAD = 400_000  # Fewer are scored before another thread has woken.
 _ODD_STRIDE = 129
 _BURST, _ONE = np.uint64(8), np.uint64(1)  # Unsigned, so that no index is checked for a sign.
 
@@ -86,13 +86,9 @@ class Scorer:
     ) -> Totals:
         """Count the ``allowed`` documents, or all. ``spread`` shares the work among the cores."""
         slots = self.slots if allowed is None else np.where(allowed, self.slots, np.int32(-1))
-        segments = range(len(self.postings))
         work = (np.diff(request.spans).sum() + len(slots)) // _POSTINGS_PER_THREAD
-        workers = min(cores(), len(segments), work) if spread else 1
-        if workers <= 1:
-            return Totals(self._totals(request, slots, segments))
-        shares = [segments[worker::workers] for worker in range(workers)]
-        values, *others = map_tasks(partial(self._totals, request, slots), shares)
+        score = partial(self._totals, request, slots)
+        values, *others = share_out(score, len(self.postings), work if spread else 1)
         for other in others:
             values[:, :, 0] += other[:, :, 0]
             np.maximum(values[:, :, 1], other[:, :, 1], out=values[:, :, 1])
@@ -108,13 +104,13 @@ class Scorer:
         return self._accumulate(request, slots, segments.tolist(), len(documents))[:, 0, 0]
 
     def _totals(
-        self, request: Request, slots: NDArray[np.int32], segments: Sequence[int]
+        self, request: Request, slots: NDArray[np.int32], segments: Iterable[int]
     ) -> NDArray[np.float64]:
         values = self._accumulate(request, slots, segments, 2 * self.patients)
         return values.reshape(self.patients, 2, 2, request.models)
 
     def _accumulate(
-        self, request: Request, slots: NDArray[np.int32], segments: Sequence[int], size: int
+        self, request: Request, slots: NDArray[np.int32], segments: Iterable[int], size: int
     ) -> NDArray[np.float64]:
         values = np.zeros((size, 2, request.models))
         for number in segments:

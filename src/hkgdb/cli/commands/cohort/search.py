@@ -6,6 +6,7 @@ import typer
 
 import hkgdb
 from hkgdb.cli.commands.cohort.index import IndexName
+from hkgdb.cli.commands.cohort.select import Dataset, ReplaceDataset
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_json
 from hkgdb.cohorts.ranking.choices import DEFAULT_GRAPHS, ENHANCED, MODELS
@@ -20,11 +21,25 @@ app = typer.Typer()
 def search(
     text: Annotated[str, typer.Argument(help="The patients that you want, in your own words.")],
     index: IndexName,
-    model: Annotated[str, typer.Option(help=f"One of {', '.join(MODELS)}.")] = ENHANCED,
+    model: Annotated[
+        str | None, typer.Option(help=f"One of {', '.join(MODELS)}.", show_default=ENHANCED)
+    ] = None,
     aggregate: Annotated[
-        str, typer.Option(help="A patient's score: the sum or max over their documents.")
-    ] = "max",
-    subset: Annotated[str, typer.Option(help="Search the notes, or all documents.")] = "all",
+        str | None,
+        typer.Option(help="A patient's score: the sum or max over documents.", show_default="max"),
+    ] = None,
+    subset: Annotated[
+        str | None, typer.Option(help="Search the notes, or all documents.", show_default="all")
+    ] = None,
+    auto: Annotated[
+        bool, typer.Option("--auto", help="Use the run that 'cohort recommend' gives.")
+    ] = False,
+    form: Annotated[
+        str | None, typer.Option(help="With --auto: the request's form, A, B or C. Else guessed.")
+    ] = None,
+    recommender: Annotated[
+        str | None, typer.Option(help="With --auto: the name given to 'cohort model'.")
+    ] = None,
     top: Annotated[int, typer.Option(help="How many patients to show.")] = 20,
     passages: Annotated[int, typer.Option(help="How many passages to show for each.")] = 2,
     graph: Annotated[
@@ -39,6 +54,8 @@ def search(
     sex: Annotated[str | None, typer.Option(help="Only female or male patients.")] = None,
     since: Annotated[str | None, typer.Option(help="Only documents from this day on.")] = None,
     until: Annotated[str | None, typer.Option(help="Only documents up to this day.")] = None,
+    dataset: Dataset = None,
+    replace: ReplaceDataset = False,
     json: Json = False,
 ) -> None:
     """Rank patients by how well their documents match a request.
@@ -51,6 +68,9 @@ def search(
         model=model,
         aggregate=aggregate,
         subset=subset,
+        auto=auto,
+        form=form,
+        recommender=recommender,
         top=top,
         passages=passages,
         graph=graph or DEFAULT_GRAPHS,
@@ -59,6 +79,8 @@ def search(
         sex=sex,
         since=since,
         until=until,
+        dataset=dataset,
+        replace=replace,
     )
     if json:
         show_json(found)
