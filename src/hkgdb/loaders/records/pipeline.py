@@ -1,6 +1,6 @@
 """Reads, maps and gathers: the one way from files of any format to records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from hkgdb.core.errors import InputError
@@ -29,11 +29,21 @@ def read_records(
     stored: Records | None = None,
 ) -> tuple[Assembled, Tally]:
     """The records of the files, by note or by visit as ``provenance`` says, after any stored."""
+    return assemble_records(_batches(requests, provenance.unit), vocabulary, provenance, stored)
+
+
+def assemble_records(
+    batches: Iterable[Batch],
+    vocabulary: Vocabulary,
+    provenance: DatasetProvenance,
+    stored: Records | None = None,
+) -> tuple[Assembled, Tally]:
+    """The same for batches from any source."""
     assembly, total = Assembly(), Tally()
     if stored is not None:
         assembly.add_stored(stored)
     with progress("Reading records") as advance:
-        for piece, tally in map_tasks(Mapper(vocabulary), _batches(requests, provenance.unit)):
+        for piece, tally in map_tasks(Mapper(vocabulary), batches):
             assembly.add(piece)
             total.add(tally)
             advance(tally.rows)

@@ -1,0 +1,1 @@
+"""Boolean cohort definitions: their syntax, and the patients who meet them."""

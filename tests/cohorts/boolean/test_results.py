@@ -1,0 +1,76 @@
+import json
+
+import pandas as pd
+import pytest
+
+import hkgdb
+from hkgdb.core.errors import InputError
+from hkgdb.core.workspace import get_dataset
+from tests.cohorts.indexes import indexed
+
+
+@pytest.fixture
+def clinic():
+    rows = [
+        ("MRN 7", "2020-01-01", "note", "Asthma with cough. No fever.", None, 30),
+        ("MRN 7", "2020-01-01", "diagnosis", "x", "icd10:I10", None),
+        ("MRN 7", "2020-01-01", "medication", "Influenza vaccine", None, None),
+        ("MRN 7", "2020-01-01", "observation", "Headache no", "icd10:R51", None),
+        ("MRN 7", "2022-01-02", "discharge summary", "Wheezing.", None, None),
+        ("MRN 8", "2020-01-01", "note", "Gout.", None, 60),
+    ]
+    indexed(pd.DataFrame(rows, columns=["patient_id", "date", "type", "text", "code", "age"]))
+
+
+def test_command_shows_counts_and_ids_only_as_its_result(cli, clinic, tmp_path):
+    shown = cli("cohort", "select", "asthma", "--index", "i")
+    assert "1 of 2 patients" in shown.out
+    assert "MRN 7" in shown.out
+    assert "MRN" not in shown.err
+    found = json.loads(cli("cohort", "select", "gout", "--index", "i", "--json").out)
+    assert (found["patient_ids"], found["steps"][0]["remaining"]) == (["MRN 8"], 1)
+    written = cli("cohort", "select", "asthma", "--index", "i", "--out", tmp_path / "a.csv")
+    assert "MRN" not in written.out + written.err
+    assert pd.read_csv(tmp_path / "a.csv").to_dict("list") == {"patient_id": ["MRN 7"]}
+    assert (tmp_path / "a.csv").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("name", ["sets.run", "sets.csv"])
+def test_score_reads_what_select_writes(clinic, tmp_path, name):
+    (tmp_path / "d.csv").write_text("Topic;Definition\nt 1;asthma OR gout\nt2;gout\n")
+    (tmp_path / "qrels").write_text("t%201 0 MRN%207 1\nt2 0 MRN%207 1\nt2 0 MRN%208 1\n")
+    hkgdb.cohort.select_topics(tmp_path / "d.csv", index="i", out=tmp_path / name)
+    scores = hkgdb.cohort.score(qrels=tmp_path / "qrels", run=tmp_path / name).per_topic
+    assert scores[["precision", "recall"]].to_numpy().tolist() == [[0.5, 1], [1, 0.5]]
+
+
+def test_a_faulty_definition_names_its_topic_and_writes_nothing(clinic, tmp_path):
+    (tmp_path / "d.csv").write_text("topic,definition\nt1,asthma\nt2,gout AND\n")
+    with pytest.raises(InputError, match=r"topic t2\. Column 9"):
+        hkgdb.cohort.select_topics(tmp_path / "d.csv", index="i", out=tmp_path / "x.run")
+    with pytest.raises(InputError, match="Add --topic"):
+        hkgdb.cohort.select("asthma", index="i", out=tmp_path / "x.run")
+    assert not (tmp_path / "x.run").exists()
+
+
+def test_a_saved_cohort_has_its_findings_by_day_and_no_trace_of_the_request(clinic):
+    hkgdb.cohort.select('asthma OR "MRN 7"', index="i", dataset="selected")
+    hkgdb.cohort.search("asthma MRN 7", index="i", model="bm25", dataset="searched")
+    for records in map(get_dataset, ("selected", "searched")):
+        assert list(records.disease_names) == ["asthma", "hypertension"]
+        assert list(records.symptom_names) == ["cough", "wheezing"]
+        assert records.symptoms.toarray().tolist() == [[1, 0], [0, 1]]
+        assert records.details["age"].astype(int).tolist() == [30, 32]
+        assert "MRN" not in repr(records.provenance)
+        assert "asthma" not in repr(records.provenance)
+
+
+def test_a_dataset_is_replaced_only_on_request_and_never_by_nobody(clinic):
+    hkgdb.cohort.select("asthma", index="i", dataset="d")
+    with pytest.raises(InputError, match="--replace"):
+        hkgdb.cohort.search("gout", index="i", model="bm25", dataset="d")
+    with pytest.raises(InputError, match="no patients"):
+        hkgdb.cohort.select("asthma AND gout", index="i", dataset="d", replace=True)
+    assert len(get_dataset("d")) == 2
+    hkgdb.cohort.select("gout", index="i", dataset="d", replace=True)
+    assert list(get_dataset("d").disease_names) == ["gout"]
