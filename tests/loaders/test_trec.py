@@ -32,6 +32,7 @@ def test_qrels_as_people_save_them(tmp_path, name, text):
         (read_qrels, "f", "\n", "there are no judgements"),
         (read_qrels, "f.csv", "topic,patient_id,relevance\nt,SECRET,", "line 2: "),
         (read_run, "f", "t 0 SECRET 1", "line 1: there are 4 fields, not 6"),
+        (read_run, "f.csv", "topic,patient_id,score\nt,SECRET,NA", "line 2: score is missing"),
         (read_run, "f", "t Q0 SECRET 1 nan x", "line 1: the score"),
         (read_run, "f", "t Q0 SECRET 1 2 x\nt Q0 SECRET 2 1 x", "line 2: an earlier line"),
         (read_run, "f.csv", "topic,patient_id,score\nt,SECRET,1\nt,SECRET,2", "line 3: an earlier"),

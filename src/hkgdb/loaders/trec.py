@@ -158,8 +158,9 @@ def _run_table(path: StrPath, topic: str | None) -> Rankings:
         rankings = {name: {} for name in trec_texts([topic])}  # An empty set is an answer too.
     scores = [1.0] * len(table)
     if "score" in table:
-        table.filled("score")
-        scores = table.numbers("score").astype(float).tolist()
+        numbers = table.numbers("score")
+        table.refuse(numbers.isna(), "score is missing. Fill it in or remove the row.")
+        scores = numbers.astype(float).tolist()
     rows = zip(table.frame.index, topics, _ids(table, "patient_id"), scores, strict=True)
     for row, name, patient, score in rows:
         if rankings.setdefault(name, {}).setdefault(patient, score) != score:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ttest_rel
+from statsmodels.stats.multitest import multipletests
 
 import hkgdb
 from hkgdb.cohorts.scoring.measures import Measurer
@@ -110,6 +111,7 @@ def test_a_grid_gives_the_table_for_the_model(cli, write, tmp_path):
         ["t", "A", "notes", "max", "dfr", 0.0, 2],
         ["s", "B", "all", "sum", "bm25", 0.0, 1],
     ]
+    assert "no judged topic: C.notes.sum.bm25" in outcome.err
     assert "0 of 1 pairs differ" in outcome.out
 
 
@@ -126,7 +128,7 @@ def test_paired_tests_equal_scipy_and_holm(write):
     tests = scores.tests.sort_values("p_value")
     expected = [ttest_rel(table[a], table[b]).pvalue for a, b in tests[["run", "other"]].values[:5]]
     assert tests["p_value"].tolist() == pytest.approx([*expected, 1])
-    holm = np.minimum(np.maximum.accumulate(tests["p_value"] * np.arange(6, 0, -1)), 1)
+    holm = multipletests(tests["p_value"], method="holm")[1]
     assert tests["p_holm"].tolist() == pytest.approx(holm.tolist())
     assert hkgdb.cohort.score(**files, baseline="r0").tests["other"].tolist() == ["r0"] * 3
 

@@ -73,12 +73,13 @@ def score(
         measured[name], ranked[name] = measurer.measure(found.rankings), found.ranked
         answered.update(found.rankings)
     _check_topics(answered, judged, complete)
+    if empty := [name for name, rows in measured.items() if rows.empty]:
+        log.warning("These runs answer no judged topic: %s.", listing(empty))
     per_topic = _per_topic(measured, measurer, complete)
     runs = _means(per_topic, ranked, measurer.names).sort_values(
         measure, ascending=False, kind="stable", ignore_index=True
     )
-    tested = baseline is None or (per_topic["run"] == baseline).any()
-    if not tested:
+    if baseline is not None and not (per_topic["run"] == baseline).any():
         raise InputError(f"The baseline {baseline!r} has no judged topic. Choose another run.")
     if out is not None:
         write_table(per_topic, out)

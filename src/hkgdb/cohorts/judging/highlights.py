@@ -18,7 +18,8 @@ PLAIN, OF_TOPIC, SOUGHT = range(3)
 
 Span = tuple[int, int]
 
-_WORD = re.compile(r"\b[^\W\d_][^\W_]{1,39}\b")
+# Shorter words are mostly units, unless in capitals. A prefix says nothing alone.
+_WORD = re.compile(r"\b(?!(?i:anti|pre|post|non)-)(?:[^\W\d_][^\W_]{2,39}|[A-Z][A-Z\d])\b")
 _SOUGHT = re.compile(r'["“]([^"“”]+)["”]?|([^\s"“”]+)')
 _LONGEST_ABBREVIATION = 3
 
@@ -71,7 +72,7 @@ def pieces(text: str, of_topic: Iterable[Span], patterns: Iterable[str]) -> list
 
 def _word_term(word: str) -> Term:
     exact = word.isupper() and len(word) <= _LONGEST_ABBREVIATION
-    return Term(word, word if exact else word.lower(), exact_case=exact)
+    return Term(word, word.lower() if word.istitle() and not exact else word, exact_case=exact)
 
 
 def _word_pattern(word: str) -> str:

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 COLUMNS = ["run", "other", "measure", "topics", "difference", "p_value", "p_holm"]
 
@@ -25,10 +26,15 @@ def paired_tests(scores: pd.DataFrame, measure: str, baseline: str | None = None
         return pd.DataFrame(columns=COLUMNS)
 
     from scipy.special import stdtr
-    from statsmodels.stats.multitest import multipletests
 
     # Runs that score the same on every topic give 0 / 0, which is no evidence: t = 0.
     t = (tests["difference"] / differences.sem()[tests.index]).fillna(0).to_numpy(float)
     p_values = 2 * stdtr(tests["topics"].to_numpy() - 1, -np.abs(t))
-    corrected = multipletests(p_values, method="holm")[1]
-    return tests.assign(p_value=p_values, p_holm=corrected).reset_index(drop=True)
+    return tests.assign(p_value=p_values, p_holm=_holm(p_values)).reset_index(drop=True)
+
+
+def _holm(p_values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The i-th smallest of m is multiplied by m - i + 1, and none may fall below a smaller one."""
+    order = np.argsort(p_values)
+    steps = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(steps, 1)[np.argsort(order)]

@@ -72,6 +72,8 @@ def score(
         show_table(scores.per_topic, ["run", "topic", *shown, "relevant"])
         say()
     show_table(scores.runs, ["run", "topics", *shown])
+    if scores.runs["ranked"].nunique() > 1:
+        say("A set has no order, so its measures of rank take the patients by descending id.")
     if len(scores.tests):
         _show_tests(scores.tests)
     if out:

@@ -11,10 +11,12 @@ let latest = 0; // Answers to earlier requests are dropped.
 let loading = false;
 let mark = -1;
 let typing;
+let narrowed = false; // By a jump to a highlight, and so for this patient only.
 
 export async function showRecord(wanted) {
   clearTimeout(typing);
   item = wanted;
+  if (narrowed) narrowed = byId("highlighted").checked = false;
   term = byId("search").value = byId("type").value = "";
   for (const id of ["documents", "terms", "about", "count"]) byId(id).replaceChildren();
   byId("more").hidden = true;
@@ -34,7 +36,7 @@ export async function stepMark(step) {
   // Dropping the documents without highlights keeps the order of the rest, and saves many pages.
   while (of === item && wanted >= marks().length && !byId("more").hidden) {
     const start = byId("highlighted").checked ? byId("documents").children.length : 0;
-    byId("highlighted").checked = true;
+    if (!start) narrowed = byId("highlighted").checked = true;
     if (!(await refresh(start))) return;
   }
   const found = marks();
