@@ -133,15 +133,19 @@ def crowded(db: Database) -> None:
 
 def headline() -> None:
     """The README's first command against starting the server alone, each in a new workspace."""
-    commands = {"start": ["db", "start"], "load": ["load", "--graph", "noisy_or_ed"]}
+    commands = {
+        "start": ["db", "start"],
+        "answer": ["query", "--cypher", "MATCH (n) RETURN count(n)"],
+        "load": ["load", "--graph", "noisy_or_ed"],
+    }
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(2):
         for name, words in commands.items():
             in_new_workspace(
                 lambda n=name, w=words: times[n].append(process_cost(HKGDB + w).seconds)
             )
-    start, load = (np.median(times[name]) for name in commands)
-    print(f"db start {start:.1f} s, load {load:.1f} s: {load / start - 1:.0%} more")
+    start, answer, load = (np.median(times[name]) for name in commands)
+    print(f"db start {start:.1f} s, first answer {answer:.1f} s, load {load:.1f} s")
 
 
 def in_new_workspace(job: Callable[[], object]) -> None:

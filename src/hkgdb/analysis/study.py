@@ -42,7 +42,7 @@ class Findings:
 
 def run_study(robustness: Robustness) -> Findings:
     known, fits, reference = robustness.lead.known, robustness.fits, robustness.reference
-    edges = int(known.sum())
+    (diseases, symptoms), edges = known.shape, int(known.sum())
     confounding = Confounding(fits.graph(Variant(LEAD_MODEL)), fits.records)
     trial = cache(lambda: held_out_trial(fits.records, fits.seed))
     makers: dict[str, Callable[[], pd.DataFrame]] = {
@@ -72,7 +72,7 @@ def run_study(robustness: Robustness) -> Findings:
         dataset=fits.records.provenance,
         reference=reference.name,
         reference_provenance=reference.provenance,
-        scope=Scope(*known.shape, edges, len(reference.edges) - edges, float(known.mean())),
+        scope=Scope(diseases, symptoms, edges, len(reference.edges) - edges, float(known.mean())),
         top_k=robustness.top_k,
         seed=fits.seed,
         tables=tables,

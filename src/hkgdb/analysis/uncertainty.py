@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
@@ -58,7 +59,7 @@ class _Profile:
         return self.hazard + own - rest, np.sqrt(statistic)
 
     def until(
-        self, limit: Floats, reached: Callable[[Floats, Floats], Floats]
+        self, limit: Floats, reached: Callable[[Floats, Floats], NDArray[np.bool_]]
     ) -> tuple[Floats, Floats]:
         """The first point on the way from no force to ``limit`` at which ``reached`` holds."""
         share, step = np.zeros_like(limit), 0.5
@@ -89,10 +90,10 @@ def edge_uncertainty(
     # A record's score in a present cause's hazard is (symptom / chance) - 1.
     inflation = patient_effects(causes, chance.power(-1), 1, patients)
     inflation *= overlap_effects(inputs)[:diseases, None]
-    samples = (
+    exposed, unexposed = (
         _Sample(e[edges], o[edges]) for e, o in _equivalent_samples(causes, symptoms, chance)
     )
-    profile = _Profile(hazards[:diseases][edges], *samples, inflation[edges])
+    profile = _Profile(hazards[:diseases][edges], exposed, unexposed, inflation[edges])
     critical = ndtri((1 + LEVEL) / 2)
     down, up = profile.unexposed.others, -profile.exposed.others
     low, high = (profile.until(limit, lambda _, z: z > critical)[0] for limit in (down, up))

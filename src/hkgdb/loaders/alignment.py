@@ -31,7 +31,7 @@ def align(rows: pd.DataFrame, kind: Kind, vocabulary: Vocabulary) -> Alignment:
     codes = written.groupby(list(written), sort=False).ngroup().to_numpy()
     found = written.iloc[np.unique(codes, return_index=True)[1]].reset_index(drop=True)
     keys = found["source_name"].map(name_key)
-    matches = [_match(*source, kind, vocabulary) for source in found.itertuples(index=False)]
+    matches = [_match(name, id_, kind, vocabulary) for name, id_ in found.itertuples(index=False)]
     # A name that matches on one row, through that row's id, matches on all of them.
     matched = pd.Series(matches, dtype="str")
     matched = matched.fillna(matched.groupby(keys).transform("first"))

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hkgdb.core.records import column_counts
-from hkgdb.models.estimator import Estimator, Floats, cooccurrences
+from hkgdb.models.estimator import Estimator, Floats, Integers, cooccurrences
 from hkgdb.models.noisy_or import NoisyOr
 
 _SYMPTOMS_PER_BLOCK = 500
@@ -69,7 +69,7 @@ def _from_similar_symptoms(roots: Floats, neighbours: int) -> Floats:
     return borrowed
 
 
-def _company(diseases: csr_array, symptoms: csr_array, both: Floats) -> Floats:
+def _company(diseases: csr_array, symptoms: csr_array, both: Integers) -> Floats:
     """The other symptoms in a record with the pair, relative to those beside an average mention.
 
     A pair's mean leans on its symptom's, by 100 records, and that on the overall mean, by 20.

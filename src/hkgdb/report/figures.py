@@ -4,7 +4,8 @@ from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
 
-from matplotlib import cycler, rc_context
+from cycler import cycler
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from hkgdb.core.files import replacing

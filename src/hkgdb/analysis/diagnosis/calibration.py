@@ -81,7 +81,7 @@ def _regress(inputs: Floats, ill: Integers, counts: Floats) -> Floats:
 
     def loss(weights: Floats) -> float:
         scores = inputs @ weights
-        return (
+        return float(
             counts @ (np.logaddexp(0, scores) - ill * scores) + np.sum((weights - centre) ** 2) / 2
         )
 

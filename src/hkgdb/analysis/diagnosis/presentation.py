@@ -57,7 +57,8 @@ def read_presentation(
     if not usable["present"]:
         left_out = f" Left out: {listing(ignored)}." if ignored else ""
         raise InputError(f"Give at least one symptom that the patient has.{left_out}")
-    return Patient(*usable.values(), *_age_and_sex(" ".join(symptoms), age, sex)), ignored
+    age, sex = _age_and_sex(" ".join(symptoms), age, sex)
+    return Patient(usable["present"], usable["negated"], age, sex), ignored
 
 
 def _findings(words: str, names: dict[str, str], vocabulary: Vocabulary) -> Iterator[Finding]:
