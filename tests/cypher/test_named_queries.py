@@ -49,6 +49,7 @@ GIVEN = {
     "drawn": 1,
 }
 FLU = "influenza"
+OF_GRAPHS = [name for name in named_queries() if not name.startswith("topic")]
 ANSWERS = {
     "graphs": [
         ("noisy_or_ed", "learned", "noisy_or", False, 3, 4, 6),
@@ -192,6 +193,8 @@ def db(module_neo4j):
             -[:HAS_SYMPTOM {graph: 'noisy_or_ed', importance: 1.0, rank: 1}]->
             (:Symptom {id: 'symptom:fever', name: 'yours'})"""
         )
+    # Or else plans depend on when Neo4j last sampled its indexes in the background.
+    module_neo4j.write("CALL db.prepareForReplanning()")
     return module_neo4j
 
 
@@ -205,7 +208,7 @@ def rows_of(name, **changed):
 
 
 def test_every_query_has_an_answer_here():
-    assert {*ANSWERS, *FIRST_ROWS, *PICTURES} == set(named_queries())
+    assert {*ANSWERS, *FIRST_ROWS, *PICTURES} == set(OF_GRAPHS)
 
 
 @pytest.mark.parametrize("name", ANSWERS)
@@ -235,7 +238,7 @@ def operators(plan):
         yield from operators(child)
 
 
-@pytest.mark.parametrize("name", named_queries())
+@pytest.mark.parametrize("name", OF_GRAPHS)
 def test_the_plan_starts_from_indexes_and_scans_nothing(db, name):
     named, given = named_queries()[name], given_to(name)
     arguments = resolved(db, named.arguments(given), given)

@@ -16,7 +16,9 @@ from hkgdb import InputError, NotFoundError, export
 from hkgdb.core.rdf_terms import NAMESPACES
 from hkgdb.exports import description
 from hkgdb.exports.rdf import SCHEMA_FOLDER
+from hkgdb.exports.topics import write_topic_rdf
 from hkgdb.loaders.rdf import read_rdf
+from tests.cohorts.taxonomy.planted import small_topic_set
 from tests.database.graphs import graph_of, links_of, random_graph
 from tests.exports.graphs import (
     AWKWARD_NAMES,
@@ -261,7 +263,9 @@ def test_the_shapes_catch_a_damaged_export(written, old, new):
 
 def test_the_owl_vocabulary_defines_every_term_that_we_use(written):
     path = written([full_graph(), awkward_graph(), reference_graph()], ".rdf", top_k=5, schema=True)
-    nodes = {getattr(n, "datatype", n) for triple in rdflib_union(path) for n in triple}
+    write_topic_rdf(small_topic_set(), topics := path.with_name("topics.nt"), "ntriples", "urn:x:")
+    triples = [*rdflib_union(path), *rdflib_union(topics)]
+    nodes = {getattr(n, "datatype", n) for triple in triples for n in triple}
     used = {node for node in nodes if node and node in HKG}
     vocabulary = rdflib.Graph().parse(path.with_name("hkgdb-terms.ttl"))
     defined = {subject for subject in vocabulary.subjects(rdflib.RDFS.comment) if subject in HKG}

@@ -50,11 +50,11 @@ def query(
 def _run_named(named: NamedQuery, given: dict[str, Any]) -> "pd.DataFrame":
     arguments = named.arguments(given)
     with connect() as db:
-        from hkgdb.database.arguments import GRAPH_PARAMETERS, resolved
-        from hkgdb.database.schema import holding
+        from hkgdb.database.arguments import held_nodes, resolved
+        from hkgdb.database.schema import holding_nodes
 
         arguments = resolved(db, arguments, given)
-        with holding(db, *(arguments[key] for key in GRAPH_PARAMETERS if key in arguments)):
+        with holding_nodes(db, *held_nodes(arguments)):
             return _run(db, named.cypher, arguments, read_only=True)
 
 

@@ -9,6 +9,8 @@ from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.cypher.files import statement
 from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs
 from hkgdb.database.connection import Database
+from hkgdb.database.schema import graph_id, topic_set_id
+from hkgdb.database.topic_catalogue import find_topic_set, loaded_topic_sets
 from hkgdb.vocabulary.current import current_vocabulary
 from hkgdb.vocabulary.prefixes import standard_curie
 
@@ -27,7 +29,8 @@ def resolved(
 ) -> dict[str, Any]:
     """The arguments, with loaded graphs' names and concepts' ids. Anything else is an error."""
     loaded = {graph.name: graph for graph in loaded_graphs(db)}
-    if arguments and not loaded:
+    topics = _topics(db, arguments, "topic_set" in given) if "topic_set" in arguments else {}
+    if arguments and not (loaded or topics):
         raise NotFoundError("No graph is loaded. Start with 'hkgdb load --graph noisy_or_ed'.")
     graphs = {
         key: _graph(db, loaded, key, arguments[key], key in given)
@@ -43,7 +46,24 @@ def resolved(
     for name in dict.fromkeys(graphs.values()):
         if loaded[name].model_labelled:
             log.info("%s is model-labelled.", name)
-    return {**arguments, **graphs, **concepts, **terms}
+    return {**arguments, **graphs, **concepts, **terms, **topics}
+
+
+def held_nodes(arguments: Mapping[str, Any]) -> list[str]:
+    """The ids of the graphs and the topic set that must not change while the query runs."""
+    ids = dict.fromkeys(GRAPH_PARAMETERS, graph_id) | {"topic_set": topic_set_id}
+    return [node_id(arguments[key]) for key, node_id in ids.items() if key in arguments]
+
+
+def _topics(db: Database, arguments: Mapping[str, Any], given: bool) -> dict[str, str]:
+    sets = loaded_topic_sets(db)
+    name = next(iter(sets)) if len(sets) == 1 and not given else arguments["topic_set"]
+    found = find_topic_set(db, name)
+    if "topic" in arguments and arguments["topic"] not in found["topics"]:
+        raise NotFoundError.among("topic", arguments["topic"], found["topics"])
+    if found["set"]["simulated"]:
+        log.info("The topic set %s is simulated.", name)
+    return {"topic_set": name}
 
 
 def _graph(db: Database, loaded: dict[str, LoadedGraph], key: str, name: str, given: bool) -> str:

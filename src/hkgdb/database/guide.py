@@ -20,6 +20,7 @@ EXAMPLES = {
     "other_graph": "starter",
     "text": "pain",
     "term": "MONDO:0005087",
+    "topic": "1",
 }
 _RUNNABLE = (
     '<figure><figcaption><b>{caption}</b></figcaption><pre class="code runnable" '

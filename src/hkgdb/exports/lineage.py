@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.core.graph import Graph
 from hkgdb.core.provenance import DatasetProvenance, Provenance
 from hkgdb.core.rdf_terms import ACTIVITY_PROPERTIES, ENTITY_PROPERTIES
@@ -16,20 +17,21 @@ def lineage(graph: Graph, iris: Iris, metadata: dict[str, Any]) -> Iterator[Reso
     dataset, dataset_iri = graph.provenance.dataset, iris.own("origin", "dataset")
     used = (dataset_iri,) if dataset else ()
     own = metadata | {"hkg:simulated": dataset.simulated if dataset else None}
-    yield from _entity(iris.graph, own, graph.provenance, iris.own("origin"), used)
+    yield from entity(iris.graph, own, graph.provenance, iris.own("origin"), used)
     if dataset:
         classes = {"rdf:type": (term("hkg:Records"), term("prov:Entity"))}
         known = replace(dataset, records=dataset.records or None)  # type: ignore[arg-type]
-        yield from _entity(dataset_iri, classes, known, dataset_iri, ())
+        yield from entity(dataset_iri, classes, known, dataset_iri, ())
 
 
-def _entity(
+def entity(
     subject: Iri,
     properties: dict[str, Any],
-    origin: Provenance | DatasetProvenance,
+    origin: Provenance | DatasetProvenance | Origin,
     stem: str,
     used: tuple[Iri, ...],
 ) -> Iterator[Resources]:
+    """One resource, the activity that made it, and that activity's software and files."""
     making, software = Iri(f"{stem}:making"), Iri(f"{stem}:software")
     files = [Iri(f"{stem}:file{place}") for place in range(1, len(origin.files) + 1)]
     sources = (*used, *files)

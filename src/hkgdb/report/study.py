@@ -3,11 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from hkgdb.analysis.study import Findings
 from hkgdb.core.spreadsheet import write_table
 from hkgdb.report.figures import save_figure
+from hkgdb.report.intervals import with_intervals
 from hkgdb.report.page import write_page
 from hkgdb.report.study_figures import FIGURES
 from hkgdb.report.study_summary import summary
@@ -29,22 +28,9 @@ def write_study(findings: Findings, folder: Path) -> Path:
     values = {
         "study": findings,
         "summary": summary(findings),
-        "tables": {name: _with_intervals(table) for name, table in tables.items()},
+        "tables": {name: with_intervals(table) for name, table in tables.items()},
         "images": images,
         "edges": dict(iter(tables["edges"].groupby("disease"))),
     }
     write_page("study.html", values, folder / "report.html")
     return folder / "report.html"
-
-
-def _with_intervals(table: pd.DataFrame) -> pd.DataFrame:
-    """Each estimate and its two bounds in one cell, and whole numbers without decimals."""
-    for name in [column.removesuffix("_low") for column in table if column.endswith("_low")]:
-        if name in table:
-            bounds = [f"{name}_low", f"{name}_high"]
-            cells = [
-                "{:.3f} ({:.3f} to {:.3f})".format(*row)
-                for row in table[[name, *bounds]].to_numpy()
-            ]
-            table = table.drop(columns=bounds).assign(**{name: cells})
-    return table.convert_dtypes(convert_floating=False, convert_boolean=False)

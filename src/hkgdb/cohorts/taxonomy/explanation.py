@@ -1,0 +1,75 @@
+"""Everything that the regression says about a table of scores, in tables and in sentences."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from scipy.special import expit
+
+from hkgdb.cohorts.taxonomy.design import run_names
+from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.cohorts.taxonomy.origin import Origin
+from hkgdb.cohorts.taxonomy.recommender import Recommender
+from hkgdb.cohorts.taxonomy.regression import Regression, regress
+from hkgdb.cohorts.taxonomy.validation import comparison, held_out_choices, verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    regression: Regression
+    recommender: Recommender
+    tables: dict[str, pd.DataFrame]
+    summary: list[str]
+
+
+def explain(scores: pd.DataFrame, features: pd.DataFrame, origin: Origin) -> Explanation:
+    regression = regress(scores, features)
+    predictor, choices = regression.predictor, held_out_choices(regression.held_out)
+    recommender = Recommender(predictor, comparison(choices), regression.notices, origin)
+    tables = {
+        "predictions": predictor.predictions(),
+        "coefficients": predictor.coefficient_table(),
+        "effects": predictor.effects(features),
+        "runs": _runs(regression.held_out),
+        "recommendations": _recommendations(recommender, features),
+        "validation": recommender.validation,
+        "held_out": choices,
+    }
+    return Explanation(regression, recommender, tables, _summary(tables))
+
+
+def _runs(held_out: pd.DataFrame) -> pd.DataFrame:
+    """Each run's observed mean beside the predicted one, which shows how well the model fits."""
+    rows = held_out.assign(predicted=expit(held_out["logit"]), zero=held_out["bpref"] == 0)
+    runs = rows.groupby(run_names(rows), sort=False).agg(
+        topics=("bpref", "size"),
+        bpref=("bpref", "mean"),
+        predicted=("predicted", "mean"),
+        share_of_zeros=("zero", "mean"),
+    )
+    return runs.sort_values("bpref", ascending=False, kind="stable").reset_index()
+
+
+def _recommendations(recommender: Recommender, features: pd.DataFrame) -> pd.DataFrame:
+    """The best run for each combination of features that a topic has."""
+    rows = []
+    for values, topics in features[list(FEATURES)].value_counts().items():
+        own = dict(zip(FEATURES, values, strict=True))
+        best = recommender.ranked(own, {}).loc[0, ["run", "bpref", "bpref_low", "bpref_high"]]
+        held = ", ".join(name for name in FEATURES if own[name]) or "none"
+        rows.append({"features": held, "topics": topics, **best})
+    return pd.DataFrame(rows)
+
+
+def _summary(tables: dict[str, pd.DataFrame]) -> list[str]:
+    best, overall = tables["runs"].iloc[0], tables["effects"].query("form == 'all'")
+    sentences = [
+        f"The best single run is {best['run']}, with a mean B-Pref of {best['bpref']:.3f}."
+    ]
+    for kind, rows in overall.groupby("kind"):
+        clear = rows[rows["effect_low"] * rows["effect_high"] > 0]
+        moves = "; ".join(f"{row.factor} {row.effect:+.3f}" for row in clear.itertuples())
+        sentences.append(
+            f"{kind.title()}s that move mean B-Pref, with a 95% interval clear of 0: "
+            f"{moves or 'none'}."
+        )
+    return [*sentences, verdict(tables["validation"])]

@@ -1,0 +1,19 @@
+"""Where scores and features came from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hkgdb.core.files import StrPath
+from hkgdb.core.provenance import SOFTWARE, SourceFile, now
+
+
+@dataclass(frozen=True)
+class Origin:
+    files: tuple[SourceFile, ...]
+    simulated: bool
+    software: str = SOFTWARE
+    created: str = field(default_factory=now)
+
+    @classmethod
+    def of(cls, *paths: StrPath, simulated: bool) -> "Origin":
+        return cls(tuple(SourceFile.of(Path(path)) for path in paths), simulated)

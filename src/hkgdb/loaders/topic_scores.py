@@ -1,0 +1,111 @@
+"""A score for each topic and run, and the six features of each topic."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from hkgdb.cohorts.ranking.choices import Run
+from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.core.errors import InputError, listing
+from hkgdb.core.files import StrPath
+from hkgdb.loaders.table import Table
+from hkgdb.loaders.tables import read_table
+
+log = logging.getLogger(__name__)
+
+MAX_TOPICS = 2_000
+MAX_RUNS = 240
+MAX_LEVELS = 12
+
+TOPIC_ALIASES = {"topic": ("topic_id", "query_id", "qid")}
+YES_OR_NO = {
+    "1": 1,
+    "0": 0,
+    "yes": 1,
+    "no": 0,
+    "true": 1,
+    "false": 0,
+    "y": 1,
+    "n": 0,
+    "x": 1,
+    "✓": 1,
+}
+
+
+def read_scores(path: StrPath) -> pd.DataFrame:
+    """``topic``, those of ``form``, ``subset``, ``aggregate`` and ``model`` given, ``bpref``."""
+    table = read_table(path, ["topic", "bpref"], [*Run._fields, "relevant"], aliases=TOPIC_ALIASES)
+    parameters = [name for name in Run._fields if name in table and table.frame[name].ne("").any()]
+    if not parameters:
+        message = f"no column says which run it is. Add one or more of: {listing(Run._fields)}."
+        raise InputError.at(path, None, message)
+    if (foreign := table.frame[parameters].eq("").all(axis=1)).any():
+        # Such as the Boolean cohorts that 'cohort score' measured beside the grid.
+        log.info("%s: %d rows are of runs outside the grid and are left out.", path, foreign.sum())
+        table = replace(table, frame=table.frame[~foreign])
+    levels = {name: standard_levels(name, table.filled(name)) for name in parameters}
+    bpref = table.numbers("bpref")
+    table.refuse((bpref < 0) | (bpref > 1), "bpref is not from 0 to 1. Give it as a fraction.")
+    scores = pd.DataFrame({"topic": table.filled("topic"), **levels, "bpref": bpref})
+    if unscored := int(bpref.isna().sum()):
+        log.warning("%s: %s rows have no bpref and are left out.", path, f"{unscored:,}")
+    scores = distinct(table, scores[bpref.notna()], ["topic", *parameters])
+    if "relevant" in table:
+        scores = _answerable(scores, table.numbers("relevant"))
+    _check_size(path, scores, parameters)
+    return scores.reset_index(drop=True)
+
+
+def read_features(path: StrPath, topics: Sequence[str]) -> pd.DataFrame:
+    """``topic`` and the six features, for these topics in this order."""
+    table = read_table(path, ["topic", *FEATURES], aliases=TOPIC_ALIASES)
+    values = {name: table.choices(name, YES_OR_NO).astype(int) for name in FEATURES}
+    features = distinct(table, pd.DataFrame({"topic": table.filled("topic"), **values}), ["topic"])
+    features = features.set_index("topic")
+    if missing := [topic for topic in topics if topic not in features.index]:
+        message = f"no row for the topics {listing(missing)}. Add them, spelled as in the scores."
+        raise InputError.at(path, None, message)
+    return features.loc[list(topics)].reset_index()
+
+
+def standard_levels(parameter: str, levels: pd.Series) -> pd.Series:
+    """``LM-Dirichlet`` is ``lm_dirichlet``, and the form ``a`` is ``A``."""
+    spelt = levels.str.strip().str.lower().str.replace(r"[\s\-]+", "_", regex=True)
+    return spelt.str.upper() if parameter == "form" else spelt
+
+
+def distinct(table: Table, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """The rows without exact repeats. Two that differ under the same keys are refused."""
+    rows = rows.drop_duplicates()
+    if (again := rows.duplicated(keys)).any():
+        row = again.idxmax()
+        first = (rows[keys] == rows.loc[row, keys]).all(axis=1).idxmax()
+        message = f"line {table.line(first)} has other values for this {listing(keys)}. Keep one."
+        raise table.error(row, message)
+    return rows
+
+
+def _answerable(scores: pd.DataFrame, relevant: pd.Series) -> pd.DataFrame:
+    """Without a relevant patient every run scores 0, which says nothing about the runs."""
+    none = relevant[scores.index].groupby(scores["topic"]).transform("max") == 0
+    if none.any():
+        topics = listing(scores["topic"][none].unique())
+        log.warning("These topics have no relevant patient and are left out: %s.", topics)
+    return scores[~none]
+
+
+def _check_size(path: StrPath, scores: pd.DataFrame, parameters: list[str]) -> None:
+    if scores.empty:
+        raise InputError.at(
+            path, None, "there are no scores. Write them with 'hkgdb cohort score'."
+        )
+    sizes = {
+        "topics": (scores["topic"].nunique(), MAX_TOPICS),
+        "runs": (len(scores[parameters].drop_duplicates()), MAX_RUNS),
+        **{f"values of {name}": (scores[name].nunique(), MAX_LEVELS) for name in parameters},
+    }
+    for what, (found, most) in sizes.items():
+        if found > most:
+            raise InputError.at(path, None, f"there are {found:,} {what}. Keep at most {most:,}.")

@@ -1,0 +1,17 @@
+"""Intervals as a report shows them."""
+
+import pandas as pd
+
+
+def with_intervals(table: pd.DataFrame) -> pd.DataFrame:
+    """Each estimate and its two bounds in one cell, and whole numbers without decimals."""
+    for name in [column.removesuffix("_low") for column in table if column.endswith("_low")]:
+        if name in table:
+            bounds = [f"{name}_low", f"{name}_high"]
+            cells = [
+                "{:.3f} ({:.3f} to {:.3f})".format(*row)
+                for row in table[[name, *bounds]].to_numpy()
+            ]
+            table = table.drop(columns=bounds).assign(**{name: cells})
+    whole = [name for name in table.select_dtypes(float) if (table[name].dropna() % 1 == 0).all()]
+    return table.astype(dict.fromkeys(whole, "Int64"))

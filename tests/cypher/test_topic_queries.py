@@ -1,0 +1,47 @@
+"""The named queries of topic sets, on one small enough to work the answers out by hand."""
+
+import pytest
+
+import hkgdb
+from hkgdb.cypher.named import named_queries
+from hkgdb.database.topics import write_topic_set
+from hkgdb.database.writing import write_graph
+from tests.cohorts.taxonomy.planted import small_topic_set
+from tests.database.graphs import graph_of
+
+FLU, PLAIN, DETAILED = "influenza", "A.notes.sum.bm25", "C.all.max.dfr"
+EDGES = [(FLU, "fever", 0.8), (FLU, "cough", 0.6), (FLU, "rash", 0.1), ("asthma", "cough", 0.4)]
+GIVEN = {"topic": "007", "disease": "flu", "symptom": "pyrexia"}
+ANSWERS = {
+    "topic_sets": [("default", True, 2, 2), ("other", True, 2, 2)],
+    "topic_runs": [(DETAILED, 0.375, 2), (PLAIN, 0.3125, 2)],
+    "topic_scores": [(DETAILED, 0.75), (PLAIN, 0.125)],
+    "topic_features": [
+        ("condition", 2, 0.34375, DETAILED, 0.375),
+        ("temporal", 1, 0.4375, DETAILED, 0.75),
+    ],
+    "topic_expansion": [
+        (FLU, "fever", 0.8, True),
+        (FLU, "cough", 0.6, False),
+        (FLU, "rash", 0.1, False),
+    ],
+    "topics_with_disease": [
+        ("007", ["present"], DETAILED, 0.75),
+        ("a:b/ <é>", ["historical"], PLAIN, 0.5),
+    ],
+    "topics_with_symptom": [("007", ["present"], DETAILED, 0.75)],
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _loaded(module_neo4j):
+    for name in ("noisy_or_ed", "other"):
+        write_graph(module_neo4j, graph_of(name, EDGES))
+    for name in ("default", "other"):
+        write_topic_set(module_neo4j, small_topic_set(name))
+
+
+@pytest.mark.parametrize("name", [name for name in named_queries() if name.startswith("topic")])
+def test_answer(name):
+    given = {p.name: GIVEN[p.name] for p in named_queries()[name].parameters if p.name in GIVEN}
+    assert list(hkgdb.query(name, param=given).itertuples(index=False)) == ANSWERS[name]
