@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import hkgdb
 from hkgdb.cohorts.boolean.criteria import DefinitionError
@@ -162,3 +166,31 @@ def test_limits():
     for text, message in too_much.items():
         with pytest.raises(InputError, match=message):
             chosen(text)
+
+
+def test_any_text_gives_a_cohort_or_a_message():
+    indexed([row("a", "asthma, CRP 5", code="icd10:J45", date="2020-01-01", age=5, sex="male")])
+    pieces = ["asthma", "CRP", "age", "AND", "OR", "NOT", "(", ")", '"', "“", "> 4", "<", "-", "*"]
+    pieces += ["first", "last", "after", "since 0000", "in 2020", "in 2020-00", "code", "J45", ":"]
+    pieces += ["type", "in notes", "at least 1", "within 999999 years of", "negated", "concept"]
+    pieces += [
+        "between 1 and 2",
+        "male",
+        "#",
+        "\n",
+        "\0",
+        "\udc80",
+        "İ",
+        "ſince 2020",
+        "fırst",
+        "_",
+    ]
+    pieces += ["within 1 dayſ after", "poſſible", "> ٤", "at leaſt 2", "history of"]
+
+    @settings(max_examples=400)
+    @given(st.lists(st.sampled_from(pieces), max_size=3), st.sampled_from(["", "asthma", "CRP"]))
+    def check(words, end):
+        with suppress(InputError):
+            assert chosen(" ".join([end, *words, end])) in ("", "a")
+
+    check()

@@ -58,6 +58,7 @@ def _parser() -> Lark:
 
 def _with_names_joined(text: str, names: Iterable[str]) -> str:
     """Every character keeps its place, and words are later read from the text as it was."""
+    text = re.sub("[İıſ]", "_", text)  # Patterns that ignore case would take these for i and s.
     for name in sorted(filter(_JOINED.search, names), key=len, reverse=True):
         pattern = r"[\s,]+".join(map(re.escape, name.replace(",", " ").split()))
         text = re.sub(rf"(?i)\b{pattern}\b", lambda found: "_" * len(found[0]), text)
