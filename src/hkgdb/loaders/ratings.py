@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.tables import column_key, read_table
-from hkgdb.loaders.topic_scores import MAX_TOPICS, TOPIC_ALIASES, YES_OR_NO, distinct
+from hkgdb.loaders.topic_scores import MAX_TOPICS, TOPIC_ALIASES, distinct, yes_or_no
 
 log = logging.getLogger(__name__)
 
@@ -62,10 +63,10 @@ def _sheet(path: StrPath, characteristics: pd.Series) -> pd.DataFrame:
     table.refuse(names.isna(), "the taxonomy has no such characteristic. Give yours as --taxonomy.")
     rows = pd.DataFrame(
         {
-            "rater": table.filled("rater") if "rater" in table else Path(path).stem,
+            "rater": table.filled("rater").map(name_key) if "rater" in table else Path(path).stem,
             "topic": table.filled("topic"),
             "characteristic": names,
-            "applies": table.choices("applies", YES_OR_NO | {"": None}).astype(float),
+            "applies": yes_or_no(table, "applies", blanks=True),
         }
     )
     rows = distinct(table, rows, ["rater", "topic", "characteristic"])

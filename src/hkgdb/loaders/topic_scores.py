@@ -8,6 +8,7 @@ import pandas as pd
 
 from hkgdb.cohorts.ranking.choices import Run
 from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.table import Table
@@ -18,6 +19,8 @@ log = logging.getLogger(__name__)
 MAX_TOPICS = 2_000
 MAX_RUNS = 240
 MAX_LEVELS = 12
+
+_NO_SCORES = "there are no scores. Write them with 'hkgdb cohort score'."
 
 TOPIC_ALIASES = {"topic": ("topic_id", "query_id", "qid")}
 YES_OR_NO = {
@@ -37,6 +40,8 @@ YES_OR_NO = {
 def read_scores(path: StrPath) -> pd.DataFrame:
     """``topic``, those of ``form``, ``subset``, ``aggregate`` and ``model`` given, ``bpref``."""
     table = read_table(path, ["topic", "bpref"], [*Run._fields, "relevant"], aliases=TOPIC_ALIASES)
+    if not len(table):
+        raise InputError.at(path, None, _NO_SCORES)
     parameters = [name for name in Run._fields if name in table and table.frame[name].ne("").any()]
     if not parameters:
         message = f"no column says which run it is. Add one or more of: {listing(Run._fields)}."
@@ -61,7 +66,7 @@ def read_scores(path: StrPath) -> pd.DataFrame:
 def read_features(path: StrPath, topics: Sequence[str]) -> pd.DataFrame:
     """``topic`` and the six features, for these topics in this order."""
     table = read_table(path, ["topic", *FEATURES], aliases=TOPIC_ALIASES)
-    values = {name: table.choices(name, YES_OR_NO).astype(int) for name in FEATURES}
+    values = {name: yes_or_no(table, name).astype(int) for name in FEATURES}
     features = distinct(table, pd.DataFrame({"topic": table.filled("topic"), **values}), ["topic"])
     features = features.set_index("topic")
     if missing := [topic for topic in topics if topic not in features.index]:
@@ -70,9 +75,18 @@ def read_features(path: StrPath, topics: Sequence[str]) -> pd.DataFrame:
     return features.loc[list(topics)].reset_index()
 
 
+def yes_or_no(table: Table, column: str, *, blanks: bool = False) -> pd.Series:
+    """1 or 0, also where a program wrote them as ``1.00`` or ``0,00E+00``."""
+    plain = table.frame[column].str.replace(r"^([01])(?:[.,]0+)?(?:[eE]\+?0+)?$", r"\1", regex=True)
+    meanings = {**YES_OR_NO, "": None} if blanks else YES_OR_NO
+    return replace(table, frame=plain.to_frame()).choices(column, meanings).astype(float)
+
+
 def standard_levels(parameter: str, levels: pd.Series) -> pd.Series:
     """``LM-Dirichlet`` is ``lm_dirichlet``, and the form ``a`` is ``A``."""
-    spelt = levels.str.strip().str.lower().str.replace(r"[\s\-]+", "_", regex=True)
+    spelt = (
+        levels.map(name_key).astype("str").str.rstrip(".").str.replace(r"[\s\-]+", "_", regex=True)
+    )
     return spelt.str.upper() if parameter == "form" else spelt
 
 
@@ -98,9 +112,7 @@ def _answerable(scores: pd.DataFrame, relevant: pd.Series) -> pd.DataFrame:
 
 def _check_size(path: StrPath, scores: pd.DataFrame, parameters: list[str]) -> None:
     if scores.empty:
-        raise InputError.at(
-            path, None, "there are no scores. Write them with 'hkgdb cohort score'."
-        )
+        raise InputError.at(path, None, _NO_SCORES)
     sizes = {
         "topics": (scores["topic"].nunique(), MAX_TOPICS),
         "runs": (len(scores[parameters].drop_duplicates()), MAX_RUNS),

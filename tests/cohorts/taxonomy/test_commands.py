@@ -100,7 +100,7 @@ def test_a_later_format_is_refused(explained, monkeypatch):
 
 def test_scores_as_people_and_cohort_score_save_them(tmp_path):
     (tmp_path / "s.csv").write_text(
-        "Topic;Form;Model;B-Pref;relevant\n007;a;LM-Dirichlet;0,25;3\n007;;;0,9;3\n"
+        "Topic;Form;Model;B-Pref;relevant\n007;a;LM-Dirichlet.;0,25;3\n007;;;0,9;3\n"
         "008;a;bm25;0;0\n009;a;bm25;;1\n"
     )
     assert read_scores(tmp_path / "s.csv").to_numpy().tolist() == [
@@ -121,6 +121,12 @@ def test_bad_scores(tmp_path, text, message):
     (tmp_path / "s.csv").write_text(text)
     with pytest.raises(hkgdb.InputError, match=message):
         read_scores(tmp_path / "s.csv")
+
+
+def test_features_as_a_statistics_program_saves_them(tmp_path):
+    floats = TOPICS.astype(dict.fromkeys(FEATURES, float))
+    floats.to_csv(tmp_path / "f.csv", index=False, sep=";", decimal=",", float_format="%.2E")
+    assert read_features(tmp_path / "f.csv", TOPICS["topic"]).equals(TOPICS)
 
 
 def test_bad_features(tmp_path):

@@ -44,6 +44,7 @@ def test_a_case_counts_only_where_it_is_alone(cli, tmp_path):
 
 def test_an_age_group_is_no_case():
     assert likely_form("Children 2 to 5 years old with croup") == "A"
+    assert likely_form("HER-2 positive, with MR imaging") == "A"
     assert likely_form("67 yo M with gout") == likely_form("Mrs Doe has gout") == "B"
 
 

@@ -26,6 +26,7 @@ from hkgdb.cohorts.taxonomy.design import (
 from hkgdb.cohorts.taxonomy.features import FEATURES
 from hkgdb.cohorts.taxonomy.prediction import Predictor
 from hkgdb.core.errors import InputError, listing
+from hkgdb.core.progress import progress
 
 FEWEST_TOPICS = 3
 
@@ -101,7 +102,9 @@ def _fit(
     def without(places: np.ndarray) -> Floats:
         rest = sums.copy()
         rest[cells[places]] -= own[places]
+        advance(1)
         return fit_beta(sample._replace(sums=rest), fit.parameters).parameters
 
-    refits = pd.DataFrame(map(without, topics.values()), list(topics))
+    with progress("Leaving out each topic", len(topics)) as advance:
+        refits = pd.DataFrame(map(without, topics.values()), list(topics))
     return [wanted[column] for column in kept], fit.parameters, fit.log_likelihood, refits

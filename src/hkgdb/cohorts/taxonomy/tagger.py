@@ -24,7 +24,8 @@ _CASE = re.compile(
     r"\b\d{1,3}[ -]?(?:(?:year|yr|month|week|day)s?[ -]old|y/?o|y\.o\.)[ ,]{0,2}"
     r"(?:[\w-]{1,30} ){0,4}"
     r"(?:man|woman|male|female|boy|girl|child|infant|baby|lady|gentleman|patient|[mf])\b"
-    r"|\b(?:an?|the) \d{1,3}[ -]?(?:year|yr|month)[ -]old\b|\b(?:he|she|his|her|mrs?|mrn)\b",
+    r"|\b(?:an?|the) \d{1,3}[ -]?(?:year|yr|month)[ -]old\b"
+    r"|\b(?-i:[Ss]he|[Hh](?:e|is|er)|Mrs?|MRN)\b",  # Not HER-2, nor MR imaging.
     re.IGNORECASE,
 )
 _CRITERIA = re.compile(r"\b(?:in|ex)clu(?:sion|de)\b|\n[ \t]{0,8}(?:[-*•]|\w[.)]) ", re.IGNORECASE)
