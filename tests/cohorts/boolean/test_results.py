@@ -74,3 +74,28 @@ def test_a_dataset_is_replaced_only_on_request_and_never_by_nobody(clinic):
     assert len(get_dataset("d")) == 2
     hkgdb.cohort.select("gout", index="i", dataset="d", replace=True)
     assert list(get_dataset("d").disease_names) == ["gout"]
+
+
+@pytest.mark.parametrize("definition", ["code:I1*", "Code = icd10:I10 , X", "concept:asthma"])
+def test_a_colon_may_follow_a_keyword(clinic, definition):
+    assert hkgdb.cohort.select(definition, index="i").patient_ids == ["MRN 7"]
+
+
+def test_a_saved_cohort_is_simulated_if_all_sources_are_and_keeps_their_terms(
+    tmp_path, shared_data
+):
+    def provenance():
+        hkgdb.cohort.select("female", index="i", dataset="d", replace=True)
+        return get_dataset("d").provenance
+
+    documents = hkgdb.cohort.simulate(out=tmp_path, patients=20).files[0]
+    hkgdb.cohort.index(documents, index="i")
+    hkgdb.cohort.index(index="i", note_type="letter")
+    hkgdb.cohort.index(index="i", remove_patient="P00001")
+    assert (provenance().simulated, provenance().terms) == (True, None)
+    hkgdb.cohort.index(shared_data / "records" / "mimic_iv_ed_demo", index="i")
+    hkgdb.cohort.index(documents, index="i")
+    assert not provenance().simulated
+    assert "PhysioNet" in provenance().terms
+    hkgdb.cohort.index(documents, index="i", replace=True)
+    assert (provenance().simulated, provenance().terms) == (True, None)

@@ -52,5 +52,5 @@ words = st.lists(st.sampled_from(["x", "y", "z " * 70 + "z"]), max_size=12).map(
 )
 def test_phrases_agree_with_substrings(texts, phrase):
     notes, phrase = {str(number): text for number, text in enumerate(texts)}, " ".join(phrase)
-    add_documents("i", [batch(notes)], replace=True)
+    add_documents("i", [batch(notes)], afresh=True)
     assert found(open_index("i"), phrase) == {name for name in notes if phrase in notes[name]}

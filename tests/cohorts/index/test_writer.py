@@ -97,6 +97,19 @@ def test_a_note_without_a_patient_joins_nobody_elses_record():
     assert indexed(rows).patient_ids.to_pylist() == ["7", "note:7"]
 
 
+def test_nor_does_it_in_a_later_addition():
+    indexed([{"note_id": "1", "patient_id": "7", "text": "fever"}])
+    assert indexed({"7": "rash"}).patient_ids.to_pylist() == ["7", "note:7"]
+
+
+def test_a_later_patient_does_not_take_over_such_a_note():
+    indexed({"7": "rash"})
+    assert len(indexed([{"note_id": "1", "patient_id": "8", "text": "fever"}])) == 2
+    with pytest.raises(InputError, match="--replace"):
+        indexed([{"note_id": "2", "patient_id": "7", "text": "fever"}])
+    assert add_documents("i", [batch({"7": "rash"})]) == Changes(skipped=1)
+
+
 def unpacked(path):
     if path.suffix == ".json":
         return path.read_bytes()
@@ -170,7 +183,7 @@ def test_writers_take_turns_and_small_segments_merge():
 
 def test_an_open_index_outlives_a_change():
     index = indexed({"a": "fever", "b": "cough"})
-    add_documents("i", [batch({"c": "rash"})], replace=True)
+    add_documents("i", [batch({"c": "rash"})], afresh=True)
     assert index.record("b")["text"].tolist() == ["cough"]
     assert open_index("i").patient_ids.to_pylist() == ["c"]
 

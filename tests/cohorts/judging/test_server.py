@@ -16,6 +16,7 @@ import requests
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 import hkgdb
+from hkgdb.cohorts.index.writer import remove_patients
 from hkgdb.cohorts.judging.store import Assessment
 from hkgdb.core.errors import InputError, StoreError
 from hkgdb.loaders.trec import read_qrels
@@ -102,8 +103,27 @@ def test_a_record_is_dated_highlighted_and_searchable(server, markup):
 
 def test_a_removed_patient_is_no_longer_shown(server):
     assert record(server, "MRN-2")["matching"] == 1
+    item = items()["MRN-2"]
     hkgdb.cohort.index((), index="clinic", remove_patient=["MRN-2"])
-    assert "no patient with that id" in record(server, "MRN-2")["error"]
+    assert "no longer in the pool" in call(server.links["a"], "record", item=item).text
+
+
+def test_a_removed_patient_leaves_the_verdicts_file(cli, server):
+    store = Assessment("clinic", "main")
+    for patient in "MRN-2", "MRN-3":
+        store.judge("a", items()[patient], 2)
+    removal = "cohort", "index", "--index", "clinic", "--remove-patient"
+    assert "Verdicts: 1 removed" in cli(*removal, "MRN-2").out
+    assert b"MRN-2" not in store.path.read_bytes()
+    assert store.verdicts()["patient_id"].tolist() == ["MRN-3"]
+    remove_patients("clinic", ["MRN-3"])  # As if the command were killed half way.
+    assert cli(*removal, "MRN-3", "--json").json["verdicts_removed"] == 1
+
+
+def test_dropping_the_index_names_the_verdicts_that_stay(cli, server):
+    store = Assessment("clinic", "main")
+    assert f"delete {store.path}" in cli("drop", "--index", "clinic").err
+    assert "MRN-2" in store.patients()
 
 
 def test_acknowledged_verdicts_survive_a_kill(clinic):

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
 
-from hkgdb.cohorts.index.catalog import describe_index
-from hkgdb.cohorts.index.writer import add_documents, remove_patients
+from hkgdb.cohorts.index.catalog import assessment_names, describe_index
+from hkgdb.cohorts.index.reader import open_index
+from hkgdb.cohorts.index.writer import Changes, add_documents, remove_patients
+from hkgdb.cohorts.judging.store import Assessment
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
-from hkgdb.loaders.documents import iter_documents
+from hkgdb.loaders.documents import find_documents, read_documents, sources_of
 
 
 @dataclass(frozen=True)
 class Indexed:
-    """What the index now holds, then how many documents this call changed."""
+    """What the index now holds, then how many documents and verdicts this call changed."""
 
     index: str
     documents: int
@@ -24,6 +26,7 @@ class Indexed:
     replaced: int
     skipped: int
     removed: int
+    verdicts_removed: int
 
 
 def index(
@@ -48,21 +51,38 @@ def index(
     replace:
         Keep nothing of what the index held.
     remove_patient:
-        Ids of patients whose documents are deleted from the index's files.
+        Ids of patients to erase from the index's files and from its assessments.
     """
     files = [paths] if isinstance(paths, str | PathLike) else list(paths)
     patients, note_types = _texts(remove_patient), _texts(note_type)
     if patients and (files or note_types or replace):
         raise InputError("--remove-patient goes alone. Add documents with another command.")
+    verdicts = 0
     if patients:
-        changes = remove_patients(index, patients)
+        changes, verdicts = _remove(index, patients)
     elif files or (note_types and not replace):
-        batches = iter_documents(files, format, columns=columns) if files else ()
-        changes = add_documents(index, batches, note_types=note_types, replace=replace)
+        found = find_documents(files, format, columns) if files else []
+        changes = add_documents(
+            index,
+            read_documents(found),
+            note_types=note_types,
+            sources=sources_of(found),
+            afresh=replace,
+        )
     else:
         raise InputError("Give the files or folders to index, or --remove-patient.")
     held = describe_index(index)
-    return Indexed(index, held.documents, held.patients, held.tokens, held.bytes, **asdict(changes))
+    counts = held.documents, held.patients, held.tokens, held.bytes
+    return Indexed(index, *counts, **asdict(changes), verdicts_removed=verdicts)
+
+
+def _remove(index: str, patients: list[str]) -> tuple[Changes, int]:
+    """After ``--replace``, or a removal that was cut short, only a pool may have the patient."""
+    stores = [Assessment(index, name) for name in assessment_names(index)]
+    pooled = {patient for store in stores for patient in store.patients()}
+    places = zip(patients, open_index(index).find_patients(patients), strict=True)
+    changes = remove_patients(index, [p for p, place in places if place >= 0 or p not in pooled])
+    return changes, sum(store.forget(patients) for store in stores)
 
 
 def _texts(given: str | Iterable[str]) -> list[str]:

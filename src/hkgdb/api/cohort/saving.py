@@ -48,7 +48,11 @@ def save_cohort(
         raise InputError(f"The cohort has {lack}, so no dataset was saved. Widen it.")
     vocabulary = current_vocabulary()
     provenance = DatasetProvenance(
-        name=dataset, format="cohort", settings={"vocabulary": vocabulary.digest}
+        name=dataset,
+        format="cohort",
+        terms="\n".join(index.sources.terms) or None,
+        simulated=index.sources.simulated,
+        settings={"vocabulary": vocabulary.digest},
     )
     with DATASETS.lock(dataset):
         check_dataset(dataset, replace)

@@ -12,6 +12,7 @@ from hkgdb.cohorts.collection.charts import Row, chart
 from hkgdb.cohorts.collection.lives import Life, live
 from hkgdb.cohorts.collection.topics import topics
 from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.core.documents import SIMULATED_BY
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath, replacing
 from hkgdb.core.progress import progress
@@ -82,7 +83,8 @@ def _write_patients(
                 life = live(f"P{number:05}", random)
                 rows += chart(life, random)
                 judgements.write(_judge(life, relevant))
-            write(pd.DataFrame(rows, columns=_COLUMNS).astype({"code": "str", "value": float}))
+            table = pd.DataFrame(rows, columns=_COLUMNS).astype({"code": "str", "value": float})
+            write(table.assign(**{SIMULATED_BY: "hkgdb"}))
             written += len(rows)
             advance(len(numbers))
     return written, dict(relevant)

@@ -199,7 +199,7 @@ class _Reader:
         return c.Sex(span, "female" if re.search("female|wom", sex) else "male")
 
     def _codes(self, span: c.Span, codes: str) -> Criterion:
-        return c.Codes(span, tuple(codes.replace(",", " ").split()[1:]))
+        return c.Codes(span, tuple(re.split(r"\s*,\s*", re.sub(r"^codes?[\s:=]+", "", codes))))
 
     def _error(self, span: c.Span, message: str) -> DefinitionError:
         return DefinitionError(self._text, span[0], message)

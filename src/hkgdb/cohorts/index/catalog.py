@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from hkgdb.core.errors import NotFoundError, StoreError
+from hkgdb.core.documents import Sources
+from hkgdb.core.errors import NotFoundError, StoreError, listing
 from hkgdb.core.files import replacing
 from hkgdb.core.formats import check_format_version
 from hkgdb.core.home import file_name, folder, home, stored_names
@@ -24,9 +26,13 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
+    """A document without a patient has ``stand_in_prefix`` and its own id as the patient's."""
+
     format_version: int = FORMAT_VERSION
     segments: tuple[str, ...] = ()
     note_types: tuple[str, ...] = ()
+    sources: Sources = field(default_factory=Sources)
+    stand_in_prefix: str = ""
     documents: int = 0
     patients: int = 0
     tokens: int = 0
@@ -46,6 +52,16 @@ class IndexSummary:
 
 def index_folder(name: str) -> Path:
     return home() / "indexes" / file_name(name)
+
+
+def assessment_file(name: str, assessment: str) -> Path:
+    """Verdicts lie outside the index's folder, so that they outlast a rebuild."""
+    return home() / "judgements" / f"{file_name(name)}.{file_name(assessment)}.sqlite"
+
+
+def assessment_names(name: str) -> list[str]:
+    files = (home() / "judgements").glob(f"{file_name(name)}.*.sqlite")
+    return sorted(unquote(file.name.split(".")[1]) for file in files if file.stat().st_size)
 
 
 def has_index(name: str) -> bool:
@@ -91,6 +107,12 @@ def drop_index(name: str) -> None:
     with _locked(name):
         (index_folder(name) / MANIFEST).unlink(missing_ok=True)
         shutil.rmtree(index_folder(name))
+    if kept := [assessment_file(name, assessment) for assessment in assessment_names(name)]:
+        log.warning(
+            "The verdicts stay, for a new index of this name. They hold patient ids. "
+            "To be rid of them, delete %s.",
+            listing(kept, len(kept)),
+        )
 
 
 def damaged(path: Path) -> StoreError:

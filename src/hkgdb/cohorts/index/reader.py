@@ -32,6 +32,7 @@ class Index:
     def __init__(self, name: str, folder: Path, manifest: Manifest) -> None:
         self.name = name
         self.tokens = manifest.tokens
+        self.sources = manifest.sources
         self.note_types = {NOTE, *manifest.note_types}
         self.segments = [Segment(folder, segment) for segment in manifest.segments]
         self.postings = [segment.postings for segment in self.segments]

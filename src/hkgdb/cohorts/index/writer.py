@@ -1,8 +1,9 @@
 """Adding documents and removing patients. Only the segments concerned are written."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -23,15 +24,19 @@ from hkgdb.cohorts.index.reader import forget_indexes
 from hkgdb.cohorts.index.repeats import find_repeats
 from hkgdb.cohorts.index.segment import DOCUMENTS, Segment
 from hkgdb.core.concepts import name_key
+from hkgdb.core.documents import Sources
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
+from hkgdb.core.provenance import now
 from hkgdb.text.extractor import Extractor
 
 MAX_DOCUMENT_BYTES = 100_000_000
 SEGMENT_BYTES = 32_000_000
 SMALL_SEGMENT_TOKENS = 200_000
 MAX_SMALL_SEGMENTS = 8
+
+_UNKNOWN = Sources()
 
 
 @dataclass(frozen=True)
@@ -49,19 +54,23 @@ def add_documents(
     batches: Iterable[pd.DataFrame],
     *,
     note_types: Collection[str] = (),
-    replace: bool = False,
+    sources: Sources = _UNKNOWN,
+    afresh: bool = False,
 ) -> Changes:
     """Add documents to an index, which is made if need be: all of them or, on any failure, none."""
     folder = index_folder(name)
     with changing(name) as manifest:
-        manifest = Manifest() if replace else manifest
+        manifest, batches = _with_origin(Manifest() if afresh else manifest, batches, sources)
         old = [Segment(folder, segment) for segment in manifest.segments]
-        new = _build(folder, _tables(batches))
+        new = _build(folder, _tables(batches, manifest.stand_in_prefix))
         if not old and not new:
             raise InputError("There are no documents to index. Give a file that has some.")
         repeats = find_repeats(old, new)
         segments = _merge_small(folder, _without(folder, [*old, *new], repeats.dropped))
-        _commit(name, segments, {*manifest.note_types, *map(name_key, note_types)})
+        if not manifest.stand_in_prefix:
+            _check_stand_ins(segments)
+        types = sorted({*manifest.note_types, *map(name_key, note_types)})
+        _commit(name, segments, replace(manifest, note_types=tuple(types)))
     added = sum(map(len, new)) - repeats.skipped - repeats.replaced
     return Changes(added, repeats.replaced, repeats.skipped)
 
@@ -79,19 +88,44 @@ def remove_patients(name: str, patient_ids: Collection[str]) -> Changes:
                 "named, so none was removed. Write each id as the documents do."
             )
         dropped = {s.name: _rows_of(s, wanted) for s in segments}
-        _commit(name, _without(folder, segments, dropped), manifest.note_types)
+        _commit(name, _without(folder, segments, dropped), manifest)
     return Changes(removed=sum(map(len, dropped.values())))
 
 
-def _tables(batches: Iterable[pd.DataFrame]) -> Iterator[pa.Table]:
-    """A document without a patient stands for a patient of its own.
+def _with_origin(
+    manifest: Manifest, batches: Iterable[pd.DataFrame], sources: Sources
+) -> tuple[Manifest, Iterable[pd.DataFrame]]:
+    """The manifest once it has these sources, and the batches, of which one has been looked at.
 
-    Once there are real patient ids, a prefix keeps note 7 from joining the record of patient 7.
+    In an index that starts with patient ids, a prefix keeps note 7 from joining patient 7.
     """
-    prefix = ""
+    filled = (batch for batch in batches if len(batch))
+    if (first := next(filled, None)) is None:
+        return manifest, ()
+    if manifest.segments:
+        manifest = replace(manifest, sources=manifest.sources + sources)
+    else:
+        prefix = "note:" if first["patient_id"].notna().any() else ""
+        manifest = replace(manifest, sources=sources, stand_in_prefix=prefix)
+    return manifest, chain(iter([first]), filled)  # An iterator lets go of the batch.
+
+
+def _check_stand_ins(segments: Sequence[Segment]) -> None:
+    """In an index that started without patient ids, a later one could be some note's id."""
+    patients = pa.chunked_array(s.patients.dictionary_decode() for s in segments)
+    own = pc.equal(patients, pa.chunked_array(s.detail("note_id") for s in segments))
+    if pc.any(pc.is_in(patients.filter(own), patients.filter(pc.invert(own)))).as_py():
+        raise InputError(
+            "The first documents have no patient_id, so their note_id stands in, and other "
+            "documents have such an id as their patient_id. Nothing was indexed. Index all files "
+            "with --replace, and start with documents that have a patient_id."
+        )
+
+
+def _tables(batches: Iterable[pd.DataFrame], prefix: str) -> Iterator[pa.Table]:
+    """A document without a patient stands for a patient of its own."""
     for batch in batches:
         patients = batch["patient_id"]
-        prefix = "note:" if patients.notna().any() else prefix
         if patients.hasnans:
             batch = batch.assign(patient_id=patients.fillna(prefix + batch["note_id"]))
         yield pa.table({name: pa.array(batch[name]) for name in DOCUMENTS.names}).cast(DOCUMENTS)
@@ -165,10 +199,11 @@ def _merge_small(folder: Path, segments: list[Segment]) -> list[Segment]:
     return [segment for segment in segments if segment not in small] + merged
 
 
-def _commit(name: str, segments: Sequence[Segment], note_types: Collection[str]) -> None:
-    manifest = Manifest(
+def _commit(name: str, segments: Sequence[Segment], manifest: Manifest) -> None:
+    manifest = replace(
+        manifest,
         segments=tuple(segment.name for segment in segments),
-        note_types=tuple(sorted(note_types)),
+        updated=now(),
         documents=sum(map(len, segments)),
         patients=pc.count_distinct(_patient_ids(segments)).as_py(),
         tokens=sum(int(segment.postings.lengths.sum()) for segment in segments),

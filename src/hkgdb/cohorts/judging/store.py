@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from hkgdb.cohorts.index.catalog import assessment_file
 from hkgdb.core.errors import InputError, NotFoundError, StoreError, listing
 from hkgdb.core.formats import check_format_version
-from hkgdb.core.home import file_name, folder, home
+from hkgdb.core.home import folder
 from hkgdb.core.provenance import now
 
 FORMAT_VERSION = 1
@@ -32,6 +33,7 @@ _SCHEMA = (
 )
 _JUDGED_TOPICS = "SELECT topic FROM items JOIN verdicts USING (item)"
 _OWN_VERDICTS = "items LEFT JOIN verdicts ON verdicts.item = items.item AND assessor = ?"
+_DROP_UNPOOLED_TOPICS = "DELETE FROM topics WHERE topic NOT IN (SELECT topic FROM items)"
 _ID_BITS = 53  # JavaScript's numbers hold no more.
 
 
@@ -40,7 +42,7 @@ class Assessment:
 
     def __init__(self, index: str, name: str) -> None:
         self.index, self.name = index, name
-        self.path = home() / "judgements" / f"{file_name(index)}.{file_name(name)}.sqlite"
+        self.path = assessment_file(index, name)
 
     def set_pool(
         self, topics: Mapping[str, Forms], pool: Collection[tuple[str, str]], reworded: bool = False
@@ -71,7 +73,22 @@ class Assessment:
                 "INSERT INTO items VALUES (?, ?, ?) ON CONFLICT (topic, patient) DO NOTHING",
                 [(secrets.randbits(_ID_BITS), *pair) for pair in pool],
             )
-            db.execute("DELETE FROM topics WHERE topic NOT IN (SELECT topic FROM items)")
+            db.execute(_DROP_UNPOOLED_TOPICS)
+
+    def patients(self) -> set[str]:
+        return {patient for (patient,) in self._rows("SELECT patient FROM items")}
+
+    def forget(self, patients: Collection[str]) -> int:
+        """Erase these patients from the pool and the verdicts. Gives the number of verdicts."""
+        items = "SELECT item FROM items WHERE patient IN (SELECT value FROM json_each(?))"
+        ids = [json.dumps(list(patients))]
+        with self._transaction(write=True) as db:
+            verdicts = db.execute(f"DELETE FROM verdicts WHERE item IN ({items})", ids).rowcount
+            db.execute(f"DELETE FROM items WHERE item IN ({items})", ids)
+            db.execute(_DROP_UNPOOLED_TOPICS)
+        if not self.patients():
+            self.path.unlink()
+        return verdicts
 
     def assessors(self) -> list[str]:
         """Those who have given a verdict."""

@@ -31,7 +31,8 @@ def index(
         bool, typer.Option("--replace", help="Keep nothing of what the index held.")
     ] = False,
     remove_patient: Annotated[
-        list[str] | None, typer.Option(help="Delete this patient's documents. Repeatable.")
+        list[str] | None,
+        typer.Option(help="Delete this patient's documents and verdicts. Repeatable."),
     ] = None,
     json: Json = False,
 ) -> None:
@@ -59,7 +60,11 @@ def index(
     }
     if told := [f"{count:,} {change}" for change, count in changes.items() if count]:
         say(f"Documents: {', '.join(told)}.")
+    if done.verdicts_removed:
+        say(f"Verdicts: {done.verdicts_removed:,} removed.")
+    if remove_patient:
+        say("Saved datasets, and run, pool and qrels files, are as they were. Make them again.")
     say(
         f"The index {done.index} holds {done.documents:,} documents of {done.patients:,} patients "
-        f"in {done.bytes / 1e6:,.1f} MB."
+        f"in {max(done.bytes / 1e6, 0.1):,.1f} MB."
     )
