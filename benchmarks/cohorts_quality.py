@@ -12,13 +12,13 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-import pytrec_eval
 from scipy.stats import ttest_rel
 
 import hkgdb
 from benchmarks.cohort_collections import Collection, med, sigir2016
 from hkgdb.cohorts.index.writer import add_documents
 from hkgdb.cohorts.ranking.choices import GRID_MODELS
+from hkgdb.cohorts.scoring.measures import Measurer
 from hkgdb.core.documents import documents
 
 SEARCHES = {
@@ -39,8 +39,7 @@ def measure(collection: Collection, index: str, texts: dict[str, str], **options
     for topic, text in texts.items():
         found = hkgdb.cohort.search(text, index=index, top=1000, passages=0, **options)
         run[topic] = dict(zip(found["patient_id"], found["score"], strict=True))
-    measures = pytrec_eval.RelevanceEvaluator(collection.qrels, {"map", "bpref"}).evaluate(run)
-    return pd.DataFrame(measures).T.reindex(list(texts), fill_value=0)
+    return Measurer(collection.qrels, level=1, cutoffs=()).measure(run)
 
 
 def compare(name: str, collection: Collection, half: str) -> None:

@@ -58,6 +58,9 @@ def test_a_passage_is_the_best_stretch_of_a_long_note():
         ("fever", {"sex": "male"}, {"kid"}),
         ("fever", {"until": "March 1, 2020"}, {"007"}),
         ("fever", {"since": date(2020, 3, 2)}, {"kid"}),
+        ("fever", {"since": "2020", "until": "2020"}, {"007"}),
+        ("fever", {"until": "2020-03"}, {"007"}),
+        ("fever", {"until": "2020-02"}, set()),
         ("uric", {"subset": "notes"}, set()),
     ],
 )
@@ -125,6 +128,15 @@ def test_the_grid_holds_what_single_searches_find(cli, clinic, tmp_path):
         expected = {patient.replace(" ", "%20"): score for patient, score in single.items()}
         assert run["t%201"] == pytest.approx(expected, rel=1e-7)
         assert "3" not in run
+
+
+def test_the_grid_tells_of_unmet_topics_and_earlier_runs(cli, clinic, tmp_path):
+    arguments = "--index", "i", "--topics", tmp_path / "topics.csv", "--out", tmp_path / "runs"
+    first = cli("cohort", "grid", *arguments).err
+    assert "for these topics: 3." in first
+    assert "earlier runs" not in first
+    (tmp_path / "topics.csv").write_text("topic,text\n1,gout\n")
+    assert "will read: B.all.max.bm25" in cli("cohort", "grid", *arguments).err
 
 
 def test_the_grid_can_add_the_enhanced_model(clinic, tmp_path):

@@ -1,6 +1,7 @@
 """``hkgdb cohort grid``."""
 
 import logging
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +10,18 @@ import pandas as pd
 from hkgdb.api.cohort.searching import lack_of_notes
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.ranking.choices import ENHANCED, FORMS
-from hkgdb.cohorts.ranking.grid import RUN_DEPTH, plain_ranker, query_ranker, run_topics, write_runs
+from hkgdb.cohorts.ranking.grid import (
+    RUN_DEPTH,
+    Runs,
+    plain_ranker,
+    query_ranker,
+    run_topics,
+    write_runs,
+)
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.topics import read_topics
+from hkgdb.loaders.trec import find_runs
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +56,7 @@ def grid(
 
         runs |= run_topics(query_ranker(partial(enhanced_query, opened), ENHANCED, top), requests)
     files = write_runs(runs, opened.patient_ids, Path(out))
+    _tell_of_gaps(runs, files)
     rows = [
         {
             "run": run.name,
@@ -57,3 +67,19 @@ def grid(
         for (run, rankings), file in zip(runs.items(), files, strict=True)
     ]
     return pd.DataFrame(rows).sort_values("form", kind="stable", ignore_index=True)
+
+
+def _tell_of_gaps(runs: Runs, files: list[Path]) -> None:
+    """A run file cannot show a topic without patients, nor which grid wrote it."""
+    found: Counter[str] = Counter()
+    for rankings in runs.values():
+        found.update({topic: len(ranking.patients) for topic, ranking in rankings.items()})
+    if unmet := [topic for topic, count in found.items() if not count]:
+        log.warning("No run finds a patient for these topics: %s.", listing(unmet))
+    folder = files[0].parent
+    if others := [name for name, file in find_runs(folder).items() if file not in files]:
+        log.warning(
+            "%s has earlier runs too, which pool and score will read: %s.",
+            folder,
+            listing(others, 3),
+        )

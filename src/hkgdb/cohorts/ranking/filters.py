@@ -1,6 +1,7 @@
 """Which documents count, by the patient's age and sex and the document's date."""
 
 import math
+import re
 from dataclasses import dataclass
 from datetime import date
 
@@ -14,6 +15,7 @@ from hkgdb.loaders.dates import DateReader
 from hkgdb.loaders.table import SEXES
 
 _YEAR = np.timedelta64(31_557_600, "s")
+_DAY = "datetime64[D]"
 _EPOCH = np.datetime64(0, "s")
 
 
@@ -54,10 +56,11 @@ class Filters:
         return (_known(index, "sex", patient_sexes(index)) == sex).to_numpy()[index.patients]
 
     def _by_date(self, index: Index) -> NDArray[np.bool_]:
-        first, last = _day("since", self.since or date.min), _day("until", self.until or date.max)
+        first = _period("since", self.since or date.min).astype(_DAY)
+        last = (_period("until", self.until or date.max) + 1).astype(_DAY) - 1
         if first > last:
             raise InputError("--since is later than --until. Swap them.")
-        days = _known(index, "date", index.detail("date")).to_numpy().astype("datetime64[D]")
+        days = _known(index, "date", index.detail("date")).to_numpy().astype(_DAY)
         return (days >= first) & (days <= last)
 
 
@@ -89,7 +92,8 @@ def _known(index: Index, what: str, values: pd.Series) -> pd.Series:
     return values
 
 
-def _day(option: str, value: str | date) -> np.datetime64:
+def _period(option: str, value: str | date) -> np.datetime64:
+    """A year, a month or a day, whichever is written."""
     if isinstance(value, date):
         return np.datetime64(value.isoformat()[:10])
     read = DateReader()(pd.Series([value.strip()], dtype="str"))
@@ -97,4 +101,6 @@ def _day(option: str, value: str | date) -> np.datetime64:
         raise InputError(
             f"--{option} is {value!r}, which is no clear date. Write it like 2024-01-31."
         )
-    return read.to_numpy()[0].astype("datetime64[D]")
+    if longer := re.fullmatch(r"\d{4}([-/.]\d\d?)?", value.strip()):
+        return read.to_numpy()[0].astype("datetime64[M]" if longer[1] else "datetime64[Y]")
+    return read.to_numpy()[0].astype(_DAY)

@@ -20,6 +20,7 @@ from hkgdb.cohorts.ranking.search import Query
 from hkgdb.core.files import replacing
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
+from hkgdb.loaders.trec import trec_ids
 
 RUN_DEPTH = 1000
 
@@ -65,11 +66,6 @@ def run_topics(ranker: Ranker, topics: pd.DataFrame) -> Runs:
                 runs[Run(form, *choices)][topic] = ranking
             advance(1)
     return dict(runs)
-
-
-def trec_ids(ids: pa.Array) -> pa.Array:
-    """Ids as TREC files can hold them: white space separates fields there, so it becomes %20."""
-    return pc.replace_substring_regex(ids, r"[\s\p{Z}\x{0b}\x{1c}-\x{1f}\x{85}]", "%20")
 
 
 def write_runs(runs: Runs, patient_ids: pa.Array, folder: Path) -> list[Path]:
