@@ -122,12 +122,50 @@ def test_files_that_each_count_from_one_are_not_merged(tmp_path):
         hkgdb.ingest(files, "ed")
 
 
+def test_files_with_no_details_that_count_from_one_are_not_merged(tmp_path):
+    first = write(tmp_path / "a.csv", "note_id,text", "1,Fever.", "2,Gout.", "3,")
+    second = write(tmp_path / "b.csv", "note_id,text", "1,Cough.", "2,Asthma.")
+    with pytest.raises(hkgdb.InputError, match="2 record ids come again with other mentions"):
+        hkgdb.ingest([first, second], "ed")
+    hkgdb.ingest(first, "ed")
+    with pytest.raises(hkgdb.InputError, match="2 record ids come again with other mentions"):
+        hkgdb.ingest(second, "ed", append=True)
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        [["id,cc", "1,rash", "2,rash"], ["id,icd", "1,R05", "2,R05"]],
+        [["id,cc", "1,rash", "2,cough"], ["id,cc", "1,rash and cough", "2,rash and cough"]],
+        [["id,cc", "1,rash and cough", "2,rash"], ["id,cc", "2,cough"]],
+        [["id,mrn,cc", f"1,a,{name}", f"2,b,{name}"] for name in ("rash", "cough")],
+        [
+            ["id,kind,concept", f"1,{row}", f"2,{row}"]
+            for row in ("disease,asthma", "symptom,cough")
+        ],
+    ],
+    ids=["other columns", "a later export", "cut in two", "same patients", "other kinds"],
+)
+def test_files_may_complete_each_other(tmp_path, tables):
+    hkgdb.ingest([write(tmp_path / f"{i}.csv", *rows) for i, rows in enumerate(tables)], "ed")
+    assert [len(found) for found in mentions().values()] == [2, 2]
+
+
+def test_a_column_may_flag_negated_mentions(tmp_path):
+    lines = ["id,kind,concept,negated", "1,symptom,fever,TRUE", "1,symptom,cough,FALSE"]
+    hkgdb.ingest(write(tmp_path / "m.csv", *lines), "ed")
+    assert mentions() == {"1": {"cough"}}
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
         ("2,drug,SECRET", "kind must be one of"),
         ("2,,SECRET", "kind and concept go together"),
         (",symptom,SECRET", "record_id is empty"),
+        ("NULL,symptom,SECRET", "record_id is empty or null"),
+        ("1.23457E+11,symptom,SECRET", "record_id was rounded"),
+        ("2,symptom,SECRET,1.23457E+11", "patient_id was rounded"),
         ("2,symptom,fever,,SECRET", "date is not a date"),
         ("2,symptom,fever,,,-4", "age is not an age"),
         ("1,symptom,fever,SECRET", "two patients"),

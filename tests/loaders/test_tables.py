@@ -154,8 +154,15 @@ def test_unclear_dates_are_refused(read, cells):
         column(read, cells).dates("value")
 
 
+def test_times_as_sas_and_oracle_write_them(read):
+    cells = ["31JAN2024:22:05:00", "31-JAN-24 10.05.00.000000 PM"]
+    assert set(column(read, cells).dates("value").astype(str)) == {"2024-01-31 22:05:00"}
+
+
 def test_ages_and_sexes(read):
     assert column(read, ["4", "90+", "> 89", "7 y"]).ages("value").tolist() == [4, 90, 89, 7]
+    infants = column(read, ["6 months", "3 mo", "<1", "0 days old", "2 Years"]).ages("value")
+    assert infants.tolist() == [0.5, 0.25, 0, 0, 2]
     sexes = column(read, ["F", "Male", "unknown"]).sexes("value")
     assert sexes.cat.codes.tolist() == [0, 1, -1]
     with pytest.raises(InputError, match="not an age"):

@@ -72,6 +72,8 @@ def ingest(
         save_dataset(records, None if records is assembled.records else assembled.records)
     if existed and not append:
         log.warning("This replaced the dataset %r. To add to a dataset, use --append.", dataset)
+    if not records.disease_names and not records.symptom_names:
+        log.warning("No record has a disease or a symptom. Check the files, --format and --column.")
     kept = before.records if before and append else 0
     return summarise(records, assembled, tally, len(records) - kept, existed and not append)
 

@@ -7,6 +7,8 @@ import pandas as pd
 _YEAR_FIRST = r"(\d{4}([-/.]\d{1,2}){1,2}|(19|2\d)\d{6})($|[T ])|(19|2[01])\d\d$"
 _YEAR_LAST = r"^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(?:\d{4}|\d\d)(?:$|[ ,T])"
 _MONTH_NAME = r"(?i)(\d{1,2}\W*[a-z]{3,9}|(\w+, )?[a-z]{3,9}\W*\d{1,2}(st|nd|rd|th)?\W)\W*\d{2,4}"
+# SAS writes 31JAN2024:10:22:00, and Oracle 31-JAN-24 10.22.00.000000 AM.
+_DATABASE_TIMES = {r"([A-Za-z]{3}\d{2,4}):": r"\1 ", r"(-\d+ \d\d)\.(\d\d)\.(\d\d)": r"\1:\2:\3"}
 _ZONE = r"(:\d\d)(\.\d+)? ?(Z|UTC|GMT|[ECMP][SD]T|CES?T|[-+]\d\d(:?\d\d)?)?$"
 
 
@@ -18,6 +20,8 @@ class DateReader:
 
     def __call__(self, texts: pd.Series) -> pd.Series:
         """NaT for what is not a date, and for ``01/02/2024`` while nothing shows the order."""
+        for pattern, plain in _DATABASE_TIMES.items():
+            texts = texts.str.replace(pattern, plain, regex=True)
         texts = texts.str.replace(_ZONE, r"\1", regex=True)
         year_first = texts.str.match(_YEAR_FIRST)
         rest = texts[~year_first]

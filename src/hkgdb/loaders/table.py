@@ -19,7 +19,16 @@ SEXES = {
     **dict.fromkeys(("female", "f", "woman"), "female"),
     **dict.fromkeys(("male", "m", "man"), "male"),
     **dict.fromkeys(("other", "o", "u", "x", "nonbinary", "non-binary", *MISSING)),
+    **dict.fromkeys(("unk", "unknown/invalid", "undifferentiated", "ambiguous", "intersex")),
+    **dict.fromkeys(("not specified", "unspecified", "not stated", "not recorded", "not known")),
+    **dict.fromkeys(("declined", "refused", "prefer not to say", "indeterminate")),
 }
+FLAGS = {
+    **dict.fromkeys(("0", "no", "false", "n", "f", "0,0", "unchecked", "absent"), False),
+    **dict.fromkeys(("1", "yes", "true", "y", "t", "x", "1,0", "checked", "present"), True),
+    **dict.fromkeys((text.rstrip(".") for text in MISSING), False),
+}
+_PER_YEAR = {"m": 12, "w": 365.25 / 7, "d": 365.25}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +88,11 @@ class Table:
         """Years, NaN where missing. De-identified forms such as ``90+`` count as that age."""
 
         def years(texts: pd.Series) -> pd.Series:
-            marks = r"(?i)^>=?\s*|\s*(\+|y|yo|y/o|yrs?|years?( old)?)\.?$"
-            ages = parse_numbers(texts.str.replace(marks, "", regex=True))
+            texts = texts.str.lower().str.replace(r"^< ?1\b", "0", regex=True)
+            infant = r"(mos?|months?|m\.o|wks?|weeks?|days?)"
+            marks = rf"^>=?\s*|\s*(\+|y|yo|y[/.]o|yrs?|years?|{infant})( old)?\.?$"
+            parts = texts.str.extract(infant)[0].str[0].map(_PER_YEAR).astype(float).fillna(1)
+            ages = parse_numbers(texts.str.replace(marks, "", regex=True)) / parts
             return ages.where(ages.between(0, MAX_AGE))
 
         return self._parsed(column, years, f"is not an age. Give years, from 0 to {MAX_AGE}.")
@@ -88,6 +100,10 @@ class Table:
     def sexes(self, column: str) -> pd.Series:
         """Female, male or missing. Numeric codes are refused: sources disagree on them."""
         return self.choices(column, SEXES).astype(DETAILS["sex"])
+
+    def flags(self, column: str) -> pd.Series:
+        """True for 1, yes and the like; false for 0, no and what is missing."""
+        return self.choices(column, FLAGS).astype(bool)
 
     def choices(self, column: str, meanings: Mapping[str, Any]) -> pd.Series:
         """What each cell means, by its text in lower case."""

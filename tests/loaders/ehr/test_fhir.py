@@ -137,6 +137,74 @@ def test_an_encounter_may_cite_its_conditions_in_a_plain_list(tmp_path):
     assert mentions() == {"e": {"pneumonia"}}
 
 
+def ingested(folder, *resources):
+    write(folder / "export" / "log.ndjson", '{"eventDetail": {"resourceType": "Patient"}}')
+    write(folder / "export" / "all.ndjson", *map(json.dumps, resources))
+    return hkgdb.ingest(folder / "export", "ed")
+
+
+def test_a_condition_counts_in_each_encounter_that_cites_or_contains_it(tmp_path):
+    within = [{"resourceType": "Condition", "id": "1", "code": coded(ICD10, "I10")}]
+    cited = [{"reference": "Condition/c"}]
+    ingested(
+        tmp_path,
+        resource("Condition", "Encounter/a", id="c", code=coded(ICD10, "J18.9")),
+        *(resource("Encounter", id=id, reasonReference=cited) for id in "ab"),
+        resource("Encounter", id="c", contained=within, reasonReference=[{"reference": "#1"}]),
+    )
+    assert mentions() == {"a": {"pneumonia"}, "b": {"pneumonia"}, "c": {"hypertension"}}
+
+
+def test_references_by_identifier(tmp_path):
+    number = {"system": "urn:visits", "value": "88"}
+    ingested(
+        tmp_path,
+        {"resourceType": "Patient", "id": "p", "gender": "male", "identifier": [{"value": "88"}]},
+        resource("Encounter", id="e", identifier=[number], subject={"identifier": {"value": "88"}}),
+        resource("Condition", "Encounter?identifier=urn:visits%7C88", code=coded(ICD10, "I10")),
+        resource("Condition", encounter={"identifier": number}, code=coded(ICD10, "J18.9")),
+    )
+    assert mentions() == {"e": {"hypertension", "pneumonia"}}
+    assert details().loc["e", ["patient_id", "sex"]].tolist() == ["p", "male"]
+
+
+FEVER = coded(SNOMED, "386661006")
+
+
+@pytest.mark.parametrize(
+    ("found", "expected"),
+    [
+        (resource("Condition", code=coded("http://a.org/mimic-diagnosis-icd10", "R509")), True),
+        (resource("Observation", code=coded("", "75325-1"), valueCodeableConcept=FEVER), True),
+        (resource("Observation", code=FEVER, valueString="No"), False),
+        (resource("Observation", code=FEVER, valueCodeableConcept=coded("", "N")), False),
+        (resource("Observation", code=FEVER, interpretation=[coded("", "NEG")]), False),
+        (resource("Observation", code=FEVER, dataAbsentReason=coded("", "not-asked")), False),
+        (note("<style>.fever {}</style><tr><td>Fever</td><td>No</td></tr>", "text/html"), False),
+    ],
+)
+def test_ways_to_state_and_deny_a_finding(tmp_path, found, expected):
+    ingested(tmp_path, resource("Encounter", id="e"), found)
+    assert any("fever" in names for names in mentions().values()) == expected
+
+
+def test_a_clinicians_words_stay_out_of_the_summary(tmp_path):
+    summary = ingested(
+        tmp_path,
+        resource("Condition", code=coded(SNOMED, "1234567") | {"text": "Jo SECRET fell"}),
+        resource("Condition", code=coded(SNOMED, "7654321") | {"text": "Asthma"}),
+    )
+    assert mentions() == {"e": {"asthma"}}
+    assert [(code.code, code.name) for code in summary.unmapped_codes] == [("snomed:1234567", None)]
+
+
+def test_a_drug_may_be_contained_in_its_order(tmp_path):
+    drug = {"resourceType": "Medication", "id": "m", "code": {"text": "Ceftriaxone"}}
+    order = resource("MedicationRequest", contained=[drug], medicationReference={"reference": "#m"})
+    found = pd.concat(iter_documents(write(tmp_path / "order.json", json.dumps(order))))
+    assert found["text"].tolist() == ["Ceftriaxone"]
+
+
 def test_a_bundle_as_documents(bundle):
     found = pd.concat(iter_documents(bundle.parent)).set_index("type")
     assert found["note_id"].is_unique

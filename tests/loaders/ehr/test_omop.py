@@ -136,3 +136,26 @@ def test_with_no_concept_table_the_source_values_serve(cdm):
     (cdm / "CONCEPT.csv").unlink()
     hkgdb.ingest(cdm, "ed")
     assert mentions()["10"] == {"pneumonia", "cough"}
+
+
+def test_tables_named_as_warehouses_export_them(cdm):
+    hkgdb.ingest(cdm, "plain")
+    (cdm / "condition_occurrence").mkdir()
+    (cdm / "CONDITION_OCCURRENCE.csv").rename(cdm / "condition_occurrence" / "000000000000.csv")
+    (cdm / "note.csv").rename(cdm / "omop_note_2024-01-31.csv")
+    hkgdb.ingest(cdm, "ed")
+    assert mentions() == mentions("plain")
+
+
+@pytest.mark.parametrize("answer", ["73,,", ",No,", ",,Unknown"])
+def test_an_observation_may_be_denied_in_any_of_its_value_columns(cdm, answer):
+    with (cdm / "CONCEPT.csv").open("a") as concepts:
+        concepts.write("73\tNever\tLOINC\tLA6270-8\n")
+    write(
+        cdm / "observation.csv",
+        "observation_id,person_id,observation_concept_id,observation_date,visit_occurrence_id,"
+        "value_as_concept_id,value_source_value,value_as_string",
+        f"1,1,72,2020-06-15,11,{answer}",
+    )
+    hkgdb.ingest(cdm, "ed")
+    assert mentions()["11"] == set()

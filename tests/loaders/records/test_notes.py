@@ -41,6 +41,23 @@ def test_a_folder_of_text_files_leaves_no_name_in_provenance(tmp_path, zipped):
     assert "jones" not in provenance
 
 
+@pytest.mark.parametrize(
+    "note", ["CC\tfever\nHPI\tcough", "Patient | Date | Diagnosis\nJo | | cough\nHas a fever."]
+)
+def test_a_note_that_starts_like_a_table_is_a_note(tmp_path, note):
+    hkgdb.ingest(write(tmp_path / "notes" / "1.txt", note).parent, "ed")
+    assert list(mentions().values()) == [{"fever", "cough"}]
+
+
+@pytest.mark.parametrize(
+    "lines", [["id\ticd", "1\tR05"], ["id\tcough\tgout", "1\t1\t0"], ["id\ttext", "1\tcough"]]
+)
+def test_a_table_saved_as_text_is_a_table_beside_its_codebook(tmp_path, lines):
+    write(tmp_path / "export" / "codebook.txt", "Visits for asthma.")
+    hkgdb.ingest(write(tmp_path / "export" / "data.txt", *lines).parent, "ed")
+    assert mentions() == {"1": {"cough"}}
+
+
 def test_another_folders_first_note_is_another_note(tmp_path):
     for month, text in [("jan", "Fever."), ("feb", "Cough."), ("jan", "Fever.")]:
         hkgdb.ingest(write(tmp_path / month / "1.txt", text).parent, "ed", append=True)

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import hkgdb
@@ -75,3 +76,23 @@ def test_what_a_spreadsheet_adds_changes_nothing(tmp_path):
     hkgdb.ingest(write(tmp_path / "v.csv", "id,mrn,age,dx", "1,7,30,486", "2,,40,250.00"), "ed")
     assert mentions("saved") == mentions()
     assert details("saved").equals(details())
+
+
+def test_a_diagnosis_in_words_is_read_as_text(tmp_path):
+    rows = ["1,Pneumonia,no fever", "2,r/o gout,asthma", "3,J18.9+ R05*,"]
+    hkgdb.ingest(write(tmp_path / "v.csv", "id,dx1,dx2", *rows), "ed")
+    assert mentions() == {"1": {"pneumonia"}, "2": {"asthma"}, "3": {"pneumonia", "cough"}}
+
+
+def test_columns_that_are_not_read_are_listed_once(cli, tmp_path):
+    header = "PAT_ENC_CSN_ID,CURRENT_ICD10_LIST,Triage words"
+    parts = [write(tmp_path / f"{i}.csv", header, f"{i},J18.9,cough") for i in range(2)]
+    assert cli("ingest", *parts, "--dataset", "ed").err.count("Triage words") == 1
+    assert mentions() == {"0": {"pneumonia"}, "1": {"pneumonia"}}
+
+
+def test_parquet_may_hold_a_list_of_codes(tmp_path):
+    codes = [["J18.9", None, "R05"], [], None]
+    pd.DataFrame({"id": [1, 2, 3], "icd": codes}).to_parquet(tmp_path / "v.parquet")
+    hkgdb.ingest(tmp_path / "v.parquet", "ed")
+    assert mentions() == {"1": {"pneumonia", "cough"}, "2": set(), "3": set()}

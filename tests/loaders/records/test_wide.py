@@ -31,3 +31,19 @@ def test_a_cell_that_is_not_0_or_1_names_its_line(tmp_path):
     table = write(tmp_path / "wide.csv", "id,asthma,fever", "a,1,0", "b,0,1", "c,0,2")
     with pytest.raises(hkgdb.InputError, match="line 4: fever must be one of"):
         hkgdb.ingest(table, "ed")
+
+
+def test_marks_codes_and_complaints_combine(tmp_path):
+    table = write(
+        tmp_path / "wide.csv",
+        "id,has_fever,ChestPain,diagnosis,cc,admitted,symptom_onset",
+        "a,Checked,Unchecked,J18.9,rash,1,2024-01-02",
+        "b,Unchecked,Checked,gout,,0,2024-01-03",
+    )
+    hkgdb.ingest(table, "ed")
+    assert mentions() == {"a": {"fever", "pneumonia", "rash"}, "b": {"chest pain", "gout"}}
+
+
+def test_a_null_is_no_disease(tmp_path):
+    hkgdb.ingest(write(tmp_path / "wide.csv", "id,disease,fever", "a,NULL,1", "b,gout,0"), "ed")
+    assert mentions() == {"a": {"fever"}, "b": {"gout"}}

@@ -12,7 +12,7 @@ import pandas as pd
 
 from hkgdb.core.documents import NOTE
 from hkgdb.core.records import DETAILS
-from hkgdb.loaders.records.batch import Batch
+from hkgdb.loaders.records.batch import UNCODED, Batch
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.records.row_ids import visit_ids
 
@@ -73,9 +73,7 @@ def _batch(entries: pd.DataFrame, root: str) -> Batch:
     rows = entries[list(DETAILS)].assign(record_id=entries["visit_id"].astype("str"))
     coded = entries["codes"].notna() & (kind != "encounter")
     if kind == "diagnosis":
-        set_aside["diagnoses with no known code, of which only the words count"] = int(
-            (~coded).sum()
-        )
+        set_aside[UNCODED] = int((~coded).sum())
     if kind == NOTE:
         rows["note_id"] = entries["note_id"]
     if kind != "encounter" and not coded.all():

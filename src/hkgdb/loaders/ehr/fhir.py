@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 
 import pandas as pd
@@ -12,7 +12,7 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.parallel import map_tasks
 from hkgdb.loaders.dates import DateReader
 from hkgdb.loaders.ehr.entries import RECORD_TYPES, findings
-from hkgdb.loaders.ehr.fhir_rows import Json, Row, rows
+from hkgdb.loaders.ehr.fhir_rows import BY_IDENTIFIER, IDENTIFIERS, Json, Row, rows
 from hkgdb.loaders.ehr.patients import Patients
 from hkgdb.loaders.ehr.table_set import indexed, lookup
 from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix
@@ -60,9 +60,10 @@ def entries(request: Request, types: Collection[str]) -> Iterator[pd.DataFrame]:
     if "demographics" in types:
         yield referents.patients.demographics()
     wanted = [name for type in types for name in _RESOURCE_TYPES.get(type, ())]
+    for_records = set(types) <= set(RECORD_TYPES)
     for frame in _frames(_jsons(request.files), wanted):
-        for type, part in referents.complete(frame).groupby("type", sort=False):
-            if type == "observation" and set(types) <= set(RECORD_TYPES):
+        for type, part in referents.complete(frame, for_records).groupby("type", sort=False):
+            if type == "observation" and for_records:
                 yield findings(part)
             elif type in types:
                 yield part
@@ -72,6 +73,7 @@ class _Referents:
     """Patients, drugs, and the encounters that never happened or that cite conditions."""
 
     def __init__(self, files: Sequence[Source]) -> None:
+        self._files = files
         likely = (
             json for json in _jsons(files) if any(mark in json[2] for mark in _REFERENT_MARKS)
         )
@@ -90,16 +92,43 @@ class _Referents:
         }
         reason = pd.Series("resources of an encounter that did not take place", void.index, "str")
         self._void = indexed([(void["visit_id"], reason)])
-        self._citing = indexed([(cited["note_id"], cited["visit_id"])])
+        self._citing = cited[["note_id", "visit_id"]].drop_duplicates()
 
-    def complete(self, frame: pd.DataFrame) -> pd.DataFrame:
-        visits = frame["visit_id"].fillna(lookup(frame["note_id"], self._citing))
+    def complete(self, frame: pd.DataFrame, for_records: bool) -> pd.DataFrame:
+        """In records a condition comes once for each of its encounters; as a document, once."""
+        frame = frame.assign(
+            patient_id=self._resolved(frame["patient_id"], "Patient"),
+            visit_id=self._resolved(frame["visit_id"], "Encounter"),
+        )
+        if for_records:
+            frame = self._with_citations(frame)
         drugs = {
             name: lookup(frame["drug_id"], known).fillna(frame[name])
             for name, known in self._drugs.items()
         }
-        aside = frame["aside"].fillna(lookup(visits, self._void))
-        return self.patients.complete(frame.assign(visit_id=visits, aside=aside, **drugs))
+        aside = frame["aside"].fillna(lookup(frame["visit_id"], self._void))
+        return self.patients.complete(frame.assign(aside=aside, **drugs))
+
+    def _with_citations(self, frame: pd.DataFrame) -> pd.DataFrame:
+        conditions = frame[frame["type"] == "diagnosis"].rename(columns={"visit_id": "named"})
+        cited = conditions.merge(self._citing, on="note_id")
+        moved = frame["visit_id"].isna() & frame["note_id"].isin(cited["note_id"])
+        further = cited.loc[cited["visit_id"] != cited["named"], frame.columns]
+        return pd.concat([frame[~moved], further], ignore_index=True)
+
+    def _resolved(self, ids: pd.Series, resource_type: str) -> pd.Series:
+        """An identifier that no resource has still tells one patient or visit from another."""
+        if not ids.str.startswith(BY_IDENTIFIER).any():
+            return ids
+        values = ids.str.replace(r"^\?(.*\|)?", "", regex=True)
+        return lookup(ids, self._identified[resource_type]).fillna(values)
+
+    @cached_property
+    def _identified(self) -> dict[str, pd.Series]:
+        """Ids by identifier. It takes one more pass, which few exports need."""
+        found = pd.concat(_frames(_jsons(self._files), [IDENTIFIERS]))
+        parts = {type: found[found["type"] == type] for type in ("Patient", "Encounter")}
+        return {type: indexed([(part["text"], part["note_id"])]) for type, part in parts.items()}
 
 
 def _frames(jsons: Iterator[Json], resource_types: Collection[str]) -> Iterator[pd.DataFrame]:

@@ -26,11 +26,25 @@ class CodeableConcept(Element, frozen=True):
 
     @property
     def name(self) -> str:
-        return next((coding.display for coding in self.coding if coding.display), self.text)
+        return self.display or self.text
+
+    @property
+    def display(self) -> str:
+        return next((coding.display for coding in self.coding if coding.display), "")
+
+
+class Identifier(Element, frozen=True):
+    system: str = ""
+    value: str = ""
+
+
+class Identified(Element, frozen=True):
+    identifier: tuple[Identifier, ...] = ()
 
 
 class Reference(Element, frozen=True):
     reference: str = ""
+    identifier: Identifier = Identifier()
     display: str = ""
 
 
@@ -80,6 +94,7 @@ class Event(Element, frozen=True):
     status: str = ""
     subject: Reference = Reference()
     encounter: Reference = Reference()
+    contained: tuple[Raw, ...] = ()
 
 
 class Diagnosis(Element, frozen=True):
@@ -109,6 +124,8 @@ class Result(Element, frozen=True):
     value_string: str = ""
     value_boolean: bool | None = None
     value_integer: int | None = None
+    data_absent_reason: CodeableConcept | None = None
+    interpretation: tuple[CodeableConcept, ...] = ()
 
 
 class Observation(Result, frozen=True):

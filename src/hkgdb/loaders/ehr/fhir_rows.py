@@ -8,35 +8,39 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from email.message import Message
 from functools import cache
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import msgspec
 
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.ehr import fhir_resources as r4
+from hkgdb.loaders.ehr.answers import DENIAL
 
 Json = tuple[str, int | None, bytes]  # A file's name, a line of it, and the resource there.
 
+# Patterns for the addresses of code systems, best first. ICD has national and local editions.
 SYSTEMS = {
-    "http://hl7.org/fhir/sid/icd-10-cm": "icd10",
-    "http://hl7.org/fhir/sid/icd-10": "icd10",
-    "urn:oid:2.16.840.1.113883.6.90": "icd10",
-    "http://hl7.org/fhir/sid/icd-9-cm": "icd9",
-    "urn:oid:2.16.840.1.113883.6.103": "icd9",
-    "http://snomed.info/sct": "snomed",
-    "urn:oid:2.16.840.1.113883.6.96": "snomed",
-    "http://loinc.org": "loinc",
-    "http://www.nlm.nih.gov/research/umls/rxnorm": "rxnorm",
-    "http://www.ama-assn.org/go/cpt": "cpt4",
+    "icd10": r"icd-?10(?!-?pcs)|^urn:oid:2.16.840.1.113883.6.(90|3)$",
+    "icd9": r"icd-?9|^urn:oid:2.16.840.1.113883.6.103$",
+    "snomed": r"snomed.info/sct|^urn:oid:2.16.840.1.113883.6.96$",
+    "loinc": r"loinc.org",
+    "rxnorm": r"umls/rxnorm",
+    "cpt4": r"ama-assn.org/go/cpt",
 }
+# Among the types asked of ``rows``, this asks for the identifiers of patients and encounters.
+IDENTIFIERS = "identifiers"
+BY_IDENTIFIER = "?"
 _VOID = ("entered-in-error", "cancelled", "planned", "not-done", "not-taken", "superseded")
+_TYPES = {"laboratory": "lab", "vital-signs": "vital"}
 _UNVERIFIED = ("refuted", "entered-in-error", "unconfirmed", "provisional", "differential")
-_DENIALS = ("373067005", "2667000", "260385009", "LA32-8", "LA9634-2", "LA6577-6")
-_RANKS = {system: rank for rank, system in enumerate(dict.fromkeys(SYSTEMS.values()))}
+_DENIALS = ("373067005", "2667000", "260385009", "LA32-8", "LA9634-2", "LA6577-6", "N")
+# Questions whose answer is the finding: symptom, complaint, chief complaint, reported finding.
+_OPEN_QUESTIONS = ("75325-1", "75322-8", "8661-1", "418799008", "ASSERTION")
 
 
 class Row(NamedTuple):
     """An entry; or a Patient (``date`` is the birth, ``text`` the gender), a Medication's name,
-    or the citation of a condition by an encounter."""
+    the citation of a condition by an encounter, or an identifier (``text``) of ``note_id``."""
 
     type: str
     note_id: str = ""
@@ -85,6 +89,10 @@ def _unpacked(
         ids = {e.full_url: h.id for e, h in zip(entries, headers, strict=True) if e.full_url}
         for entry, inner in zip(entries, headers, strict=True):
             yield from _unpacked(entry.resource, wanted, inner, ids)
+    elif IDENTIFIERS in wanted and header.resource_type in ("Patient", "Encounter"):
+        for identifier in _decode(r4.Identified, json).identifier:
+            for token in (f"{identifier.system}|{identifier.value}", identifier.value):
+                yield Row(header.resource_type, header.id, text=BY_IDENTIFIER + token)
     elif header.resource_type in wanted:
         shape, read = _READERS[header.resource_type]
         resource = _decode(shape, json)
@@ -97,13 +105,35 @@ def _unpacked(
 def _identified(entry: r4.BundleEntry) -> r4.Header:
     """In a transaction, a resource may have no id but its entry's ``fullUrl``."""
     header = _decode(r4.Header, entry.resource)
-    return header if header.id else r4.Header(header.resource_type, _id(entry.full_url, {}) or "")
+    return header if header.id else r4.Header(header.resource_type, _last_part(entry.full_url))
 
 
-def _id(reference: str, ids: Mapping[str, str]) -> str | None:
-    """The id in ``Patient/7``, ``https://host/Patient/7/_history/2`` or ``urn:uuid:7``."""
-    plain = reference.partition("/_history/")[0].removeprefix("urn:uuid:")
-    return ids.get(reference) or plain.rpartition("/")[2].rpartition("|")[2] or None
+def _id(target: r4.Reference, ids: Mapping[str, str]) -> str | None:
+    """The id referred to, or ``?system|value`` for an identifier that stands in for it.
+
+    The ``#1`` of a contained resource means nothing outside its container.
+    """
+    reference, identifier = target.reference, target.identifier
+    if reference in ids:
+        return ids[reference] or None
+    if "?identifier=" in reference:
+        return BY_IDENTIFIER + unquote(reference.partition("?identifier=")[2]).lstrip("|")
+    if not reference and identifier.value:
+        return BY_IDENTIFIER + f"{identifier.system}|{identifier.value}".lstrip("|")
+    return None if reference.startswith("#") else _last_part(reference) or None
+
+
+def _last_part(url: str) -> str:
+    """The 7 of ``Patient/7``, ``https://host/Patient/7/_history/2`` and ``urn:uuid:7``."""
+    return url.partition("/_history/")[0].removeprefix("urn:uuid:").rpartition("/")[2]
+
+
+def _contained(container: r4.Event, resource_type: str) -> Iterator[tuple[str, Any]]:
+    """The resources of one type within another, each with the reference to it."""
+    for json in container.contained:
+        header = _decode(r4.Header, json)
+        if header.resource_type == resource_type:
+            yield f"#{header.id}", _decode(_READERS[resource_type][0], json)
 
 
 def _base(resource_type: str, own: str, resource: Any, ids: Mapping[str, str]) -> Row:
@@ -112,8 +142,8 @@ def _base(resource_type: str, own: str, resource: Any, ids: Mapping[str, str]) -
     return Row(
         "",
         f"{resource_type}/{own}",
-        _id(resource.subject.reference, ids),
-        own if resource_type == "Encounter" else _id(resource.encounter.reference, ids),
+        _id(resource.subject, ids),
+        own if resource_type == "Encounter" else _id(resource.encounter, ids),
         aside=_void(resource_type, resource.status),
     )
 
@@ -122,10 +152,17 @@ def _void(resource_type: str, status: str) -> str | None:
     return f"{resource_type} resources with status {status}" if status in _VOID else None
 
 
+@cache
+def _system(address: str) -> str | None:
+    """ICD's procedure codes have the shape of its diagnoses, and are left out."""
+    found = (name for name, pattern in SYSTEMS.items() if re.search(pattern, address.lower()))
+    return None if "procedure" in address.lower() else next(found, None)
+
+
 def _coded(row: Row, type: str, concept: r4.CodeableConcept, date: str, *more: str) -> Row:
-    known = [(SYSTEMS[c.system], c.code) for c in concept.coding if c.system in SYSTEMS and c.code]
-    codes = " ".join(map(":".join, sorted(known, key=lambda code: _RANKS[code[0]])))
-    name = re.sub(r" \((disorder|finding)\)$", "", concept.name)
+    given = [(_system(coding.system), coding.code) for coding in concept.coding if coding.code]
+    codes = " ".join(f"{best}:{code}" for best in SYSTEMS for own, code in given if own == best)
+    name = re.sub(r" \((disorder|finding)\)$", "", concept.display or f"\t{concept.text}")
     text = " ".join(filter(None, [concept.text or concept.name, *more]))
     return row._replace(type=type, date=date, codes=codes or None, name=name, text=text)
 
@@ -144,7 +181,9 @@ def _encounter(encounter: r4.Encounter, row: Row, ids: Mapping[str, str]) -> Ite
     for number, reason in enumerate(() if row.aside else encounter.reason_code):
         yield _coded(row._replace(note_id=f"{row.note_id}/{number}"), "complaint", reason, start)
     for cited in (*encounter.reason_reference, *(entry.condition for entry in encounter.diagnosis)):
-        yield row._replace(type="citation", note_id=f"Condition/{_id(cited.reference, ids)}")
+        yield row._replace(type="citation", note_id=f"Condition/{_id(cited, ids)}")
+    for reference, condition in () if row.aside else _contained(encounter, "Condition"):
+        yield from _condition(condition, row._replace(note_id=row.note_id + reference), ids)
 
 
 def _condition(condition: r4.Condition, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
@@ -159,13 +198,7 @@ def _observation(observation: r4.Observation, row: Row, ids: Mapping[str, str]) 
         observation.effective_date_time or observation.effective_period.start or observation.issued
     )
     categories = {coding.code for category in observation.category for coding in category.coding}
-    type = (
-        "lab"
-        if "laboratory" in categories
-        else "vital"
-        if "vital-signs" in categories
-        else "observation"
-    )
+    type = next((_TYPES[name] for name in _TYPES if name in categories), "observation")
     for number, result in enumerate((observation, *observation.component)):
         answer, quantity = result.value_codeable_concept, result.value_quantity
         value = quantity.value if result.value_integer is None else result.value_integer
@@ -173,8 +206,16 @@ def _observation(observation: r4.Observation, row: Row, ids: Mapping[str, str]) 
         shown = "" if value is None else f"{value:g}"
         said = "no" if denied else answer.name or result.value_string
         part = row._replace(note_id=row.note_id + f"/{number}" * bool(number), value=value)
-        part = _coded(part, type, result.code, date, said and f"- {said}", shown, quantity.unit)
-        yield part._replace(denied=denied or value == 0)
+        if result.code.has(*_OPEN_QUESTIONS) and answer.coding:
+            part = _coded(part, type, answer, date)
+        else:
+            part = _coded(part, type, result.code, date, said and f"- {said}", shown, quantity.unit)
+        yield part._replace(denied=denied or value == 0 or _is_unasserted(result, said))
+
+
+def _is_unasserted(result: r4.Result, said: str) -> bool:
+    negative = any(meaning.has("NEG", "ND") for meaning in result.interpretation)
+    return negative or result.data_absent_reason is not None or bool(re.fullmatch(DENIAL, said))
 
 
 def _procedure(procedure: r4.Procedure, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
@@ -185,8 +226,9 @@ def _procedure(procedure: r4.Procedure, row: Row, ids: Mapping[str, str]) -> Ite
 def _medication(use: r4.MedicationUse, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
     date = use.authored_on or use.effective_date_time or use.effective_period.start
     drug = use.medication_reference
-    row = _coded(row, "medication", use.medication_codeable_concept, date, drug.display)
-    yield row._replace(drug_id=_id(drug.reference, ids))
+    within = dict(_contained(use, "Medication")).get(drug.reference)
+    concept = within.code if within else use.medication_codeable_concept
+    yield _coded(row, "medication", concept, date, drug.display)._replace(drug_id=_id(drug, ids))
 
 
 def _document(document: r4.DocumentReference, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
@@ -197,7 +239,7 @@ def _document(document: r4.DocumentReference, row: Row, ids: Mapping[str, str]) 
         if c.attachment.data
     }
     form = forms.get("text/plain") or forms.get("text/html")
-    visits = [_id(visit.reference, ids) for visit in document.context.encounter]
+    visits = [_id(visit, ids) for visit in document.context.encounter]
     absent = None if form else "documents with no plain text or HTML inside"
     yield row._replace(
         type="note",
@@ -219,6 +261,8 @@ def _text(attachment: r4.Attachment) -> str:
     text = base64.b64decode(attachment.data).decode(media.get_content_charset("utf-8-sig"))
     if media.get_content_type() == "text/plain":
         return text
+    text = re.sub(r"(?i)<(style|script)\b[^<>]*>[^<]*", "", text)
+    text = re.sub(r"(?i)</t[dh]>\s*<td\b", ": <td", text)  # A row reads "Fever: no".
     lines = re.sub(r"(?i)<(br|/p|/div|/li|/tr|/h\d)\b[^<>]*>", "\n", text)
     return html.unescape(re.sub(r"<[^<>]*>", " ", lines))
 

@@ -1,11 +1,13 @@
 """The OMOP Common Data Model, version 5."""
 
+import logging
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from hkgdb.core.documents import NOTE
+from hkgdb.loaders.ehr.answers import DENIAL
 from hkgdb.loaders.ehr.entries import FINDING_SYSTEMS, RECORD_TYPES, findings, words
 from hkgdb.loaders.ehr.patients import Patients
 from hkgdb.loaders.ehr.table_set import TableSet, indexed, keys, lookup
@@ -14,6 +16,8 @@ from hkgdb.loaders.records.digits import plain_digits
 from hkgdb.loaders.records.icd import ICD9, ICD10
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import SEXES, Table
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,6 @@ _SEXES = {"8532": "female", "8507": "male"}
 _VISITS = {"9201": "Inpatient Visit", "9202": "Outpatient Visit", "9203": "Emergency Room Visit"}
 # The concepts No, Absent and Negative, in SNOMED CT and as LOINC answers.
 _DENIALS = ("4188540", "4132135", "9189", "45878245", "45884086", "45878583")
-_DENIAL = r"(?i)(no?|0|false|absent|neg(ative)?|denie[sd]|none|never|not present)\.?"
 _DOUBT = r"(?i)rule.?out|ruled.?out|refuted|in.error|differential"
 _RESULTS = ("value_as_number", "value_as_string", "value_as_concept_id", "unit_source_value")
 
@@ -56,10 +59,13 @@ def entries(request: Request, types: Collection[str]) -> Iterator[pd.DataFrame]:
     if domains := [domain for domain in DOMAINS if domain.type in types]:
         findings_only = set(types) <= set(RECORD_TYPES)
         concepts = _concepts(tables, findings_only)
+        if concepts.empty:
+            log.warning("No concept table explains the concept ids. Only source values are read.")
     for domain in domains:
         required = [f"{domain.table}_id", "person_id", domain.date, f"{domain.prefix}_concept_id"]
         optional = [f"{domain.prefix}_source_value", f"{domain.prefix}_source_concept_id"]
-        optional += ["visit_occurrence_id", "condition_status_source_value", *_RESULTS]
+        optional += ["visit_occurrence_id", "condition_status_source_value", "value_source_value"]
+        optional += _RESULTS
         for table in tables.read(domain.table, required, optional):
             rows = _clinical(table, domain, concepts)
             if findings_only and domain.type == "observation":
@@ -97,7 +103,8 @@ def _concepts(tables: TableSet, findings_only: bool) -> pd.Series:
         for table in tables.read("concept", columns):
             frame, ids = table.frame, keys(table, "concept_id")
             systems = frame["vocabulary_id"].str.lower().str.replace(" ", "").replace(_SYSTEMS)
-            kept = (ids != "0") & (systems.isin(FINDING_SYSTEMS) | (not findings_only))
+            answers = (systems == "loinc") & frame["concept_code"].str.startswith("LA")
+            kept = (ids != "0") & (systems.isin(FINDING_SYSTEMS) | answers | (not findings_only))
             codes = systems + ":" + frame["concept_code"].str.replace(" ", "_")
             yield ids[kept], (codes + "\t" + frame["concept_name"])[kept]
 
@@ -107,9 +114,8 @@ def _concepts(tables: TableSet, findings_only: bool) -> pd.Series:
 def _described(table: Table, column: str, concepts: pd.Series) -> tuple[pd.Series, pd.Series]:
     """The code and the name of each concept id."""
     found = lookup(keys(table, column), concepts)
-    return found.str.replace(r"(?s)\t.*", "", regex=True), found.str.replace(
-        r"^[^\t]*\t", "", regex=True
-    )
+    code = found.str.replace(r"(?s)\t.*", "", regex=True)
+    return code, found.str.replace(r"^[^\t]*\t", "", regex=True)
 
 
 def _common(table: Table, name: str, type: str, date: str) -> pd.DataFrame:
@@ -142,7 +148,8 @@ def _clinical(table: Table, domain: Domain, concepts: pd.Series) -> pd.DataFrame
     title = words(name, source_name.mask(source_name == name))
     value = parse_numbers(number)
     denied = keys(table, "value_as_concept_id").isin(_DENIALS)
-    denied |= frame["value_as_string"].str.fullmatch(_DENIAL)
+    for said in (answer, frame["value_as_string"], frame["value_source_value"]):
+        denied |= said.str.fullmatch(DENIAL)
     doubted = frame["condition_status_source_value"].str.contains(_DOUBT)
     return rows.assign(
         codes=codes.mask(codes == ""),
@@ -158,6 +165,7 @@ def _clinical(table: Table, domain: Domain, concepts: pd.Series) -> pd.DataFrame
 
 def _codes_by_shape(values: pd.Series, trust_plain: pd.Series) -> pd.Series:
     """A source value as a code. Without a dot, an ICD shape is also that of billing codes."""
+    values = values.str.replace(r"(?i)^(icd[-_ ]?(9|10)[-_ ]?(cm)?|snomed) ?[:|] ?", "", regex=True)
     digits = plain_digits(values)
     values = digits.where(digits.str.fullmatch("[0-9]{6,18}"), values.str.upper())
     dotted = values.str.contains(".", regex=False) | trust_plain

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hkgdb.loaders.grids.grid import Source, format_suffix
 from hkgdb.loaders.records.columns import optional_ids
-from hkgdb.loaders.records.digits import plain_digits
+from hkgdb.loaders.records.digits import plain_digits, refuse_rounded
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import iter_tables
 
@@ -18,11 +18,11 @@ _ALIASES = {"text": ["note_text"]}
 
 
 def table_name(file: Source, names: Collection[str]) -> str | None:
-    """``person`` for ``PERSON.csv``, ``cdm.person_001.csv.gz`` and ``person/part-0.parquet``."""
+    """``person`` for ``PERSON.csv``, ``cdm_person_001.csv.gz`` and ``person/part-0.parquet``."""
     name = file.name.lower()
-    if re.match(r"part[-_]|data_|\d+\.parquet", name):
+    if re.match(r"part[-_]|data_|\d+[-_.]", name):
         name = PurePath(str(file)).parent.name.lower()
-    stems = (re.sub(r"[-_]\d+$", "", stem) for stem in name.split("."))
+    stems = (re.sub(r"^((omop|cdm)[-_])+|[-_\d]+$", "", stem) for stem in name.split("."))
     found = next((stem for stem in stems if stem in names), None)
     return found if found and format_suffix(file) in _SUFFIXES else None
 
@@ -48,6 +48,7 @@ class TableSet:
 
 def keys(table: Table, column: str) -> pd.Series:
     """A column of whole-number ids, as text."""
+    refuse_rounded(table, column)
     return optional_ids(plain_digits(table.frame[column]))
 
 

@@ -12,11 +12,11 @@ from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.records import Records, column_counts
 from hkgdb.core.units import Positions, earliest_first, first_known, union_rows
 from hkgdb.loaders.records.mapping import Key, Piece
+from hkgdb.loaders.records.reused_ids import OWN_IDS, check_details_agree, check_mentions_agree
 
 STORED = "the stored dataset"
 
-_OWN_IDS = "Give each record an id of its own, in all files and in any dataset appended to."
-_TWO_PATIENTS = f"two patients have a record with the same id. {_OWN_IDS}"
+_TWO_PATIENTS = f"two patients have a record with the same id. {OWN_IDS}"
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,12 @@ class Assembly:
             name: _among(groups[_differs(details, merged, groups, name) & ~within], count)
             for name in ("date", "age", "sex")
         }
-        repeated = self._repeated(groups, ~within, count)
-        _check_same_records(repeated, np.any(list(conflicts.values()), axis=0))
+        files = self._numbered([piece.file for piece in self._pieces])
+        repeated = _repeated(groups[~within], files[~within], count)
+        check_details_agree(repeated, np.any(list(conflicts.values()), axis=0))
+        if repeated.any():
+            origins = pd.DataFrame({"record": groups, "file": files, "layout": self._layouts()})
+            check_mentions_agree(rows, origins[~within])
         # Misfiled rows gather in one more group, which is then cut off.
         groups = np.where(misfiled, count, groups)
         diseases, symptoms = (
@@ -109,6 +113,14 @@ class Assembly:
     def _per_row(self, values: list[bool] | Positions) -> np.ndarray:
         return np.repeat(values, [len(piece.details) for piece in self._pieces])
 
+    def _numbered(self, names: list[str]) -> np.ndarray:
+        return self._per_row(pd.Series(names).factorize()[0].astype(np.int32))
+
+    def _layouts(self) -> np.ndarray:
+        """The stored records' columns are forgotten, and count as those of the first file."""
+        first = next(piece for piece in self._pieces if piece.file != STORED)
+        return self._numbered([(first if p.file == STORED else p).layout for p in self._pieces])
+
     def _misfiled(self, other_patient: np.ndarray) -> np.ndarray:
         """Entries filed under another patient's visit, as large systems always have a few.
 
@@ -124,23 +136,12 @@ class Assembly:
                 raise InputError.at(piece.file, None, _TWO_PATIENTS)
         return other_patient
 
-    def _repeated(self, groups: Positions, own_rows: np.ndarray, count: int) -> np.ndarray:
-        """The records that have rows of their own in more than one file."""
-        numbers = pd.Series([piece.file for piece in self._pieces]).factorize()[0].astype(np.int32)
-        groups, files = groups[own_rows], self._per_row(numbers)[own_rows]
-        one_file = np.empty(count, dtype=np.int32)
-        one_file[groups] = files
-        return _among(groups[one_file[groups] != files], count)
 
-
-def _check_same_records(repeated: np.ndarray, conflicting: np.ndarray) -> None:
-    """A few conflicts are corrections. Many mean that each file numbers its records from 1."""
-    unlike = int((repeated & conflicting).sum())
-    if unlike > max(2, repeated.sum() / 2):
-        raise InputError(
-            f"{unlike:,} record ids come again with another date, age or sex, so they seem to "
-            f"stand for different records. {_OWN_IDS}"
-        )
+def _repeated(groups: Positions, files: Positions, count: int) -> np.ndarray:
+    """The records that have rows in more than one file."""
+    one_file = np.empty(count, dtype=np.int32)
+    one_file[groups] = files
+    return _among(groups[one_file[groups] != files], count)
 
 
 def _renumbered(matrix: csr_array, columns: Positions, shape: tuple[int, int]) -> csr_array:

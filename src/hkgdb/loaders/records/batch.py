@@ -7,6 +7,8 @@ import pandas as pd
 
 from hkgdb.loaders.table import Table
 
+UNCODED = "diagnoses with no known code, of which only the words count"
+
 
 def _nothing() -> pd.Series:
     return pd.Series(dtype="str")
@@ -19,7 +21,7 @@ class Batch:
     ``rows`` has any of the columns of ``DETAILS``, and may have ``text``. Notes have a ``note_id``,
     and their visit as ``record_id``. ``codes`` and ``names`` are indexed by row label.
     A code reads ``system:code``; other codes for the same finding may follow after spaces, and its
-    name after a tab. A name reads ``kind:name``.
+    name after a tab, or after two if it is a clinician's own words. A name reads ``kind:name``.
     """
 
     rows: pd.DataFrame

@@ -1,5 +1,6 @@
 """The columns of plain tables: their usual names, the user's own, and the details they hold."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,27 +8,40 @@ import pandas as pd
 
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.grids.grid import Source
+from hkgdb.loaders.records.digits import refuse_rounded
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import column_key, headers, iter_tables
+
+log = logging.getLogger(__name__)
 
 Header = Sequence[str]
 
 DETAIL_COLUMNS = ("patient_id", "date", "age", "sex")
+ROW_KEYS = ("record_id", "patient_id", "date")
 _VISIT_IDS = ("visit_id", "encounter_id", "stay_id", "hadm_id", "csn", "visit_occurrence_id")
+_VISIT_DATES = ("arrival_date", "admit_date", "admission_date", "service_date", "date_of_service")
 _TOTALS = ("total", "totals", "grand total")
 _NO_ID = ("", "NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N")
 
 USUAL_NAMES: Mapping[str, Sequence[str]] = {
-    "record_id": (*_VISIT_IDS, "visit", "encounter", "record", "note_id", "id"),
+    "record_id": (*_VISIT_IDS, "pat_enc_csn_id", "visit", "encounter", "record", "note_id", "id"),
     "note_id": ("document_id", "doc_id", "report_id", "sample_id", "record_id", "row_id", "id"),
-    "visit_id": (*_VISIT_IDS[1:], "record_id"),
-    "patient_id": ("subject_id", "person_id", "pat_id", "mrn", "patient"),
-    "date": ("visit_date", "encounter_date", "note_date", "chartdate", "charttime"),
+    "visit_id": (*_VISIT_IDS[1:], "pat_enc_csn_id", "record_id"),
+    "patient_id": (
+        "subject_id",
+        "person_id",
+        "pat_id",
+        "mrn",
+        "pat_mrn_id",
+        "patient_nbr",
+        "patient",
+    ),
+    "date": ("visit_date", "encounter_date", "note_date", "chartdate", "charttime", *_VISIT_DATES),
     "age": ("age_years", "patient_age"),
     "sex": ("gender", "patient_sex"),
     "text": ("note_text", "note", "transcription"),
     "chief_complaint": ("complaint", "reason_for_visit", "cc"),
-    **dict.fromkeys(("type", "code", "value", "kind", "concept", "assertion"), ()),
+    **dict.fromkeys(("type", "code", "value", "kind", "concept", "assertion", "negated"), ()),
     **dict.fromkeys(("icd", "icd_version", "disease"), ()),
 }
 
@@ -40,6 +54,7 @@ class Columns:
     """
 
     own: Mapping[str, str] = field(default_factory=dict)
+    _reported: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if unknown := [name for name in self.own if name not in USUAL_NAMES]:
@@ -62,6 +77,18 @@ class Columns:
     def header_with(self, rows: Iterable[Header], *names: str) -> Header | None:
         return next((row for row in rows if self.found(row, *names)), None)
 
+    def report_unread(self, file: Source, header: Header, read: Iterable[str]) -> None:
+        """A column of ids or codes under a name that we do not know must not go unnoticed."""
+        known = {column_key(spelling) for name in read for spelling in self.spellings(name)}
+        unread = [cell.strip() for cell in header if column_key(cell) not in {*known, ""}]
+        if not self._reported.issuperset(unread):  # Once for a table in many parts.
+            self._reported.update(unread)
+            log.info(
+                "%s: these columns were not read: %s. To read one, use --column OURS=YOURS.",
+                file,
+                listing(unread),
+            )
+
     def tables(
         self, file: Source, required: Sequence[str], optional: Sequence[str], others: bool = False
     ) -> Iterator[Table]:
@@ -83,6 +110,7 @@ def _with_plain_ids(table: Table) -> Table:
     for name in filter(table.__contains__, ("record_id", "note_id", "visit_id", "patient_id")):
         if len(frame) and frame[name].iloc[-1].lower().rstrip(":") in _TOTALS:
             frame = frame.iloc[:-1]
+        refuse_rounded(table, name)
         ids = frame[name]
         if ids.str.endswith(".0").any() and ids.str.fullmatch(r"([0-9]+\.0)?").all():
             frame = frame.assign(**{name: ids.str.removesuffix(".0")})
@@ -99,6 +127,13 @@ def table_details(table: Table) -> pd.DataFrame:
     }
     found = {name: read(name) for name, read in readers.items() if name in table}
     return pd.DataFrame(found, index=table.frame.index)
+
+
+def required_ids(table: Table, column: str) -> pd.Series:
+    """Ids that every row must have. Rows with an exported ``NULL`` would become one record."""
+    missing = table.frame[column].isin(_NO_ID)
+    table.refuse(missing, f"{column} is empty or null. Fill it in or remove the row.")
+    return table.frame[column]
 
 
 def optional_ids(texts: pd.Series) -> pd.Series:

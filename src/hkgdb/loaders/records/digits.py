@@ -6,6 +6,17 @@ from decimal import Decimal
 
 import pandas as pd
 
+from hkgdb.loaders.table import Table
+
+
+def refuse_rounded(table: Table, column: str) -> None:
+    """Excel saves an id of 12 digits or more as ``1.23457E+11``, the same for many rows."""
+    ids = table.frame[column]
+    table.refuse(
+        ids[ids.str.contains("E+", regex=False)].str.fullmatch(r"\d([.,]\d{1,5})?E\+[1-9]\d"),
+        f"{column} was rounded by a spreadsheet, like 1.23457E+11. Export it again as text.",
+    )
+
 
 def plain_digits(texts: pd.Series) -> pd.Series:
     """``21.0``, ``1e+05`` and ``19,351`` as digits alone. Other texts stay as they are."""

@@ -14,6 +14,7 @@ from hkgdb.loaders.grids.grid import Source
 Paths = StrPath | Iterable[StrPath]
 
 _PAPERWORK = ("readme", "license", "licence", "changelog", "sha256sums")
+_EXPORT_LOGS = ("manifest.json", "log.ndjson")
 
 
 def given_paths(paths: Paths) -> list[Path]:
@@ -64,5 +65,6 @@ def _below(path: Path) -> Iterator[Source]:
 
 
 def _is_data(name: str) -> bool:
-    """Not hidden, not left by a Mac, Spark or an open spreadsheet, and not a licence."""
-    return not name.lower().startswith((".", "__macosx", "_success", "~$", *_PAPERWORK))
+    """Not hidden, not left by a Mac, Spark or an open spreadsheet, and not a licence or a log."""
+    leftovers = (".", "__macosx", "_success", "~$")
+    return not name.lower().startswith((*leftovers, *_PAPERWORK, *_EXPORT_LOGS))

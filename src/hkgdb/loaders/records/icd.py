@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,18 +11,26 @@ from hkgdb.loaders.table import MISSING, Table
 from hkgdb.loaders.tables import column_key
 
 ICD9 = r"(\d{3}\.?\d{0,2}|\d{1,2}\.\d{1,2}|V\d\d\.?\d{0,2}|E\d{3}\.?\d?)"
-ICD10 = r"[A-Z]\d[0-9A-Z]\.?[0-9A-Z]{0,4}"
+ICD10 = r"[A-Z]\d[0-9AB]\.?[0-9A-Z]{0,4}"
 VERSIONS = {
     **dict.fromkeys(("9", "icd9", "icd-9", "icd9cm", "icd-9-cm"), "icd9"),
     **dict.fromkeys(("10", "icd10", "icd-10", "icd10cm", "icd-10-cm"), "icd10"),
     "": None,
 }
 
-_ROLE = "(primary|principal|secondary|discharge|final|ed)?"
+_ROLE = "(primary|principal|secondary|discharge|final|ed|current|admit|admitting)?"
 _CODE_COLUMN = re.compile(
-    rf"{_ROLE}(icd(9|10)?(cm)?|dx|diag|diagnos[ei]s){{1,2}}(codes?)?\d{{0,2}}"
+    rf"{_ROLE}(icd(9|10)?(cm)?|dx|diag|diagnos[ei]s){{1,2}}(codes?|cd|list)?\d{{0,2}}(code|cd)?"
 )
 _CODE = re.compile(rf"({ICD9}|{ICD10})-*")
+
+
+class Diagnoses(NamedTuple):
+    """By row, each ``system:code`` and each cell with no code; and how much stood beside codes."""
+
+    codes: pd.Series
+    worded: pd.Series
+    others: int
 
 
 def code_columns(header: Sequence[str], columns: Columns) -> list[str]:
@@ -31,11 +40,17 @@ def code_columns(header: Sequence[str], columns: Columns) -> list[str]:
     return [name.strip() for name in header if _CODE_COLUMN.fullmatch(column_key(name))]
 
 
-def icd_codes(table: Table, names: Sequence[str]) -> tuple[pd.Series, int]:
-    """``system:code`` for each code in these columns, and how many other entries they hold."""
-    found = pd.concat(_entries(table, name) for name in names)
-    codes = found[found["code"] != ""]
-    return _systems(codes) + ":" + codes["code"], len(found) - len(codes)
+def icd_codes(table: Table, names: Sequence[str]) -> Diagnoses:
+    entries, worded, others = [], [], 0
+    for name in names:
+        found = _entries(table, name)
+        is_code = found["code"] != ""
+        in_words = ~found.index.isin(found.index[is_code])
+        entries.append(found[is_code])
+        worded.append(table.frame[name].loc[found.index[in_words].unique()])
+        others += int((~is_code & ~in_words).sum())
+    codes = pd.concat(entries)
+    return Diagnoses(_systems(codes) + ":" + codes["code"], pd.concat(worded), others)
 
 
 def _entries(table: Table, name: str) -> pd.DataFrame:
@@ -57,7 +72,7 @@ def _split(cell: str) -> list[str]:
     """
     cell = re.sub(r"^(\d{1,3}),(\d\d?)$", r"\1.\2", cell)  # 250.00 saved as a number.
     codes = []
-    for entry in re.split(r"[,;|\n]", re.sub(r"[\[\]{}()'\"]", " ", cell.upper())):
+    for entry in re.split(r"[,;|\n]", re.sub(r"[\[\]{}()'\"*+†!]", " ", cell.upper())):
         words = entry.replace(":", " ").replace("/", " ").split()
         if entry.strip().lower() in MISSING or not words:
             continue

@@ -14,6 +14,7 @@ from hkgdb.core.records import incidence, record_details
 from hkgdb.core.units import union_rows
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.table import Table
+from hkgdb.loaders.tables import column_key
 from hkgdb.vocabulary.concept import CODE_SYSTEMS
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
@@ -46,7 +47,7 @@ class Tally:
 class Piece:
     """A batch without its text. ``mentions`` has a column per concept, which may repeat.
 
-    ``table`` keeps only the labels of the rows, to name a line.
+    ``table`` keeps only the labels of the rows, to name a line. ``layout`` names its columns.
     """
 
     details: pd.DataFrame
@@ -55,6 +56,7 @@ class Piece:
     file: str = ""
     table: Table | None = None
     within_visits: bool = False
+    layout: str = ""
 
 
 class Mapper:
@@ -79,11 +81,13 @@ class Mapper:
         if not starts.all():
             mentions = union_rows(mentions, np.cumsum(starts) - 1, int(starts.sum()))
             details = details[starts]
-        table = batch.table
+        table, layout = batch.table, ""
         if table is not None:
+            layout = ",".join(sorted(map(column_key, table.frame.columns)))
             table = replace(table, frame=pd.DataFrame(index=batch.rows.index[details.index]))
         concepts = [key for _, keys in found for key in keys]
-        return Piece(details, mentions, concepts, batch.file, table, batch.within_visits), tally
+        piece = Piece(details, mentions, concepts, batch.file, table, batch.within_visits, layout)
+        return piece, tally
 
     def _match_code(self, entry: str) -> list[Key]:
         """The first of the finding's codes that the vocabulary has, or else its name."""
@@ -91,6 +95,7 @@ class Mapper:
         for system, _, code in (code.partition(":") for code in codes.split()):
             if system in CODE_SYSTEMS and (found := self._vocabulary.match_code(system, code)):
                 return [(concept.kind, concept.name) for concept in found]
+        name = name.strip()
         named = name and (self._vocabulary.match(name, "disease") or self._vocabulary.match(name))
         return [(named.kind, named.name)] if named else []
 

@@ -3,11 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header, table_details
+from hkgdb.loaders.records.columns import (
+    DETAIL_COLUMNS,
+    Columns,
+    Header,
+    required_ids,
+    table_details,
+)
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import Table
 
 _REQUIRED = ("record_id", "kind", "concept")
+_OPTIONAL = (*DETAIL_COLUMNS, "assertion", "negated")
 _KINDS = {
     **dict.fromkeys(("disease", "diseases"), "disease"),
     **dict.fromkeys(("symptom", "symptoms"), "symptom"),
@@ -21,8 +28,7 @@ def find_header(rows: Sequence[Header], columns: Columns) -> Header | None:
 
 def batches(request: Request) -> Iterator[Batch]:
     for file in request.files:
-        tables = request.options.columns.tables(file, _REQUIRED, (*DETAIL_COLUMNS, "assertion"))
-        yield from map(_batch, tables)
+        yield from map(_batch, request.options.columns.tables(file, _REQUIRED, _OPTIONAL))
 
 
 def _batch(table: Table) -> Batch:
@@ -38,8 +44,10 @@ def _batch(table: Table) -> Batch:
         assertions = table.choices("assertion", {"": "present"} | {a: a for a in ASSERTIONS})
         past_disease = (assertions == "historical") & (kinds == "disease")
         counted = given & ((assertions == "present") | past_disease)
+    if "negated" in table:
+        counted = counted & ~table.flags("negated")
     return Batch(
-        table_details(table).assign(record_id=table.filled("record_id")),
+        table_details(table).assign(record_id=required_ids(table, "record_id")),
         names=kinds[counted] + ":" + concepts[counted],
         set_aside={"mentions not asserted as present": int((given & ~counted).sum())},
         file=table.path,

@@ -11,6 +11,7 @@ from hkgdb.loaders.records.columns import (
     Columns,
     Header,
     optional_ids,
+    required_ids,
     table_details,
 )
 from hkgdb.loaders.records.icd import code_columns
@@ -35,7 +36,8 @@ def batches(request: Request) -> Iterator[Batch]:
     for file in request.files:
         header = columns.header_with(headers(file), *_REQUIRED) or ()
         codes = code_columns(header, columns)
-        optional = (*DETAIL_COLUMNS, "visit_id", "icd_version")
+        optional = (*DETAIL_COLUMNS, "visit_id", "icd_version", "chief_complaint")
+        columns.report_unread(file, header, [*_REQUIRED, *codes, *optional])
         for table in columns.tables(file, [*_REQUIRED, *codes], optional):
             visits = optional_ids(table.frame["visit_id"]) if "visit_id" in table else None
             yield coded_batch(table, _notes(table).assign(record_id=visits), codes)
@@ -50,9 +52,14 @@ def documents(request: Request, notes_only: bool) -> Iterator[pd.DataFrame]:
             for name in filter(table.__contains__, ("type", "code")):
                 rows[name] = table.frame[name].mask(table.frame[name] == "")
             if "value" in table:
-                rows["value"] = parse_numbers(table.frame["value"])
+                written = table.frame["value"]
+                rows["value"] = parse_numbers(written)
+                # A result such as ">250" or "85 U/mL" is no number, but can be read as text.
+                worded = rows["value"].isna() & written.str.contains(r"\d")
+                rows.loc[worded, "text"] += " " + written[worded]
             yield rows
 
 
 def _notes(table: Table) -> pd.DataFrame:
-    return table_details(table).assign(note_id=table.filled("note_id"), text=table.frame["text"])
+    ids = required_ids(table, "note_id")
+    return table_details(table).assign(note_id=ids, text=table.frame["text"])

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.loaders.ehr import fhir, mimic
 from hkgdb.loaders.ehr.table_set import table_name
+from hkgdb.loaders.grids.delimited import SEPARATORS
 from hkgdb.loaders.grids.grid import Source, format_suffix
 from hkgdb.loaders.records import nhamcs, text_files
-from hkgdb.loaders.records.columns import Columns
+from hkgdb.loaders.records.columns import ROW_KEYS, Columns, Header
 from hkgdb.loaders.records.files import Paths, files_in, given_paths, is_container
 from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.request import Options, Request
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 Sorted = dict[str, list[Source]]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".parquet", ".pq", *WORKBOOK_SUFFIXES)
+_NOTES_TRIED = 20  # After that many notes, the other text files are taken to be notes too.
 _EMPTY = "the file is empty. Check how it was exported."
 _UNKNOWN = (
     "the format is not clear. A table needs one of these headers: record_id, kind, concept "
@@ -150,20 +152,31 @@ class _Sorter:
             if suffix in fhir.SUFFIXES:
                 found["fhir" if fhir.is_fhir(file) else None].append(file)
             elif suffix in text_files.SUFFIXES:
-                # One note shows what the rest are. A note's "fever, cough" is no wide header.
-                name = "text" if "text" in found else self._by_header(file, but="wide")
-                found[name or "text"].append(file)
+                all_notes = len(found.get("text", ())) >= _NOTES_TRIED
+                found["text" if all_notes else self._by_header(file) or "text"].append(file)
+            elif suffix == nhamcs.SAS_SUFFIX:
+                found["nhamcs"].append(file)
             else:
-                found["nhamcs" if suffix == nhamcs.SAS_SUFFIX else self._by_header(file)].append(
-                    file
-                )
+                found[self._by_header(file)].append(file)
         return {name: files for name, files in found.items() if name}, found[None]
 
-    def _by_header(self, file: Source, but: str = "") -> str | None:
+    def _by_header(self, file: Source) -> str | None:
         rows = list(headers(file))
         only = self._format or self._table_format
+        may_be_note = format_suffix(file) in text_files.SUFFIXES
         for name in [only] if only else FORMATS:
             find = FORMATS[name].find_header
-            if find and name != but and find(rows, self._columns):
-                return name
+            if find and (header := find(rows, self._columns)):
+                # A line of a note may well read "fever, cough" or "Patient | Date | Diagnosis".
+                doubtful = may_be_note and name in ("wide", "visits")
+                if not doubtful or self._heads_a_table(header, rows, name):
+                    return name
         return None
+
+    def _heads_a_table(self, header: Header, rows: Sequence[Header], format: str) -> bool:
+        """``rows`` has each of the first lines once for each separator."""
+        below = [row for row in rows[rows.index(header) + len(SEPARATORS) :] if row]
+        alike = sum(len(row) == len(header) for row in rows) - 1
+        known_rows = any(self._columns.found(header, name) for name in ROW_KEYS)
+        regular = alike > 0 and alike >= 0.8 * len(below) / len(SEPARATORS)
+        return regular and (known_rows or format == "wide")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hkgdb.core.records import DETAILS
 from hkgdb.loaders.grids.grid import Source, decompressed
-from hkgdb.loaders.records.columns import table_details
+from hkgdb.loaders.records.columns import required_ids, table_details
 from hkgdb.loaders.table import Table
 
 
@@ -33,7 +33,7 @@ def identified_rows(file: Source) -> Callable[[Table], pd.DataFrame]:
     def rows(table: Table) -> pd.DataFrame:
         details = table_details(table)
         if "record_id" in table:
-            return details.assign(record_id=table.filled("record_id"))
+            return details.assign(record_id=required_ids(table, "record_id"))
         numbered = f"{digest()}-" + table.frame.index.to_series().astype("str")
         return details.assign(record_id=visit_ids(details, numbered))
 

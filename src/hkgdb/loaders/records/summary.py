@@ -95,7 +95,7 @@ def _unmapped_codes(entries: Counter[str]) -> list[UnmappedCode]:
         codes, _, name = entry.partition("\t")
         code = codes.partition(" ")[0]
         counts[code] += count
-        names[code] = name
+        names[code] = name.partition("\t")[0]
     commonest = counts.most_common(MOST_UNMAPPED_CODES)
     return [UnmappedCode(code, count, names[code] or None) for code, count in commonest]
 

@@ -1,27 +1,29 @@
 """A table of visits with ICD codes and a chief complaint."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 import pandas as pd
 
 from hkgdb.core.errors import InputError
-from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header
+from hkgdb.loaders.records.batch import UNCODED, Batch
+from hkgdb.loaders.records.columns import DETAIL_COLUMNS, ROW_KEYS, Columns, Header
 from hkgdb.loaders.records.icd import code_columns, icd_codes
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.records.row_ids import identified_rows
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import headers
 
-_TEXTS = ("chief_complaint", "text")
+TEXTS = ("chief_complaint", "text")
+COLUMNS = ("record_id", *DETAIL_COLUMNS, *TEXTS, "icd_version")
+
+_BREAK = ".\n\n"  # An empty line ends every scope, so that two texts do not reach each other.
 
 
 def find_header(rows: Iterable[Header], columns: Columns) -> Header | None:
     for header in (row for row in rows if len(row) > 1):
         has_content = code_columns(header, columns) or columns.found(header, "text")
-        known_rows = any(
-            columns.found(header, name) for name in ("record_id", "patient_id", "date")
-        )
+        known_rows = any(columns.found(header, name) for name in ROW_KEYS)
         if columns.found(header, "chief_complaint") or (has_content and known_rows):
             return header
     return None
@@ -39,22 +41,22 @@ def batches(request: Request) -> Iterator[Batch]:
                 "Name yours like this: --column record_id=CSN --column icd=DX_A,DX_B.",
             )
         codes = code_columns(header, columns)
-        optional = ("record_id", *DETAIL_COLUMNS, *_TEXTS, "icd_version")
-        required = [name for name in optional if columns.found(header, name)]
+        columns.report_unread(file, header, [*COLUMNS, *codes])
+        required = [name for name in COLUMNS if columns.found(header, name)]
         identified = identified_rows(file)
-        for table in columns.tables(file, [*required, *codes], optional):
-            rows = identified(table).assign(**_text(table))
-            yield coded_batch(table, rows, codes)
+        for table in columns.tables(file, [*required, *codes], COLUMNS):
+            yield coded_batch(table, identified(table), codes)
 
 
 def coded_batch(table: Table, rows: pd.DataFrame, code_names: Sequence[str]) -> Batch:
-    """These rows with the ICD codes of the table."""
-    codes, others = icd_codes(table, code_names) if code_names else (pd.Series(dtype="str"), 0)
-    set_aside = {"entries in a code column that are no ICD code": others}
+    """These rows with the table's ICD codes and texts. A diagnosis in words is one more text."""
+    texts = [table.frame[name] for name in TEXTS if name in table]
+    nothing = pd.Series(dtype="str")
+    codes, worded, others = icd_codes(table, code_names) if code_names else (nothing, nothing, 0)
+    if len(worded):
+        per_row = (worded + _BREAK).groupby(level=0).sum()
+        texts.append(per_row.reindex(rows.index, fill_value=""))
+    if texts:
+        rows = rows.assign(text=reduce(lambda first, second: first + _BREAK + second, texts))
+    set_aside = {UNCODED: len(worded), "entries in a code column that are no ICD code": others}
     return Batch(rows, codes, set_aside=set_aside, file=table.path, table=table)
-
-
-def _text(table: Table) -> dict[str, pd.Series]:
-    """An empty line ends the scope of a negation, so the two texts do not reach each other."""
-    texts = [table.frame[name] for name in _TEXTS if name in table]
-    return {"text": texts[0] + ".\n\n" + texts[1] if len(texts) > 1 else texts[0]} if texts else {}
