@@ -3,6 +3,7 @@
 python -m benchmarks.taxonomy tagger DATA      the tagger on the 85 TREC Medical topics
 python -m benchmarks.taxonomy sigir DATA OUT   SIGIR 2016 as documents, topics and qrels
 python -m benchmarks.taxonomy coverage         how often the 95% intervals hold the truth
+python -m benchmarks.taxonomy noise            how often recommending wins or loses on noise
 python -m benchmarks.taxonomy speed            the regression beside statsmodels
 """
 
@@ -18,6 +19,7 @@ from benchmarks.cohort_collections import sigir2016
 from hkgdb.cohorts.taxonomy.beta import squeezed
 from hkgdb.cohorts.taxonomy.design import design_matrix
 from hkgdb.cohorts.taxonomy.regression import regress
+from hkgdb.cohorts.taxonomy.validation import WIDENING, comparison, held_out_choices
 from tests.cohorts.taxonomy.planted import planted, tagged_and_labelled
 
 
@@ -79,6 +81,15 @@ def coverage(collections: int = 60) -> None:
     print(f"runs taken as independent {np.mean(independent):.3f}")
 
 
+def noise(collections: int = 200) -> None:
+    """No run is better than another on any topic. The seeds are not those that set the widening."""
+    fits = (regress(*planted(1000 + seed, effects={})) for seed in range(collections))
+    rows = pd.DataFrame(comparison(held_out_choices(fit.held_out)).iloc[0] for fit in fits)
+    half = rows["gain_high"] - rows["gain"]
+    for name, margin in {"ours": half, "paired t-test": half / WIDENING}.items():
+        print(f"{name}: {(rows['gain'].abs() <= margin).mean():.3f} of the intervals hold 0")
+
+
 def speed() -> None:
     from statsmodels.othermod.betareg import BetaModel
 
@@ -96,4 +107,4 @@ def speed() -> None:
 
 if __name__ == "__main__":
     job, *arguments = sys.argv[1:]
-    {"tagger": tagger, "sigir": sigir, "coverage": coverage, "speed": speed}[job](*arguments)
+    {run.__name__: run for run in (tagger, sigir, coverage, noise, speed)}[job](*arguments)

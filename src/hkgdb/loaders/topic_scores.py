@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from hkgdb.cohorts.ranking.choices import Run
+from hkgdb.cohorts.ranking.choices import AGGREGATES, FORMS, MODELS, SUBSETS, Run
 from hkgdb.cohorts.taxonomy.features import FEATURES
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
@@ -20,6 +20,13 @@ MAX_TOPICS = 2_000
 MAX_RUNS = 240
 MAX_LEVELS = 12
 
+# Forms named like the reports' rows for all forms are put in capitals, to stay apart from them.
+_OUR_LEVELS = {
+    "form": (*FORMS, "ALL", "ANY"),
+    "subset": SUBSETS,
+    "aggregate": AGGREGATES,
+    "model": MODELS,
+}
 _NO_SCORES = "there are no scores. Write them with 'hkgdb cohort score'."
 
 TOPIC_ALIASES = {"topic": ("topic_id", "query_id", "qid")}
@@ -83,11 +90,17 @@ def yes_or_no(table: Table, column: str, *, blanks: bool = False) -> pd.Series:
 
 
 def standard_levels(parameter: str, levels: pd.Series) -> pd.Series:
-    """``LM-Dirichlet`` is ``lm_dirichlet``, and the form ``a`` is ``A``."""
+    """One spelling for each level: ours, or for the user's own levels the first that is written.
+
+    >>> standard_levels("model", pd.Series(["LM-Dirichlet", "My model", "my-model"])).tolist()
+    ['lm_dirichlet', 'My model', 'My model']
+    """
     spelt = (
         levels.map(name_key).astype("str").str.rstrip(".").str.replace(r"[\s\-]+", "_", regex=True)
     )
-    return spelt.str.upper() if parameter == "form" else spelt
+    spelt = spelt.str.upper() if parameter == "form" else spelt
+    own = levels.str.strip().groupby(spelt).transform("first")
+    return spelt.where(spelt.isin(_OUR_LEVELS[parameter]), own)
 
 
 def distinct(table: Table, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.cohorts.taxonomy.recommender import save_recommender
 from hkgdb.core import bundle
 from hkgdb.loaders.topic_scores import read_features, read_scores
+from tests.cohorts.indexes import indexed
 from tests.cohorts.taxonomy.planted import planted
 
 SCORES, TOPICS = planted(0)
@@ -144,3 +145,15 @@ def test_one_run_on_three_topics_that_are_all_alike(tmp_path):
     fit = hkgdb.cohort.model(scores=tmp_path / "s.csv", features=tmp_path / "f.csv", out=tmp_path)
     assert (len(fit.notices), fit.coefficients["term"].tolist()) == (6, ["intercept"])
     assert hkgdb.cohort.recommend("gout").run == "A"
+
+
+def test_ones_own_levels_keep_their_spelling(cli, tmp_path):
+    own = SCORES.query("form != 'C' and subset == 'all' and aggregate == 'max' and model == 'dfr'")
+    own.replace({"A": "short", "B": "Long case", "dfr": "SPLADE"}).to_csv(tmp_path / "s.csv")
+    TOPICS.to_csv(tmp_path / "f.csv")
+    hkgdb.cohort.model(scores=tmp_path / "s.csv", features=tmp_path / "f.csv", out=tmp_path)
+    assert set(pd.read_csv(tmp_path / "predictions.csv")["form"]) == {"short", "Long case"}
+    assert hkgdb.cohort.recommend("gout", form="long-CASE").run == "Long case.all.max.SPLADE"
+    indexed({"a": "gout"})
+    refused = cli("cohort", "search", "gout", "--index", "i", "--auto", "--form", "short")
+    assert "search has no such model" in refused.err

@@ -91,14 +91,21 @@ def test_recommending_wins_where_the_best_run_depends_on_the_topic(fit):
     assert "beat the single best run" in verdict(compared)
     free = choices.query("form == 'any'")
     paired = stats.ttest_rel(free["recommended"], free["single_best"]).confidence_interval()
-    assert compared.loc[0, ["gain_low", "gain_high"]].tolist() == approx(list(paired))
+    assert compared.loc[0, ["gain_low", "gain_high"]].tolist() == approx(
+        np.mean(paired) + 2 * (paired - np.mean(paired))
+    )
     matrix = SCORES.set_index(["topic", run_names(SCORES)])["bpref"].unstack()
     assert free["single_best_run"].tolist() == [matrix.drop(t).mean().idxmax() for t in free.topic]
 
 
 def test_recommending_does_not_win_on_noise():
-    compared = comparison(held_out_choices(regress(*planted(2, effects={})).held_out))
-    assert "did not clearly differ" in verdict(compared)
+    clear = 0
+    for seed in range(500, 540):
+        scores, features = planted(seed, topics=20, effects={})
+        two_runs = scores[scores.index % 48 < 2]
+        compared = comparison(held_out_choices(regress(two_runs, features).held_out))
+        clear += "did not clearly differ" not in verdict(compared)
+    assert clear <= 4
 
 
 @pytest.mark.parametrize(

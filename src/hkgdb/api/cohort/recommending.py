@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from hkgdb.api.cohort.taxonomy import tag
-from hkgdb.cohorts.ranking.choices import ENHANCED
+from hkgdb.cohorts.ranking.choices import AGGREGATES, ENHANCED, MODELS, SUBSETS
 from hkgdb.cohorts.taxonomy.design import parameters_of
 from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME, FEATURES
 from hkgdb.cohorts.taxonomy.recommender import Recommender, get_recommender
@@ -69,6 +69,12 @@ def automatic_run(
         forms = runs["form"].unique() if "form" in runs else ()
         form = forms[0] if len(forms) == 1 else likely_form(text)
     advice = _recommend(text, {**fixed, "form": form}, {}, stored)
+    for name, offered in {"subset": SUBSETS, "aggregate": AGGREGATES, "model": MODELS}.items():
+        if advice.parameters.get(name) not in (None, *offered):
+            raise InputError(
+                f"The recommended run is {advice.run}, and search has no such {name}. Run it with "
+                f"your own tool, or fit 'hkgdb cohort model' on runs of 'hkgdb cohort grid'."
+            )
     log.info(
         "Using the run %s for the features: %s. Predicted B-Pref %.3f (%.3f to %.3f)%s.",
         advice.run,
@@ -89,7 +95,7 @@ def _recommend(
     own = _own_features(given)
     tagged = tag(text).iloc[0]
     features = {feature: int(tagged[feature]) for feature in FEATURES} | own
-    levels = {key: standard_levels(key, pd.Series([level]))[0] for key, level in fixed.items()}
+    levels = {key: _as_scored(key, level, stored.predictor.runs) for key, level in fixed.items()}
     runs = stored.ranked(features, levels)
     best = runs.iloc[0]
     return Recommendation(
@@ -107,6 +113,11 @@ def _recommend(
         notices=stored.notices,
         simulated=stored.origin.simulated,
     )
+
+
+def _as_scored(parameter: str, level: str, runs: pd.DataFrame) -> str:
+    spellings = pd.Series([*runs.get(parameter, ()), level])
+    return str(standard_levels(parameter, spellings).iloc[-1])
 
 
 def _own_features(given: Mapping[str, int | str]) -> dict[str, int]:

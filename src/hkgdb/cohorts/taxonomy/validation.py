@@ -10,6 +10,10 @@ from hkgdb.cohorts.taxonomy.prediction import margin
 
 ANY_FORM = "any"
 
+# Each topic takes part in choosing the others' runs, so the gains are not independent. On scores
+# of pure noise their mean varies about 1.9 times as much as a paired t-test supposes.
+WIDENING = 2
+
 
 def held_out_choices(held_out: pd.DataFrame) -> pd.DataFrame:
     """A row per topic with the form free to choose, and another with the form fixed to each."""
@@ -27,7 +31,7 @@ def comparison(choices: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for form, topics in choices.groupby("form", sort=False):
         gains = topics["recommended"] - topics["single_best"]
-        half = margin(gains.sem(), len(gains))
+        half = WIDENING * margin(gains.sem(), len(gains))
         rows.append(
             {
                 "form": form,
