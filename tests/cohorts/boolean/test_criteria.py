@@ -142,6 +142,10 @@ def test_faults_are_named_at_their_place():
         "AT LEAST 2 (^asthma AND gout)": "describe a patient",
         "^NEGATED code J45": "directly before",
         '^""': "no word",
+        "asthma AND NOT ^E11*": "code E11",
+        "COUNT^(asthma) > 2": "AT LEAST 2",
+        "^sex:F": "states a sex",
+        "^age:>4": "states an age",
         "^a*": "at least 3 letters",
     }
     for marked, message in faults.items():

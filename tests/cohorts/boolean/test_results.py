@@ -99,3 +99,12 @@ def test_a_saved_cohort_is_simulated_if_all_sources_are_and_keeps_their_terms(
     assert "PhysioNet" in provenance().terms
     hkgdb.cohort.index(documents, index="i", replace=True)
     assert (provenance().simulated, provenance().terms) == (True, None)
+
+
+def test_a_result_with_a_bound_or_a_unit_counts(tmp_path):
+    (tmp_path / "labs.csv").write_text(
+        "note_id,sex,text,value\na,F,CRP,55\nb,M,CRP,>250\nc,M,CRP,85 mg/L\nd,F,CRP,<5\ne,F,CRP,\n"
+    )
+    hkgdb.cohort.index(tmp_path / "labs.csv", index="i")
+    assert hkgdb.cohort.select("CRP > 40", index="i").patient_ids == ["a", "b", "c"]
+    assert hkgdb.cohort.select("CRP > 40 AND sex = f", index="i").patient_ids == ["a"]

@@ -32,6 +32,10 @@ _STATES = {Stance.NEGATED: postings.NEGATED, Stance.FAMILY: postings.FAMILY}
 _DOUBTS = (Assertion.POSSIBLE, Assertion.HYPOTHETICAL)
 _PASSED_OVER = {Stance.DEFINITE: _DOUBTS, Stance.CURRENT: (*_DOUBTS, Assertion.HISTORICAL)}
 _SHORTEST_PREFIX = 3
+_UNKNOWN_PREFIX = (
+    "no document has a word that starts so. Write a code like 'code E11'. To keep the word all "
+    "the same, put it in quotes."
+)
 
 
 class Found(NamedTuple):
@@ -61,8 +65,13 @@ class Lookup:
             if state == postings.AFFIRMED:
                 documents = self._affirmed(documents | self._coded(concept))
             return Found(documents, f"the {concept.kind} {concept.name}")
-        if words.quoted or words.text.endswith("*"):
-            return Found(documents, "exactly this" if words.quoted else "words that start so")
+        if words.quoted:
+            return Found(documents, "exactly this")
+        if words.text.endswith("*"):
+            unknown = (
+                None if len(places) or len(self._phrase(words.text).places) else _UNKNOWN_PREFIX
+            )
+            return Found(documents, "words that start so", unknown)
         states = (postings.AFFIRMED, postings.NEGATED, postings.FAMILY)
         if len(places) or any(len(self._places(words, None, state)) for state in states):
             return Found(documents, "these words in a row" if " " in words.text else "a word")

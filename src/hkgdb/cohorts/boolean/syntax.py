@@ -29,6 +29,7 @@ _HINTS = {
     r"since|until": "Give a date, like 2021, 2021-03 or 2021-03-31.",
     r"[<>=≤≥≠!]|between": _VALUE_HINT,
     r'["“”]': "A phrase has a quote at each end, and AND or OR joins it to the rest.",
+    r"\(": "Put AND or OR before it. A count is written like 'AT LEAST 2 asthma'.",
     r"\)": "A criterion is missing here, or this parenthesis closes nothing.",
     r"(and|or|but|with|before|after)\b": "A criterion should come before it.",
     r"": "Join criteria with AND, OR or NOT, leave out units, and put other text in quotes.",
@@ -173,7 +174,7 @@ class _Reader:
         values = _interval(comparison, numbers)
         if values.low > values.high:
             raise self._error((span[1] - len(comparison), 0), "put the lower number first.")
-        if isinstance(of, c.Words) and re.fullmatch(r"aged?(\s+is)?", of.text, re.IGNORECASE):
+        if isinstance(of, c.Words) and re.fullmatch(r"aged?(\s+is|:)?", of.text, re.IGNORECASE):
             return c.Age(span, values, all(number.is_integer() for number in numbers))
         return c.Value(span, of, values)
 
@@ -196,7 +197,7 @@ class _Reader:
         return c.Type(span, "notes")
 
     def _sex(self, span: c.Span, sex: str) -> Criterion:
-        return c.Sex(span, "female" if re.search("female|wom", sex) else "male")
+        return c.Sex(span, "female" if re.search("female|wom|f$", sex) else "male")
 
     def _codes(self, span: c.Span, codes: str) -> Criterion:
         return c.Codes(span, tuple(re.split(r"\s*,\s*", re.sub(r"^codes?[\s:=]+", "", codes))))
