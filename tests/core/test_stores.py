@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import zipfile
 
 import pandas as pd
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 
 import hkgdb
 from hkgdb.core import bundle
+from hkgdb.core.errors import InputError
 from hkgdb.core.files import replacing
 from hkgdb.core.home import file_name
 from hkgdb.core.parallel import map_tasks
@@ -72,6 +75,36 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_draft(tmp_path):
     assert [(file.name, file.read_text()) for file in path.parent.iterdir()] == [
         ("file.txt", "old")
     ]
+
+
+def test_a_place_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with (
+        pytest.raises(InputError, match=r"g\.ttl: .*Not a dir"),
+        replacing(tmp_path / "file/g.ttl"),
+    ):
+        pass
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    path = tmp_path / "file.txt"
+    path.touch(mode=0o640)
+    with replacing(path) as draft:
+        assert not draft.stat().st_mode & 0o077
+    assert path.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("out", ["/dev/stdout", "-"])
+def test_standard_output_is_refused_and_the_file_behind_it_stays(tmp_path, out):
+    log = tmp_path / "log"
+    log.write_text("earlier lines")
+    script = f"from hkgdb.core.files import replacing\nwith replacing({out!r}): pass"
+    with log.open("a") as output:
+        ended = subprocess.run(
+            [sys.executable, "-c", script], stdout=output, stderr=subprocess.PIPE, cwd=tmp_path
+        )
+    assert b"Give a file name" in ended.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier lines"]
 
 
 @given(st.sets(st.text("aA./\\ é%`", min_size=1, max_size=6).filter(str.strip), max_size=8))

@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
@@ -16,18 +17,48 @@ StrPath = str | PathLike[str]
 def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
     """A draft to write, with the same suffixes, that becomes ``path`` if the block ends well.
 
-    A ``private`` file is readable by its owner alone from its first byte.
+    A ``private`` file is readable by its owner alone from its first byte. Any other keeps the
+    permissions of the file that it replaces.
     """
     target = Path(path).resolve()
+    if str(path) == "-" or _is_printed_to(Path(path)):
+        raise InputError.at(path, None, "hkgdb writes files, not streams. Give a file name.")
     if target.exists() and not target.is_file():
         raise InputError.at(path, None, "this is not a regular file. Give a file name to write to.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
-    draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
+    kept_mode = target.exists() and not private
+    draft = _new_draft(target, 0o600 if private or kept_mode else 0o666)
     try:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
+        if kept_mode:
+            with suppress(OSError):  # Not every file system has permissions.
+                shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _new_draft(target: Path, mode: int) -> Path:
+    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    try:
+        with suppress(FileExistsError):  # A file in the folder's place gets a clearer error next.
+            target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(mode=mode, exist_ok=False)
+    except OSError as error:
+        message = f"this cannot be written ({error.strerror}). Choose another place."
+        raise InputError.at(target, None, message) from error
+    return draft
+
+
+def _is_printed_to(path: Path) -> bool:
+    """``/dev/stdout`` leads to the file that output is redirected to, which may be a long log."""
+    with suppress(OSError):
+        return any(os.path.samestat(path.stat(), os.fstat(stream)) for stream in (1, 2))
+    return False
+
+
+def check_not_an_input(output: StrPath | None, inputs: Iterable[StrPath | None]) -> None:
+    """Refuse to write a result over a file that it is made from."""
+    if output and Path(output).resolve() in {Path(path).resolve() for path in inputs if path}:
+        raise InputError.at(output, None, "this is also an input. Write to another file.")
