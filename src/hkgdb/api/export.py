@@ -15,6 +15,7 @@ from hkgdb.core.selection import Selection
 from hkgdb.core.spreadsheet import write_table
 from hkgdb.database.connection import connect
 from hkgdb.database.reading import read_graph
+from hkgdb.exports.biolink import affirmed, negated
 from hkgdb.exports.description import Presentation, View
 from hkgdb.exports.flat import edge_table
 from hkgdb.exports.formats import chosen_format
@@ -80,15 +81,31 @@ def export(
     whole = [_read(source) for source in sources]
     matched = None if reference is None else _read(reference)
     wanted = [chosen(one, selection, matched) for one in whole]
+    if view == "direct" and format in SYNTAXES:
+        wanted = list(map(affirmed, wanted))
     graphs = [_shown(one, part, small_counts) for one, part in zip(whole, wanted, strict=True)]
     files = _write(graphs, Path(out), format, presentation)
     if schema:
         files += _write_schema(files[0].parent)
     edges = sum(len(one.edges) for one in graphs)
     withheld = sum(len(one.edges) for one in wanted) - edges
-    if withheld:
-        log.info("Left out %s edges whose scores would give small counts away.", f"{withheld:,}")
+    _explain(graphs, withheld, small_counts)
     return Export(tuple(one.name for one in graphs), format, files, edges, withheld, small_counts)
+
+
+def _explain(graphs: list[Graph], left_out: int, small_counts: SmallCounts) -> None:
+    """Tell the user how the file differs from what Neo4j shows."""
+    if left_out:
+        log.info("Left out %s edges whose scores would give small counts away.", f"{left_out:,}")
+    counts = [one.edges["cooccurrences"] for one in graphs if "cooccurrences" in one.edges]
+    if small_counts != "keep" and (blank := sum(column.isna().sum() for column in counts)):
+        log.info(
+            "Withheld the counts of %s edges, to hide patient counts from 1 to 10. "
+            "--small-counts keep writes them.",
+            f"{blank:,}",
+        )
+    if against := sum(negated(one, one.edges).count() for one in graphs):
+        log.info("%s edges show no effect or less, and are marked as negated.", f"{against:,}")
 
 
 def _check(

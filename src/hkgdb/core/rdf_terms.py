@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from hkgdb.core.concepts import Kind
 from hkgdb.core.files import StrPath
 
 FORMAT_VERSION = 1
@@ -27,10 +28,13 @@ NAMESPACES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 
+CATEGORIES: dict[Kind, str] = {"disease": "biolink:Disease", "symptom": "biolink:PhenotypicFeature"}
+
 RDF_SUFFIXES = {
     ".ttl": "turtle",
     ".nt": "ntriples",
     ".jsonld": "jsonld",
+    ".json": "jsonld",
     ".rdf": "rdfxml",
     ".owl": "rdfxml",
     ".xml": "rdfxml",

@@ -1,17 +1,22 @@
 """What the Biolink Model calls our things, and how a graph's edges came to be known."""
 
 import logging
+from dataclasses import replace
 
 import pandas as pd
 
-from hkgdb.core.concepts import Kind
 from hkgdb.core.errors import listing
 from hkgdb.core.graph import Graph
 from hkgdb.vocabulary.prefixes import expand
 
 ASSOCIATION = "biolink:DiseaseToPhenotypicFeatureAssociation"
 HAS_PHENOTYPE = "biolink:has_phenotype"
-CATEGORIES: dict[Kind, str] = {"disease": "biolink:Disease", "symptom": "biolink:PhenotypicFeature"}
+
+# The importance that means "no effect", for the models whose edges reach below it.
+NO_EFFECT = {
+    "naive_bayes": 0.0,
+    **dict.fromkeys(("causal", "causal_logistic", "causal_forest", "causal_naive_bayes"), 1.0),
+}
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +30,26 @@ def evidence(graph: Graph) -> dict[str, str]:
     else:
         level, agent = "not_provided", "not_provided"
     return {"knowledge_level": level, "agent_type": agent}
+
+
+def negated(graph: Graph, edges: pd.DataFrame) -> pd.Series:
+    """True where the graph's model found the symptom no more likely with the disease.
+
+    Elsewhere it is missing, not false: KGX reads any text in this slot as true.
+    """
+    against = edges["importance"] <= NO_EFFECT.get(graph.provenance.model or "", -float("inf"))
+    return against.astype("boolean").where(against)
+
+
+def affirmed(graph: Graph) -> Graph:
+    """Without the negated edges, for a form that cannot mark them."""
+    return replace(graph, edges=graph.edges[negated(graph, graph.edges).isna()])
+
+
+def with_negation(graph: Graph) -> pd.DataFrame:
+    """The edges, with the column ``negated`` if any of them is."""
+    marks = negated(graph, graph.edges)
+    return graph.edges.assign(negated=marks) if marks.any() else graph.edges
 
 
 def caveat(graph: Graph) -> str | None:

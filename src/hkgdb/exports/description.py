@@ -9,14 +9,15 @@ import pandas as pd
 from hkgdb.core.concepts import KINDS, Kind
 from hkgdb.core.errors import NotFoundError
 from hkgdb.core.graph import COMORBIDITY_COLUMNS, LINK_COLUMNS, Graph
-from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI, FORMAT_VERSION, column_property
+from hkgdb.core.rdf_terms import CATEGORIES, DEFAULT_BASE_IRI, FORMAT_VERSION, column_property
 from hkgdb.exports.biolink import (
     ASSOCIATION,
-    CATEGORIES,
     HAS_PHENOTYPE,
+    affirmed,
     caveat,
     evidence,
     known_links,
+    negated,
 )
 from hkgdb.exports.iris import Iris, checked_base, slug
 from hkgdb.exports.lineage import lineage
@@ -54,13 +55,15 @@ class Presentation:
 
 def describe(graph: Graph, presentation: Presentation) -> Iterator[Resources]:
     """Metadata, edges, concepts and links, a thousand subjects at a time."""
+    if presentation.view == "direct":
+        graph = affirmed(graph)
     iris = Iris(graph, presentation.base_iri)
     yield from lineage(graph, iris, _metadata(graph, presentation))
     if presentation.view != "direct":
         yield from _associations(graph, iris)
         yield from _comorbidities(graph, iris)
     if presentation.view != "associations":
-        yield from _direct_triples(graph, iris)
+        yield from _direct_triples(affirmed(graph), iris)
     links = known_links(graph)
     for kind in KINDS:
         yield from _concepts(graph, iris, kind, links[links["kind"] == kind])
@@ -99,6 +102,7 @@ def _associations(graph: Graph, iris: Iris) -> Iterator[Resources]:
                 "rdf:subject": iris.concepts("disease", rows["disease"]),
                 "rdf:predicate": term(HAS_PHENOTYPE),
                 "rdf:object": iris.concepts("symptom", rows["symptom"]),
+                "biolink:negated": cells(negated(graph, rows)),
                 **values,
                 **source,
                 "biolink:primary_knowledge_source": iris.graph,

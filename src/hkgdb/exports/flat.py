@@ -4,14 +4,14 @@ import pandas as pd
 
 from hkgdb.core.concepts import KINDS, Kind, concept_id
 from hkgdb.core.graph import Graph
-from hkgdb.exports.biolink import caveat
+from hkgdb.exports.biolink import caveat, with_negation
 from hkgdb.exports.resources import further_columns
 
 
 def edge_table(graph: Graph) -> pd.DataFrame:
     """The edges, each with the graph's caveat if it has one."""
-    keys = ["disease", "symptom"]
-    edges = graph.edges[keys + further_columns(graph.edges, keys)]
+    keys, marked = ["disease", "symptom"], with_negation(graph)
+    edges = marked[keys + further_columns(marked, keys)]
     return edges.assign(caveat=note) if (note := caveat(graph)) else edges
 
 

@@ -7,7 +7,7 @@ from hkgdb.core.files import StrPath
 from hkgdb.core.rdf_terms import RDF_SUFFIXES, plain_suffix
 
 _OTHERS = ("kgx", "graphml", "csv", "tsv", "parquet")
-_SUFFIXES = RDF_SUFFIXES | {".json": "jsonld"} | {f".{name}": name for name in _OTHERS}
+_SUFFIXES = RDF_SUFFIXES | {f".{name}": name for name in _OTHERS}
 FORMATS = tuple(dict.fromkeys(_SUFFIXES.values()))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from hkgdb.core.files import StrPath, replacing
 from hkgdb.core.graph import Graph
 from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI
-from hkgdb.exports.biolink import known_links
+from hkgdb.exports.biolink import known_links, with_negation
 from hkgdb.exports.description import batches
 from hkgdb.exports.flat import graph_facts, node_table
 from hkgdb.exports.iris import Iris
@@ -32,18 +32,19 @@ def _document(graph: Graph) -> Iterator[str]:
     slugs = Iris(graph, DEFAULT_BASE_IRI).slugs
     nodes = node_table(graph, known_links(graph))
     facts = pd.DataFrame([graph_facts(graph)])
-    edge_columns = further_columns(graph.edges, ["disease", "symptom"])
+    edges = with_negation(graph)
+    edge_columns = further_columns(edges, ["disease", "symptom"])
     yield f'{DECLARATION}<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     yield from _keys("graph", facts)
     yield from _keys("node", nodes)
-    yield from _keys("edge", graph.edges[edge_columns])
+    yield from _keys("edge", edges[edge_columns])
     yield '<graph edgedefault="directed">\n'
     yield from rows(*_data("graph", facts), ["\n"])
     for batch in batches(nodes):
         names = zip(batch["kind"], batch["name"], strict=True)
         tags = (f'<node id="{kind}:{slugs[kind][name]}">' for kind, name in names)
         yield "".join(rows(tags, *_data("node", batch), repeat("</node>\n")))
-    for batch in batches(graph.edges):
+    for batch in batches(edges):
         tags = (
             f'<edge source="disease:{slugs["disease"][d]}" target="symptom:{slugs["symptom"][s]}">'
             for d, s in zip(batch["disease"].tolist(), batch["symptom"].tolist(), strict=True)

@@ -11,13 +11,14 @@ import pandas as pd
 
 from hkgdb.core.files import replacing
 from hkgdb.core.graph import Graph
+from hkgdb.core.rdf_terms import CATEGORIES
 from hkgdb.exports.biolink import (
     ASSOCIATION,
-    CATEGORIES,
     HAS_PHENOTYPE,
     caveat,
     evidence,
     known_links,
+    with_negation,
 )
 from hkgdb.exports.description import batches
 from hkgdb.exports.flat import node_table
@@ -81,9 +82,10 @@ def _nodes(nodes: pd.DataFrame, iris: Iris) -> pd.DataFrame:
 
 def _edges(graph: Graph, nodes: pd.DataFrame, iris: Iris) -> Iterator[pd.DataFrame]:
     ids = {kind: nodes[nodes["kind"] == kind].set_index("name")["id"] for kind in CATEGORIES}
-    columns = further_columns(graph.edges, ["disease", "symptom"])
+    edges = with_negation(graph)
+    columns = further_columns(edges, ["disease", "symptom"])
     note = {"description": text} if (text := caveat(graph)) else {}
-    for rows in batches(graph.edges) if len(graph.edges) else [graph.edges]:
+    for rows in batches(edges) if len(edges) else [edges]:
         fixed = {
             "id": iris.pairs("edge", rows["disease"], "symptom", rows["symptom"]),
             "subject": rows["disease"].map(ids["disease"]),

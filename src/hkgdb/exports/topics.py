@@ -10,8 +10,7 @@ from hkgdb.cohorts.taxonomy.design import run_names, runs_of
 from hkgdb.cohorts.taxonomy.features import DEFINITIONS
 from hkgdb.cohorts.taxonomy.topic_set import TopicSet
 from hkgdb.core.files import StrPath, replacing
-from hkgdb.core.rdf_terms import FORMAT_VERSION, NAMESPACES
-from hkgdb.exports.biolink import CATEGORIES
+from hkgdb.core.rdf_terms import CATEGORIES, FORMAT_VERSION, NAMESPACES
 from hkgdb.exports.description import batches
 from hkgdb.exports.iris import concept_slug, slug
 from hkgdb.exports.lineage import entity

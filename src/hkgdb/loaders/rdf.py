@@ -16,6 +16,7 @@ from hkgdb.core.graph import COMORBIDITY_COLUMNS, LINK_COLUMNS, Graph, GraphKind
 from hkgdb.core.provenance import Provenance
 from hkgdb.core.rdf_terms import (
     ACTIVITY_PROPERTIES,
+    CATEGORIES,
     ENTITY_PROPERTIES,
     FORMAT_VERSION,
     RDF_SUFFIXES,
@@ -25,11 +26,6 @@ from hkgdb.core.rdf_terms import (
 )
 from hkgdb.loaders.triples import Triples
 from hkgdb.vocabulary.prefixes import standard_curie
-
-_CATEGORIES: dict[Kind, str] = {
-    "disease": "biolink:Disease",
-    "symptom": "biolink:PhenotypicFeature",
-}
 
 
 def is_rdf(path: StrPath) -> bool:
@@ -86,7 +82,7 @@ class _Parts:
             .set_index("iri")
             .pipe(_without_empty_columns)
             .sort_values("name")
-            for kind, category in _CATEGORIES.items()
+            for kind, category in CATEGORIES.items()
         }
         self._expect("void:entities", "concepts", sum(map(len, self.concepts.values())))
 
