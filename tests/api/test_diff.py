@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import hkgdb
+from hkgdb.core.provenance import Provenance
 from hkgdb.core.workspace import GRAPHS, write_graph_file
 from hkgdb.database.writing import write_graph
 from tests.database.graphs import graph_of
@@ -53,3 +54,9 @@ def test_the_command_compares_a_stored_graph_with_a_loaded_one(neo4j, cli, tmp_p
     assert len(pd.read_csv(tmp_path / "changes.csv")) == 5
     assert cli("diff", "a", "b", "--json").json["gained"][0]["rank_a"] is None
     assert "no graph named 'c'" in cli("diff", "a", "c").err
+
+
+def test_a_file_of_scores_that_spell_out_counts_is_private(tmp_path):
+    counted = graph_of("c", [("flu", "fever", 3 / 307)], provenance=Provenance(model="frequency"))
+    hkgdb.diff(A, counted, out=tmp_path / "changes.csv")
+    assert (tmp_path / "changes.csv").stat().st_mode & 0o777 == 0o600

@@ -4,6 +4,7 @@ import pandas as pd
 
 from hkgdb.analysis.differences import GraphDifference, graph_difference
 from hkgdb.api.graphs import get_graph
+from hkgdb.core.disclosure import scores_are_counts
 from hkgdb.core.errors import NotFoundError
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
@@ -30,13 +31,16 @@ def diff(
     top_k, threshold, fdr:
         Compare only the edges that this rule chooses; by default, all.
     out:
-        Write every change to this CSV, TSV or Parquet file.
+        Write every change to this CSV, TSV or Parquet file. If a graph's scores spell out patient
+        counts, only you can read it.
     """
     selection = Selection(top_k, threshold, fdr=fdr)
-    difference = graph_difference(_graph(a), _graph(b), selection)
+    first, second = _graph(a), _graph(b)
+    difference = graph_difference(first, second, selection)
     if out is not None:
         changes = [table.assign(change=change) for change, table in difference.tables.items()]
-        write_table(pd.concat(changes, ignore_index=True), out)
+        private = scores_are_counts(first) or scores_are_counts(second)
+        write_table(pd.concat(changes, ignore_index=True), out, private=private)
     return difference
 
 
