@@ -187,6 +187,27 @@ def test_hpo_annotations_align_through_the_links(linked, file):
     }
 
 
+@pytest.mark.parametrize(
+    "header", ["database_id,disease_name,hpo_id", "disease_id,disease,symptom"]
+)
+def test_a_bare_id_takes_its_terms_name_once_the_ontology_is_imported(file, header):
+    ids = ["HP:9000003", "HP:9000004", "HP:9999999"]
+    edges = file("ids.csv", header + "".join(f"\nOMIM:1,rare,{one}" for one in ids))
+    symptoms = "MATCH (:Graph {name: 'r'})-[:COVERS]->(s:Symptom) RETURN s.name"
+    hkgdb.load(reference="r", file=edges)
+    assert rows(symptoms) == {(one,) for one in ids}
+    hkgdb.ontology.import_(file("hp.obo", OBO + "\n[Term]\nid: HP:9000004\nname: Pyrexia\n"))
+    hkgdb.load(reference="r", file=edges)
+    assert rows(symptoms) == {("Odd voice",), ("fever",), ("HP:9999999",)}
+    assert ("HP:9000003",) in rows("MATCH ({name: 'Odd voice'})-[:MAPS_TO]->(t) RETURN t.id")
+
+
+def test_a_roll_up_without_an_ontology_names_the_remedy(cli, file):
+    hkgdb.load("mine", file=file("edges.csv", EDGES))
+    refused = cli("query", "roll_up_symptoms", "--param", "disease=flu")
+    assert (refused.code, "hkgdb ontology import" in refused.err) == (1, True)
+
+
 def test_the_published_graph_links(cli, shared_data):
     hkgdb.load("bidmc_2017", file=shared_data / "graphs/DerivedKnowledgeGraph_final.csv")
     names = ("hp.obo.gz", "symp.obo", "doid-2016.obo.gz", "mondo_exactmatch_umls.sssom.tsv.gz")

@@ -9,7 +9,7 @@ from hkgdb.core.errors import NotFoundError
 from hkgdb.core.selection import Selection
 from hkgdb.database.catalogue import find_loaded, loaded_graphs
 from hkgdb.database.connection import Database, connect
-from hkgdb.database.evaluation import Evaluation, evaluate_graph, has_hierarchy
+from hkgdb.database.evaluation import Evaluation, evaluate_graph, require_hierarchy
 
 log = logging.getLogger(__name__)
 
@@ -62,11 +62,8 @@ def evaluate(
     with connect() as db:
         if is_outdated(find_loaded(db, graph)):
             log.warning("%r has changed since it was loaded. Run 'hkgdb load' again.", graph)
-        if credit_related and not has_hierarchy(db):
-            raise NotFoundError(
-                "--credit-related needs the parents of terms, and Neo4j holds none. Import an "
-                "ontology first: see 'hkgdb ontology --help'."
-            )
+        if credit_related:
+            require_hierarchy(db, "--credit-related")
         names = [reference] if isinstance(reference, str) else reference or _references(db, graph)
         evaluations = [
             evaluate_graph(

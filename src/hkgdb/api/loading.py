@@ -13,6 +13,7 @@ from hkgdb.core.workspace import GRAPHS, write_graph_file
 from hkgdb.database.catalogue import loaded_graphs, refuse_absent_ghkg
 from hkgdb.database.connection import Database, connect
 from hkgdb.database.evaluation import Evaluation, evaluate_graph
+from hkgdb.database.ontologies import term_names
 from hkgdb.database.properties import same_origin
 from hkgdb.database.writing import Changes, write_graph
 from hkgdb.vocabulary.current import current_links, current_vocabulary
@@ -56,7 +57,7 @@ def load_stored(name: str) -> Loaded:
 def load_file(path: Path, name: str, kind: GraphKind, replace_learned: bool) -> Loaded:
     from hkgdb.loaders.graph_files import import_graph
 
-    imported = import_graph(path, name, kind, current_vocabulary())
+    imported = import_graph(path, name, kind, current_vocabulary(), _term_names)
     graph = imported.graph
     with connect() as db:
         with GRAPHS.lock(name):
@@ -71,6 +72,11 @@ def load_file(path: Path, name: str, kind: GraphKind, replace_learned: bool) -> 
             if changes.written or not same:
                 write_graph_file(graph, GRAPHS.place(name))
         return replace(_conclude(db, graph, "file", changes), report=imported.report)
+
+
+def _term_names(ids: list[str]) -> dict[str, str]:
+    with connect() as db, db.transaction(read_only=True) as tx:
+        return term_names(tx, ids)
 
 
 def _linked(graph: Graph) -> Graph:

@@ -1,5 +1,6 @@
 """``hkgdb query``: a named query, or your own Cypher."""
 
+import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,8 @@ from hkgdb.database.connection import Database, connect
 
 if TYPE_CHECKING:
     import pandas as pd
+
+log = logging.getLogger(__name__)
 
 
 def query(
@@ -55,7 +58,10 @@ def _run_named(named: NamedQuery, given: dict[str, Any]) -> "pd.DataFrame":
 
         arguments = resolved(db, arguments, given)
         with holding_nodes(db, *held_nodes(arguments)):
-            return _run(db, named.cypher, arguments, read_only=True)
+            rows = _run(db, named.cypher, arguments, read_only=True)
+    if "limit" not in given and len(rows) == arguments.get("limit"):
+        log.info("These are the first %d rows. --param limit=N gives more.", len(rows))
+    return rows
 
 
 def _run(db: Database, cypher: str, arguments: dict[str, Any], read_only: bool) -> "pd.DataFrame":

@@ -9,6 +9,7 @@ from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.cypher.files import statement
 from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs
 from hkgdb.database.connection import Database
+from hkgdb.database.evaluation import require_hierarchy
 from hkgdb.database.schema import graph_id, topic_set_id
 from hkgdb.database.topic_catalogue import find_topic_set, loaded_topic_sets
 from hkgdb.vocabulary.current import current_vocabulary
@@ -43,6 +44,8 @@ def resolved(
         if key in arguments
     }
     terms = {"term": _term(db, arguments["term"])} if "term" in arguments else {}
+    if terms or "levels" in arguments or arguments.get("credit_related"):
+        require_hierarchy(db, "This query")
     for name in dict.fromkeys(graphs.values()):
         if loaded[name].model_labelled:
             log.info("%s is model-labelled.", name)

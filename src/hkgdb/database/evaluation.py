@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 
 from hkgdb.analysis.choosing import check_selection
+from hkgdb.core.errors import NotFoundError
 from hkgdb.core.selection import Selection
 from hkgdb.cypher.files import statement
 from hkgdb.database.catalogue import find_loaded
@@ -92,9 +93,13 @@ def evaluate_graph(
     )
 
 
-def has_hierarchy(db: Database) -> bool:
-    """Whether any term has a parent, without which no symptom has relatives to credit."""
-    return bool(db.read(statement("read/has_hierarchy")))
+def require_hierarchy(db: Database, needed_by: str) -> None:
+    """While no term has a parent, relatives and roll-ups would be empty without a word."""
+    if not db.read(statement("read/has_hierarchy")):
+        raise NotFoundError(
+            f"{needed_by} needs the parents of terms, and Neo4j holds none. "
+            "Run 'hkgdb ontology import FILE' first."
+        )
 
 
 def _in_words(selection: Selection) -> str:

@@ -80,6 +80,12 @@ def read_terms(tx: Transaction) -> list[Term]:
     return [_term(row["term"]) for row in tx.run(statement("ontology/terms"))]
 
 
+def term_names(tx: Transaction, ids: list[str]) -> dict[str, str]:
+    """The names of those of these terms that have one."""
+    terms = (row["node"] for row in tx.run(statement("read/nodes"), ids=ids))
+    return {term["id"]: term["name"] for term in terms if "name" in term}
+
+
 def read_mappings(tx: Transaction) -> list[Mapping]:
     return [Mapping(**row) for row in tx.run(statement("ontology/mappings"))]
 

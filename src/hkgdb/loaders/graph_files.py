@@ -11,7 +11,7 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph, GraphKind, ranked
 from hkgdb.core.provenance import Provenance, SourceFile
-from hkgdb.loaders.alignment import align
+from hkgdb.loaders.alignment import TermNames, align
 from hkgdb.loaders.edge_tables import read_edge_table
 from hkgdb.loaders.hpoa import is_hpoa, read_hpoa
 from hkgdb.loaders.rdf import is_rdf, read_rdf
@@ -34,6 +34,7 @@ class ImportReport:
 
     A cell that lists several symptoms counts as that many rows. Names that the vocabulary does
     not know stay in the graph as written; ids with an unknown prefix stay as text, unlinked.
+    ``renamed_*`` give the vocabulary's name for each that the file spells otherwise.
     """
 
     rows_read: int
@@ -42,6 +43,8 @@ class ImportReport:
     unmatched_diseases: list[str] = field(default_factory=list)
     unmatched_symptoms: list[str] = field(default_factory=list)
     unknown_prefixes: list[str] = field(default_factory=list)
+    renamed_diseases: dict[str, str] = field(default_factory=dict)
+    renamed_symptoms: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,11 @@ class ImportedGraph:
 
 
 def import_graph(
-    path: StrPath, name: str, kind: GraphKind, vocabulary: Vocabulary
+    path: StrPath,
+    name: str,
+    kind: GraphKind,
+    vocabulary: Vocabulary,
+    term_names: TermNames | None = None,
 ) -> ImportedGraph:
     """Read any supported graph file. Nothing is stored."""
     path = Path(path)
@@ -60,7 +67,7 @@ def import_graph(
         return ImportedGraph(graph, ImportReport(len(graph.edges), len(graph.edges)))
     table, read = read_hpoa(path) if is_hpoa(path) else read_edge_table(path)
     rows, no_edges = read[read["set_aside"] == ""], read[read["set_aside"] != ""]
-    diseases, symptoms = (align(rows, end, vocabulary) for end in KINDS)
+    diseases, symptoms = (align(rows, end, vocabulary, term_names) for end in KINDS)
     rows = rows.assign(
         disease=diseases.names,
         symptom=symptoms.names,
@@ -83,7 +90,14 @@ def import_graph(
     )
     prefixes = sorted(diseases.unknown_prefixes | symptoms.unknown_prefixes)
     report = ImportReport(
-        len(read), len(edges), set_aside, diseases.unmatched, symptoms.unmatched, prefixes
+        len(read),
+        len(edges),
+        set_aside,
+        diseases.unmatched,
+        symptoms.unmatched,
+        prefixes,
+        diseases.renamed,
+        symptoms.renamed,
     )
     return ImportedGraph(graph, report)
 

@@ -18,7 +18,7 @@ def is_hpoa(path: Path) -> bool:
 def read_hpoa(path: Path) -> tuple[Table, pd.DataFrame]:
     """As ``read_edge_table``, with ``set_aside``: why a row is no edge, or "" if it is one.
 
-    The file has no labels for its phenotypes, so each goes by its id.
+    The file has no labels for its phenotypes, so ids stand in for their names.
     """
     table = read_table(path, _REQUIRED, ["qualifier", "frequency", "aspect"])
     notes = table.frame.reindex(columns=["qualifier", "frequency", "aspect"], fill_value="")

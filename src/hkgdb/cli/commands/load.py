@@ -10,6 +10,7 @@ from hkgdb.cli.commands.evaluate import labelled, show_overlap
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_json
 from hkgdb.core.errors import listing
+from hkgdb.database.address import configured_address
 
 if TYPE_CHECKING:
     from hkgdb.api.loading import Loaded
@@ -51,7 +52,8 @@ def load(
         show_overlap(loaded.overlap)
     if loaded.browser:
         say(f"\nNeo4j Browser: {loaded.browser}")
-        say("'hkgdb db credentials' shows the local server's password.")
+    if not configured_address():
+        say("'hkgdb db credentials' shows the password.")
 
 
 def _show_changes(loaded: "Loaded") -> None:
@@ -79,7 +81,9 @@ def _show_report(report: "ImportReport") -> None:
         say(f"  line {row.line}: {row.disease} -> {row.symptom}: {row.reason}")
     if len(report.set_aside) > _ROWS_SHOWN:
         say(f"  and {len(report.set_aside) - _ROWS_SHOWN:,} more; --json lists them all")
+    renamed = [*report.renamed_diseases.items(), *report.renamed_symptoms.items()]
     remarks = {
+        "Named as in the vocabulary": [f"{written} -> {name}" for written, name in renamed],
         "Diseases not in the vocabulary, kept as written": report.unmatched_diseases,
         "Symptoms not in the vocabulary, kept as written": report.unmatched_symptoms,
         "Unknown id prefixes, not linked": report.unknown_prefixes,
