@@ -7,7 +7,6 @@ import pytest
 
 from hkgdb.core.errors import InputError, NotFoundError, StoreError
 from hkgdb.core.provenance import DatasetProvenance, Provenance, SourceFile
-from hkgdb.core.selection import Selection
 from hkgdb.database import drafts, relationships, writing
 from hkgdb.database.catalogue import loaded_graphs
 from hkgdb.database.reading import read_graph
@@ -246,18 +245,6 @@ def test_a_database_of_a_later_version_is_refused(neo4j):
     for action in (read_graph, remove_graph):
         with pytest.raises(StoreError, match="format version 2"):
             action(neo4j, "g")
-
-
-def test_reading_applies_a_selection(neo4j):
-    write_graph(neo4j, replace(rich_graph(), name="g"))
-    write_graph(neo4j, graph_of("book", [("flu", "cough"), ("flu", "rash")], "reference"))
-
-    def scores(**rule):
-        return read_graph(neo4j, "g", Selection(**rule), "book").edges.importance.tolist()
-
-    assert scores(top_k=1) == [0.4, 0.9]
-    assert scores(threshold=0.5) == [0.9, 0.5]
-    assert scores(fdr=0.05) == scores(match_reference=True) == [0.9]
 
 
 def test_an_absent_graph_names_the_remedy(neo4j):

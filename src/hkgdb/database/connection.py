@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from hkgdb.core.errors import DatabaseError
 from hkgdb.core.version import __version__
 from hkgdb.database.address import Address, configured_address
-from hkgdb.database.failures import ConflictError as ConflictError
 from hkgdb.database.failures import explaining, unreachable
 from hkgdb.database.server import LocalServer
 

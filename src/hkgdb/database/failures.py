@@ -7,10 +7,6 @@ from hkgdb.core.errors import DatabaseError
 from hkgdb.database.address import Address
 
 
-class ConflictError(DatabaseError):
-    """A transaction gave way to another one, and changed nothing. It is safe to run it again."""
-
-
 @contextmanager
 def explaining(address: Address) -> Iterator[None]:
     """Turn what the driver raises in this block into a ``DatabaseError``."""
@@ -41,7 +37,7 @@ def unreachable(address: Address, error: Exception) -> DatabaseError:
 def _refusal(address: Address, code: str, message: str) -> DatabaseError:
     title = code.rpartition(".")[2]
     if title in ("DeadlockDetected", "LockClientStopped", "Outdated"):
-        return ConflictError("Another command was changing the same data. Run this one again.")
+        return DatabaseError("Another command was changing the same data. Run this one again.")
     if title in ("Unauthorized", "AuthenticationRateLimit"):
         remedy = (
             "If you changed its password, put the new one in the workspace's neo4j/account.json."

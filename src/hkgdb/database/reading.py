@@ -4,10 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from hkgdb.analysis.choosing import chosen
 from hkgdb.core.concepts import KINDS
 from hkgdb.core.graph import Graph
-from hkgdb.core.selection import Selection
 from hkgdb.database.catalogue import LoadedGraph, find_loaded
 from hkgdb.database.connection import Database, Transaction
 from hkgdb.database.links import stored_links
@@ -15,20 +13,11 @@ from hkgdb.database.properties import table_from
 from hkgdb.database.relationships import Stored, stored_relationships
 from hkgdb.database.schema import EDGE_TYPES, holding
 
-ALL_EDGES = Selection()
 
-
-def read_graph(
-    db: Database, name: str, selection: Selection = ALL_EDGES, reference: str | None = None
-) -> Graph:
-    """The loaded graph ``name`` with the edges that ``selection`` chooses; by default, all.
-
-    ``reference`` names the loaded graph that ``selection.match_reference`` counts from.
-    """
+def read_graph(db: Database, name: str) -> Graph:
+    """The loaded graph of this name, once any load of it has committed."""
     with holding(db, name), db.transaction(read_only=True) as tx:
-        graph = _graph(tx, find_loaded(db, name))
-    matched = read_graph(db, reference) if reference and selection.match_reference else None
-    return chosen(graph, selection, matched)
+        return _graph(tx, find_loaded(db, name))
 
 
 def _graph(tx: Transaction, loaded: LoadedGraph) -> Graph:
