@@ -187,3 +187,10 @@ def test_a_text_reads_the_same_whatever_its_neighbours(texts):
     extractor = Extractor([])
     alone = np.concatenate([extractor.byte_assertions([text]) for text in texts])
     assert np.array_equal(extractor.byte_assertions(texts), alone)
+
+
+def test_a_word_of_the_vocabulary_in_another_sense_is_no_mention():
+    extractor = Extractor.from_vocabulary(packaged_vocabulary())
+    texts = ["ST depression, normal stroke volume.", "Depression after a stroke."]
+    found = extractor.frame(extractor.mentions(texts))
+    assert found[["text", "concept"]].to_numpy().tolist() == [[1, "depression"], [1, "stroke"]]

@@ -13,7 +13,7 @@ from hkgdb.text.assertions import ASSERTIONS, Assertion, Scope, settle
 from hkgdb.text.batches import Batch, Positions, Texts, batches, string_array
 from hkgdb.text.cues import mark_cues
 from hkgdb.text.lexicon import Lexicon
-from hkgdb.text.rulebook import rulebook
+from hkgdb.text.rulebook import expand, read_rules, rulebook
 from hkgdb.text.scopes import mark_scopes
 from hkgdb.text.sections import mark_sections
 from hkgdb.text.terms import Term, concept_terms
@@ -51,8 +51,8 @@ class Extractor:
     [[3, 9, 'fever', 'negated'], [17, 22, 'cough', 'present']]
     """
 
-    def __init__(self, terms: Iterable[Term]) -> None:
-        self._lexicon = Lexicon(terms)
+    def __init__(self, terms: Iterable[Term], other_senses: Iterable[str] = ()) -> None:
+        self._lexicon = Lexicon(terms, other_senses)
         self.concepts = self._lexicon.concepts
         self._kinds = pd.Categorical([kind for kind, _ in self.concepts])
         self._names = pd.Categorical([name for _, name in self.concepts])
@@ -60,7 +60,8 @@ class Extractor:
 
     @classmethod
     def from_vocabulary(cls, vocabulary: Vocabulary) -> "Extractor":
-        return cls(concept_terms(vocabulary.concepts))
+        phrases = (text for line in read_rules("words")["other_senses"] for text in expand(line))
+        return cls(concept_terms(vocabulary.concepts), phrases)
 
     def mentions(self, texts: Texts) -> Mentions:
         """Every mention, in the order of the texts. Offsets count characters, as Python does."""

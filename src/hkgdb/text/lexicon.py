@@ -12,7 +12,7 @@ from hkgdb.text.phrases import ANY_CASE, EXACT_CASE, NO_PHRASE, Matches, Phrases
 from hkgdb.text.terms import Term, denials, variants
 from hkgdb.text.tokens import Tokens, tokenize
 
-_WRITTEN, _VARIANT, _DENIAL = range(3)
+_WRITTEN, _VARIANT, _DENIAL, _OTHER_SENSE = range(4)
 
 
 class Spelling(NamedTuple):
@@ -31,13 +31,17 @@ class Occurrences(NamedTuple):
 
 
 class Lexicon:
-    """Terms, compiled. ``concepts`` holds the (kind, name) that each concept number stands for."""
+    """Terms, compiled. ``concepts`` holds the (kind, name) that each concept number stands for.
 
-    def __init__(self, terms: Iterable[Term]) -> None:
+    A phrase of ``other_senses`` hides the terms within it, unless it is a term itself.
+    """
+
+    def __init__(self, terms: Iterable[Term], other_senses: Iterable[str] = ()) -> None:
         listed = list(terms)
         self.concepts = tuple(dict.fromkeys((term.kind, term.concept) for term in listed))
         numbers = {concept: number for number, concept in enumerate(self.concepts)}
         loose = _spellings([term for term in listed if not term.exact_case], numbers)
+        loose += [Spelling(text, NO_PHRASE, _OTHER_SENSE) for text in other_senses]
         exact = _spellings([term for term in listed if term.exact_case], numbers)
         self._loose = Phrases.of([spelling.text for spelling in loose], ANY_CASE)
         self._exact = Phrases.of([spelling.text for spelling in exact], EXACT_CASE)
@@ -79,7 +83,7 @@ def _meanings(spellings: list[Spelling], phrases: Phrases, base: int) -> list[tu
         {
             (base + phrase, spelling.concept, spelling.origin)
             for spelling, phrase in zip(spellings, phrases.numbers.tolist(), strict=True)
-            if phrase != NO_PHRASE and spelling.origin == spellings[phrase].origin
+            if phrase != NO_PHRASE and spelling.origin == spellings[phrase].origin != _OTHER_SENSE
         }
     )
 
