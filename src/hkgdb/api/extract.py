@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath
+from hkgdb.core.files import StrPath, check_not_an_input
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
 from hkgdb.core.spreadsheet import check_table_path, table_writer
@@ -117,10 +117,8 @@ def _check_outputs(
         check_table_path(out)
     if html and Path(html).suffix.lower() not in (".html", ".htm"):
         raise InputError.at(html, None, "end the name of the page in .html.")
-    taken = {Path(path).resolve() for path in inputs if path}
-    for output in filter(None, (out, html)):
-        if Path(output).resolve() in taken:
-            raise InputError.at(output, None, "this is also an input. Write to another file.")
+    for output in (out, html):
+        check_not_an_input(output, inputs)
 
 
 def _tasks(documents: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:

@@ -96,3 +96,8 @@ def test_parquet_may_hold_a_list_of_codes(tmp_path):
     pd.DataFrame({"id": [1, 2, 3], "icd": codes}).to_parquet(tmp_path / "v.parquet")
     hkgdb.ingest(tmp_path / "v.parquet", "ed")
     assert mentions() == {"1": {"pneumonia", "cough"}, "2": set(), "3": set()}
+
+
+def test_a_row_of_concepts_over_an_empty_row_is_no_header(tmp_path):
+    hkgdb.ingest(write(tmp_path / "v.csv", "id,cc,dx", "1,rash,asthma", ",,"), "ed")
+    assert mentions() == {"1": {"rash", "asthma"}}

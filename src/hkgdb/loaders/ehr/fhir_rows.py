@@ -202,20 +202,29 @@ def _observation(observation: r4.Observation, row: Row, ids: Mapping[str, str]) 
     for number, result in enumerate((observation, *observation.component)):
         answer, quantity = result.value_codeable_concept, result.value_quantity
         value = quantity.value if result.value_integer is None else result.value_integer
-        denied = result.value_boolean is False or answer.has(*_DENIALS)
+        denied = _is_denied(result)
         shown = "" if value is None else f"{value:g}"
-        said = "no" if denied else answer.name or result.value_string
+        said = answer.name or result.value_string
+        if denied and (type == "observation" or not (said or shown)):
+            said = "no"
         part = row._replace(note_id=row.note_id + f"/{number}" * bool(number), value=value)
+        if result.data_absent_reason is not None:
+            part = part._replace(aside=part.aside or "observations with no result")
         if result.code.has(*_OPEN_QUESTIONS) and answer.coding:
             part = _coded(part, type, answer, date)
         else:
             part = _coded(part, type, result.code, date, said and f"- {said}", shown, quantity.unit)
-        yield part._replace(denied=denied or value == 0 or _is_unasserted(result, said))
+        yield part._replace(denied=denied or value == 0)
 
 
-def _is_unasserted(result: r4.Result, said: str) -> bool:
-    negative = any(meaning.has("NEG", "ND") for meaning in result.interpretation)
-    return negative or result.data_absent_reason is not None or bool(re.fullmatch(DENIAL, said))
+def _is_denied(result: r4.Result) -> bool:
+    answer = result.value_codeable_concept
+    return (
+        result.value_boolean is False
+        or answer.has(*_DENIALS)
+        or re.fullmatch(DENIAL, answer.name or result.value_string) is not None
+        or any(meaning.has("NEG", "ND") for meaning in result.interpretation)
+    )
 
 
 def _procedure(procedure: r4.Procedure, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:

@@ -150,13 +150,16 @@ def _clinical(table: Table, domain: Domain, concepts: pd.Series) -> pd.DataFrame
     denied = keys(table, "value_as_concept_id").isin(_DENIALS)
     for said in (answer, frame["value_as_string"], frame["value_source_value"]):
         denied |= said.str.fullmatch(DENIAL)
+    result = words(answer, frame["value_as_string"], number, unit)
+    if domain.type == "observation":
+        result = result.mask(
+            denied & (value != 0), "- no"
+        )  # As a document, it must not assert its finding.
     doubted = frame["condition_status_source_value"].str.contains(_DOUBT)
     return rows.assign(
         codes=codes.mask(codes == ""),
         name=name.fillna(source_name),
-        text=words(
-            title.mask(title == "", source_value), answer, frame["value_as_string"], number, unit
-        ),
+        text=words(title.mask(title == "", source_value), result),
         value=value,
         denied=denied | (value == 0),
         aside=pd.Series("conditions ruled out or in error", rows.index, "str").where(doubted),

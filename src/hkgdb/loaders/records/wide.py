@@ -9,12 +9,12 @@ import pandas as pd
 
 from hkgdb.core.concepts import KINDS
 from hkgdb.core.errors import InputError, listing
+from hkgdb.loaders.records import visits
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.columns import Columns, Header, optional_ids
 from hkgdb.loaders.records.icd import ICD9, ICD10, code_columns, icd_codes
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.records.row_ids import identified_rows
-from hkgdb.loaders.records.visits import COLUMNS, TEXTS, coded_batch
 from hkgdb.loaders.table import FLAGS, Table
 from hkgdb.loaders.tables import column_key, headers
 from hkgdb.vocabulary.current import current_vocabulary
@@ -31,6 +31,8 @@ def find_header(rows: Sequence[Header], columns: Columns) -> Header | None:
         marked = _marked(header, rows[number + 1 :]) if len(header) > 1 else []
         if len(marked) + len(_disease_column(header, columns)) >= 2:
             return header
+        if visits.find_header([header], columns):
+            break  # Below it, "rash, asthma" is a patient's row.
     return None
 
 
@@ -46,9 +48,11 @@ def batches(request: Request) -> Iterator[Batch]:
         marked = _marked(header, top[top.index(header) + 1 :])
         codes = [name for name in code_columns(header, columns) if name not in label]
         identified, concepts = identified_rows(file), None
-        for table in columns.tables(file, [*marked[:2], *label, *codes], COLUMNS, others=True):
+        required = [*marked[:2], *label, *codes]
+        for table in columns.tables(file, required, visits.COLUMNS, others=True):
             concepts = concepts or _concept_columns(table, label, codes)
-            yield _with_marks(coded_batch(table, identified(table), codes), table, concepts, label)
+            batch = visits.coded_batch(table, identified(table), codes)
+            yield _with_marks(batch, table, concepts, label)
 
 
 def _with_marks(
@@ -65,7 +69,7 @@ def _with_marks(
 
 def _marked(header: Header, below: Sequence[Header]) -> list[str]:
     """The columns that name a concept, and have mostly 0 or 1 in the rows below."""
-    rows = [row for row in below if len(row) == len(header)]
+    rows = [row for row in below if len(row) == len(header) and any(row)]
     names = [(i, name.strip()) for i, name in enumerate(header) if _concept(name.strip())]
     return [name for i, name in names if _mostly_marks([row[i] for row in rows], name)]
 
@@ -87,7 +91,7 @@ def _disease_column(header: Header, columns: Columns) -> list[str]:
         return list(columns.spellings("disease"))
     label = [name.strip() for name in header if column_key(name) in _DISEASE_COLUMNS][:1]
     codes = set(code_columns(header, columns))
-    is_visits = codes - set(label) or any(columns.found(header, name) for name in TEXTS)
+    is_visits = codes - set(label) or any(columns.found(header, name) for name in visits.TEXTS)
     return [] if is_visits and codes.issuperset(label) else label
 
 
@@ -110,7 +114,7 @@ def _words(column: str) -> str:
 def _concept_columns(table: Table, label: Sequence[str], codes: Sequence[str]) -> dict[str, str]:
     """Beside a column that names the disease, every other 0/1 column is a symptom."""
     concepts, unread = {}, []
-    for name in table.frame.columns.difference([*COLUMNS, *label, *codes], sort=False):
+    for name in table.frame.columns.difference([*visits.COLUMNS, *label, *codes], sort=False):
         concept = _concept(name)
         if not _mostly_marks(table.frame[name].head(1000).tolist(), name):
             concept = None
