@@ -146,3 +146,26 @@ def test_the_grid_can_add_the_enhanced_model(clinic, tmp_path):
     lines = (tmp_path / "A.all.max.enhanced.run").read_text().splitlines()
     single = [patient.replace(" ", "%20") for patient in scores("gout", model="enhanced")]
     assert [line.split()[2] for line in lines] == single
+
+
+def test_a_passage_keeps_the_signs_of_its_last_word():
+    indexed({"a": "Tumour (HER2+)."})
+    assert hkgdb.cohort.search("tumour", index="i").passages[0][0].text == "Tumour (HER2+)"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["pool", "--run", "a.run", "--truth"],
+        ["pool", "--run"],
+        ["score", "--run", "a.run", "--qrels"],
+        ["taxonomy", "tag", "--topics"],
+    ],
+)
+def test_no_result_is_written_over_its_input(cli, tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    table = "topic,patient_id,relevance,text\n1,a,1,gout\n"
+    (tmp_path / "a.run").write_text("1 Q0 a 1 1 a\n")
+    (tmp_path / "in.csv").write_text(table)
+    assert "also an input" in cli("cohort", *arguments, "in.csv", "--out", "./in.csv").err
+    assert (tmp_path / "in.csv").read_text() == table

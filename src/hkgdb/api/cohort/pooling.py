@@ -6,7 +6,7 @@ import pandas as pd
 
 from hkgdb.cohorts.pooling import pool_runs
 from hkgdb.core.errors import InputError, listing
-from hkgdb.core.files import StrPath
+from hkgdb.core.files import StrPath, check_not_an_input
 from hkgdb.core.spreadsheet import check_table_path, write_table
 from hkgdb.loaders.trec import Qrels, find_runs, is_table_name, read_qrels, read_run, write_qrels
 
@@ -40,8 +40,10 @@ def pool(
             raise InputError(f"--{option} is {value}. Give {least} or more.")
     if out is not None and (truth is None or is_table_name(out)):
         check_table_path(out)
+    files = find_runs(run)
+    check_not_an_input(out, [truth, *files.values()])
     known = None if truth is None else read_qrels(truth)
-    runs = ((name, read_run(path, topic)) for name, path in find_runs(run).items())
+    runs = ((name, read_run(path, topic)) for name, path in files.items())
     pooled = pool_runs(runs, size, depth, seed)
     if pooled.empty:
         raise InputError("The runs hold no patients, so there is nothing to pool. Give others.")

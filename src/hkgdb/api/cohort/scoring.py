@@ -10,7 +10,7 @@ from hkgdb.cohorts.ranking.choices import FORMS, Run
 from hkgdb.cohorts.scoring.measures import COUNTS, Measurer
 from hkgdb.cohorts.scoring.significance import paired_tests
 from hkgdb.core.errors import InputError, NotFoundError, listing
-from hkgdb.core.files import StrPath
+from hkgdb.core.files import StrPath, check_not_an_input
 from hkgdb.core.spreadsheet import check_table_path, write_table
 from hkgdb.loaders.trec import MAX_RELEVANCE, find_runs, read_qrels, read_run
 
@@ -61,6 +61,7 @@ def score(
     cutoffs = sorted(set(k))
     _check(level, cutoffs, out)
     files, judged = find_runs(run), read_qrels(qrels)
+    check_not_an_input(out, [qrels, *files.values()])
     if baseline is not None and baseline not in files:
         raise NotFoundError.among("run", baseline, files)
     measurer = Measurer(judged, level, cutoffs)

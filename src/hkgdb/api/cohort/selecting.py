@@ -10,7 +10,7 @@ from hkgdb.api.cohort.saving import SavedDataset, check_dataset, save_cohort
 from hkgdb.cohorts.boolean.selection import Selector, Step
 from hkgdb.cohorts.index.reader import Index, open_index
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath, replacing
+from hkgdb.core.files import StrPath, check_not_an_input, replacing
 from hkgdb.core.spreadsheet import check_table_path, write_table
 from hkgdb.loaders.definitions import read_definitions
 from hkgdb.loaders.trec import trec_texts
@@ -61,8 +61,7 @@ def select_topics(
 ) -> dict[str, Cohort]:
     """``select`` for each row of a table with ``topic`` and ``definition``, all to one ``out``."""
     _check_out(out, has_topic=True)
-    if out is not None and Path(out).resolve() == Path(definitions).resolve():
-        raise InputError.at(out, None, "this file holds the definitions. Give another to write to.")
+    check_not_an_input(out, [definitions])
     texts, opened = read_definitions(definitions), open_index(index)
     selector, cohorts = Selector(opened, current_vocabulary()), {}
     for topic, text in texts.items():

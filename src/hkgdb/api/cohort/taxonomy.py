@@ -16,7 +16,7 @@ from hkgdb.cohorts.taxonomy.ratings import BUILT_IN_TAXONOMY, rating_sheet, summ
 from hkgdb.cohorts.taxonomy.tagger import feature_table
 from hkgdb.cohorts.taxonomy.topic_set import TopicSet, is_withheld, mentioned
 from hkgdb.core.errors import InputError, listing
-from hkgdb.core.files import StrPath
+from hkgdb.core.files import StrPath, check_not_an_input
 from hkgdb.core.home import file_name
 from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI
 from hkgdb.core.spreadsheet import write_table
@@ -116,6 +116,7 @@ def tag(
 
     The table, written to ``out`` if that is given, is the ``features`` that ``model`` takes.
     """
+    check_not_an_input(out, [topics])
     if topics is not None and text is None:
         requests = read_topics(topics)
     elif text is not None and topics is None:

@@ -1,5 +1,6 @@
 """The stretch of a document that best shows why it matched."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,6 +16,7 @@ from hkgdb.cohorts.index.tokens import Tokens, number_terms, tokenize
 
 PASSAGE_TOKENS = 32
 _LEAD_TOKENS = 6
+_CLOSING_MARKS = re.compile(rb"[%+)\]]{0,4}")
 
 
 @dataclass(frozen=True)
@@ -93,4 +95,6 @@ def _excerpt(
         (len(text[first:start].decode()), len(text[first:stop].decode()))
         for start, stop in spans[matched]
     )
+    marks = _CLOSING_MARKS.match(text, end)  # No part of a token, but "HER2+" is not "HER2".
+    end = marks.end() if marks else end
     return len(text[:first].decode()), text[first:end].decode(), matches
