@@ -3,6 +3,8 @@
 import pandas as pd
 
 import hkgdb
+from hkgdb.cohorts.index.matching import Matcher, words_of
+from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.writer import add_documents
 from hkgdb.core.documents import documents
@@ -21,6 +23,12 @@ def batch(rows):
 def indexed(rows, name="i"):
     add_documents(name, [batch(rows)])
     return open_index(name)
+
+
+def notes_with(index, phrase, **options):
+    matcher = Matcher(index)
+    places = matcher.places([matcher.spellings(word) for word in words_of(phrase)], **options)
+    return set(index.read(places >> DOCUMENT_SHIFT)["note_id"])
 
 
 def scores(text, index="i", **options):

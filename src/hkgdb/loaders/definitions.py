@@ -3,8 +3,9 @@
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.tables import read_table
+from hkgdb.loaders.topics import TOPIC_ALIASES
 
-_ALIASES = {"topic": ("topic_id", "query_id", "qid"), "definition": ("query",)}
+_ALIASES = {**TOPIC_ALIASES, "definition": ("query",)}
 
 
 def read_definitions(path: StrPath) -> dict[str, str]:

@@ -11,7 +11,8 @@ from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.tables import column_key, read_table
-from hkgdb.loaders.topic_scores import MAX_TOPICS, TOPIC_ALIASES, distinct, yes_or_no
+from hkgdb.loaders.topic_scores import MAX_TOPICS, distinct, yes_or_no
+from hkgdb.loaders.topics import TOPIC_ALIASES
 
 log = logging.getLogger(__name__)
 

@@ -13,6 +13,7 @@ from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import read_table
+from hkgdb.loaders.topics import TOPIC_ALIASES
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,6 @@ _OUR_LEVELS = {
 }
 _NO_SCORES = "there are no scores. Write them with 'hkgdb cohort score'."
 
-TOPIC_ALIASES = {"topic": ("topic_id", "query_id", "qid")}
 YES_OR_NO = {
     "1": 1,
     "0": 0,

@@ -7,9 +7,10 @@ from hkgdb.core.files import StrPath
 from hkgdb.loaders.tables import read_table
 
 MAX_REQUEST_CHARACTERS = 100_000
+TOPIC_ALIASES = {"topic": ("topic_id", "query_id", "qid")}
 
 _FORMS = {"a": "A", "b": "B", "c": "C", "summary": "A", "case": "B", "criteria": "C", "": "A"}
-_ALIASES = {"topic": ("topic_id", "query_id", "qid"), "text": ("query",)}
+_ALIASES = {**TOPIC_ALIASES, "text": ("query",)}
 
 
 def read_topics(path: StrPath) -> pd.DataFrame:

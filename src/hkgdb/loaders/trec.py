@@ -17,6 +17,7 @@ from hkgdb.loaders.grids.delimited import text_lines
 from hkgdb.loaders.grids.grid import format_suffix
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import has_columns, read_table
+from hkgdb.loaders.topics import TOPIC_ALIASES
 
 # trec_eval allocates a counter for every grade up to the highest.
 MAX_RELEVANCE = 1000
@@ -28,7 +29,7 @@ _RUN_LINE = "topic Q0 patient rank score run"
 _QRELS_LINE = "topic 0 patient relevance"
 _TABLE_SUFFIXES = (".csv", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods")
 _ALIASES = {
-    "topic": ("topic_id", "query_id", "qid"),
+    **TOPIC_ALIASES,
     "patient_id": ("patient", "doc_id", "docno", "corpus_id"),
 }
 

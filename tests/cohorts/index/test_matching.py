@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hkgdb.cohorts.index.matching import Matcher
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.writer import add_documents
-from tests.cohorts.indexes import batch, indexed
+from tests.cohorts.indexes import batch, indexed, notes_with
 
 NOTES = {
     "present": "Chest pain since Monday. PMH:asthma",
@@ -13,10 +13,6 @@ NOTES = {
     "family": "Her mother had chest pain.",
     "apart": "Pain in the chest. Ménière’s disease. Asthmatic.",
 }
-
-
-def found(index, phrase, **options):
-    return set(index.read(Matcher(index).documents(phrase, **options))["note_id"])
 
 
 @pytest.mark.parametrize(
@@ -32,11 +28,11 @@ def found(index, phrase, **options):
     ],
 )
 def test_phrases(phrase, notes):
-    assert found(indexed(NOTES), phrase) == notes
+    assert notes_with(indexed(NOTES), phrase) == notes
 
 
 def test_denied_mentions_count_on_request():
-    assert found(indexed(NOTES), "chest pain", denied=True) == {"present", "negated", "family"}
+    assert notes_with(indexed(NOTES), "chest pain", denied=True) == {"present", "negated", "family"}
 
 
 def test_words_by_their_start():
@@ -53,4 +49,4 @@ words = st.lists(st.sampled_from(["x", "y", "z " * 70 + "z"]), max_size=12).map(
 def test_phrases_agree_with_substrings(texts, phrase):
     notes, phrase = {str(number): text for number, text in enumerate(texts)}, " ".join(phrase)
     add_documents("i", [batch(notes)], afresh=True)
-    assert found(open_index("i"), phrase) == {name for name in notes if phrase in notes[name]}
+    assert notes_with(open_index("i"), phrase) == {name for name in notes if phrase in notes[name]}

@@ -18,11 +18,10 @@ from hkgdb.cohorts.index.catalog import (
     index_names,
     read_manifest,
 )
-from hkgdb.cohorts.index.matching import Matcher
 from hkgdb.cohorts.index.reader import forget_indexes, open_index
 from hkgdb.cohorts.index.writer import Changes, add_documents, remove_patients
 from hkgdb.cohorts.ranking.choices import MODELS
-from tests.cohorts.indexes import batch, indexed, scores
+from tests.cohorts.indexes import batch, indexed, notes_with, scores
 
 WORDS = ["fever", "no", "cough", "chest", "pain", "mother", "has", "asthma", "rash.", "and"]
 
@@ -34,8 +33,7 @@ def random_documents(count):
 
 
 def phrase_notes(name):
-    index = open_index(name)
-    return set(index.read(Matcher(index).documents("chest pain"))["note_id"])
+    return notes_with(open_index(name), "chest pain")
 
 
 def files(name="i"):

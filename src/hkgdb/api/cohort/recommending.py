@@ -66,7 +66,7 @@ def automatic_run(
     stored = get_recommender(recommender or DEFAULT_NAME)
     runs = stored.predictor.runs
     if form is None:
-        forms = runs["form"].unique() if "form" in runs else ()
+        forms = list(runs["form"].unique()) if "form" in runs else []
         form = forms[0] if len(forms) == 1 else likely_form(text)
     advice = _recommend(text, {**fixed, "form": form}, {}, stored)
     for name, offered in {"subset": SUBSETS, "aggregate": AGGREGATES, "model": MODELS}.items():

@@ -37,7 +37,7 @@ class Contexts(NamedTuple):
         In "influenza vaccine" the influenza is hypothetical, but the whole is not.
         """
         ends = _extractor().byte_assertions(self.texts)[np.stack([self.starts, self.ends - 1])]
-        return [np.isin(ends, list(choice)).all(axis=0) for choice in choices]
+        return [np.logical_and(*np.isin(ends, list(choice))) for choice in choices]
 
     def before(self, width: int) -> pa.Array:
         return self._windows(self.starts - width, width)

@@ -45,11 +45,6 @@ class Matcher:
         self.index = index
         self._irregular, self._irregular_words = _irregular_spellings(index)
 
-    def documents(self, phrase: str, *, denied: bool = False) -> NDArray[np.int64]:
-        """The documents with a word or phrase. ``denied`` counts negated and family mentions."""
-        places = self.places([self.spellings(word) for word in words_of(phrase)], denied=denied)
-        return np.unique(places >> DOCUMENT_SHIFT)
-
     def spellings(self, word: str) -> set[str]:
         """The terms that stand for one of ``words_of`` a text."""
         return {word, *self._irregular.get(word, ())}

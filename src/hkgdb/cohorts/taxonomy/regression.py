@@ -93,7 +93,7 @@ def _fit(
     cells = rows.assign(_all=0).groupby(["_all", *columns], sort=False).ngroup().to_numpy()
     design = design_matrix(rows.iloc[np.unique(cells, return_index=True)[1]], wanted)
     own = statistics(squeezed(rows["bpref"].to_numpy()))
-    sums = np.column_stack([np.bincount(cells, column) for column in own.T])
+    sums = np.column_stack([np.bincount(cells, column) for column in own.T]).astype(float)
     topics = rows.groupby("topic", sort=False).indices
     kept = estimable(design, sums[:, 0], (cells[places] for places in topics.values()))
     sample = Sample(design[:, kept], np.ones((len(design), 1)), sums)
