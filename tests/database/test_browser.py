@@ -78,7 +78,8 @@ def test_the_guide_greets_and_its_queries_run_and_nothing_leaves(chromium, addre
     page.get_by_test_id("connect").click()
     guide = page.get_by_test_id("frame").filter(has_text="guide.html")
     expect(guide).to_contain_text("Welcome to hkgdb")
-    expect(page.get_by_test_id("frame").first).to_contain_text("guide.html")
+    # Browser fetches the style and the guide at once, so either may end up on top.
+    close(page, page.get_by_test_id("frame").filter(has_text="style.grass"))
 
     ran = 0
     while (blocks := guide.locator("pre.runnable")).count():
