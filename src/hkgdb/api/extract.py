@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath, check_not_an_input
+from hkgdb.core.files import StrPath, check_not_an_input, path_list
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
 from hkgdb.core.spreadsheet import check_table_path, table_writer
@@ -58,7 +57,7 @@ def extract(
     without it come back as ``table``. ``terms`` is a file to use in place of the vocabulary.
     ``html`` is a page to write, with the mentions of the first ``html_notes`` notes highlighted.
     """
-    paths = [notes] if isinstance(notes, str | PathLike) else list(notes)
+    paths = path_list(notes)
     _check_outputs([*paths, terms], out, html)
     extractor = (
         Extractor(read_terms(terms)) if terms else Extractor.from_vocabulary(current_vocabulary())

@@ -4,14 +4,13 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 
 from hkgdb.api.link_edits import EditedLinks
 from hkgdb.api.ontology_files import ImportedOntology, import_file, read_file
 from hkgdb.core.concepts import Kind, concept_id
 from hkgdb.core.errors import InputError, NotFoundError, listing
-from hkgdb.core.files import StrPath
+from hkgdb.core.files import StrPath, path_list
 from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI
 from hkgdb.database.catalogue import find_loaded
 from hkgdb.database.connection import connect
@@ -78,7 +77,7 @@ def import_(files: StrPath | Sequence[StrPath]) -> list[ImportedOntology | Edite
     Each takes the place of an earlier one of its name. An SSSOM file whose subjects are concepts,
     as ``export`` and ``link`` write them, is taken as your edits to the links.
     """
-    paths = [Path(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
+    paths = path_list(files)
     contents = [read_file(path) for path in paths]
     with connect() as db:
         return [import_file(db, *pair) for pair in zip(paths, contents, strict=True)]

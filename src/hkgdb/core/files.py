@@ -13,6 +13,11 @@ from hkgdb.core.errors import InputError
 StrPath = str | PathLike[str]
 
 
+def path_list(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    """One path or several, as a list."""
+    return [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
+
+
 @contextmanager
 def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
     """A draft to write, with the same suffixes, that becomes ``path`` if the block ends well.

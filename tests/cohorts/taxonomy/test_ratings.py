@@ -8,8 +8,8 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 import hkgdb
 from hkgdb.cohorts.taxonomy.features import FEATURES
-from hkgdb.loaders.ratings import read_ratings
-from hkgdb.loaders.topic_scores import read_features
+from hkgdb.cohorts.taxonomy.score_tables import read_features
+from hkgdb.cohorts.taxonomy.sheets import read_ratings
 from tests.cohorts.taxonomy.planted import planted
 
 taxonomy = hkgdb.cohort.taxonomy

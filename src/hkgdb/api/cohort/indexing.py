@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from os import PathLike
 
 from hkgdb.cohorts.index.catalog import assessment_names, describe_index
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.writer import Changes, add_documents, remove_patients
 from hkgdb.cohorts.judging.store import Assessment
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath
+from hkgdb.core.files import StrPath, path_list
 from hkgdb.loaders.documents import find_documents, read_documents, sources_of
 
 
@@ -53,7 +52,7 @@ def index(
     remove_patient:
         Ids of patients to erase from the index's files and from its assessments.
     """
-    files = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    files = path_list(paths)
     patients, note_types = _texts(remove_patient), _texts(note_type)
     if patients and (files or note_types or replace):
         raise InputError("--remove-patient goes alone. Add documents with another command.")

@@ -9,10 +9,10 @@ from hkgdb.cohorts.taxonomy.explanation import explain
 from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME
 from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.cohorts.taxonomy.recommender import save_recommender
+from hkgdb.cohorts.taxonomy.score_tables import read_features, read_scores
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
 from hkgdb.core.home import file_name
-from hkgdb.loaders.topic_scores import read_features, read_scores
 from hkgdb.report.taxonomy import write_explanation
 
 

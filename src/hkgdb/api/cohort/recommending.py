@@ -11,10 +11,10 @@ from hkgdb.cohorts.ranking.choices import AGGREGATES, ENHANCED, MODELS, SUBSETS
 from hkgdb.cohorts.taxonomy.design import parameters_of
 from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME, FEATURES
 from hkgdb.cohorts.taxonomy.recommender import Recommender, get_recommender
+from hkgdb.cohorts.taxonomy.score_tables import YES_OR_NO, standard_levels
 from hkgdb.cohorts.taxonomy.tagger import likely_form
 from hkgdb.cohorts.taxonomy.validation import ANY_FORM, verdict
 from hkgdb.core.errors import InputError, listing
-from hkgdb.loaders.topic_scores import YES_OR_NO, standard_levels
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -13,15 +12,15 @@ from hkgdb.cohorts.ranking.choices import FORMS
 from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME, DEFAULT_RATERS
 from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.cohorts.taxonomy.ratings import BUILT_IN_TAXONOMY, rating_sheet, summarise_ratings
+from hkgdb.cohorts.taxonomy.score_tables import read_features, read_scores
+from hkgdb.cohorts.taxonomy.sheets import read_ratings, read_taxonomy
 from hkgdb.cohorts.taxonomy.tagger import feature_table
 from hkgdb.cohorts.taxonomy.topic_set import TopicSet, is_withheld, mentioned
 from hkgdb.core.errors import InputError, listing
-from hkgdb.core.files import StrPath, check_not_an_input
+from hkgdb.core.files import StrPath, check_not_an_input, path_list
 from hkgdb.core.home import file_name
 from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI
 from hkgdb.core.spreadsheet import write_table
-from hkgdb.loaders.ratings import read_ratings, read_taxonomy
-from hkgdb.loaders.topic_scores import read_features, read_scores
 from hkgdb.loaders.topics import MAX_REQUEST_CHARACTERS, read_topics
 from hkgdb.text.extractor import Extractor
 from hkgdb.vocabulary.current import current_vocabulary
@@ -97,7 +96,7 @@ def agreement(
     """
     from hkgdb.report.taxonomy import write_agreement
 
-    paths = [sheets] if isinstance(sheets, str | PathLike) else list(sheets)
+    paths = path_list(sheets)
     if not paths:
         raise InputError("Give the raters' sheets. 'hkgdb cohort taxonomy sheets' writes them.")
     characteristics = show(taxonomy=taxonomy)

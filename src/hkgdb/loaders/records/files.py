@@ -1,13 +1,12 @@
 """The files under the paths that a user gave, and what provenance may say of them."""
 
 import hashlib
-import os
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath
+from hkgdb.core.files import StrPath, path_list
 from hkgdb.core.provenance import SourceFile
 from hkgdb.loaders.grids.grid import Source
 
@@ -19,8 +18,7 @@ _EXPORT_LOGS = ("manifest.json", "log.ndjson")
 
 def given_paths(paths: Paths) -> list[Path]:
     """One path or many, each once, all of which exist."""
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    found = {Path(path).resolve(): Path(path) for path in listed}
+    found = {path.resolve(): path for path in path_list(paths)}
     if not found:
         raise InputError("No input was given. Name a file or a folder.")
     for path in found.values():
