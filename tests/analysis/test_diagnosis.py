@@ -60,6 +60,11 @@ def test_a_sentence_gives_the_same_as_names_and_options():
     assert told.ignored == ["asthma (a disease)"]
 
 
+def test_names_of_several_words_need_no_quotes(cli):
+    result = cli("diagnose", *["chest", "pain", "shortness", "of", "breath", "fever"], "--json")
+    assert result.json["present"] == ["chest pain", "shortness of breath", "fever"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -35,6 +35,7 @@ def test_the_whole_study_from_the_command_line(cli, truth, tmp_path):
     edges.to_csv(tmp_path / "truth.csv", index=False)
     options = ["--dataset", "simulated", "--reference", tmp_path / "truth.csv"]
     result = cli("study", *options, "--out", tmp_path / "out", "--json").json
+    assert result["subject"] == "simulated (simulated) against truth"
     assert result["unsupported"] == {}
     scores = pd.read_csv(tmp_path / "out/tables/models.csv", index_col="model")
     assert set(scores.index) == set(MODELS)

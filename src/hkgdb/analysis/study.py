@@ -39,6 +39,13 @@ class Findings:
     tables: dict[str, pd.DataFrame]
     unsupported: dict[str, str]
 
+    @property
+    def subject(self) -> str:
+        """What was compared, with what a reader must know about each side."""
+        dataset = self.dataset.name + " (simulated)" * self.dataset.simulated
+        labelled = " (model-labelled)" * self.reference_provenance.model_labelled
+        return f"{dataset} against {self.reference}{labelled}"
+
 
 def run_study(robustness: Robustness) -> Findings:
     known, fits, reference = robustness.lead.known, robustness.fits, robustness.reference

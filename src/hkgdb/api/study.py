@@ -15,7 +15,8 @@ from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
 from hkgdb.core.selection import Selection
 from hkgdb.core.units import GAP_DAYS, check_unit
-from hkgdb.core.workspace import fits_folder, get_dataset, read_graph_file
+from hkgdb.core.workspace import GRAPHS, fits_folder, get_dataset, read_graph_file
+from hkgdb.database.catalogue import refuse_absent_ghkg
 from hkgdb.database.connection import connect
 from hkgdb.database.writing import write_graph
 from hkgdb.loaders.graph_files import import_graph
@@ -32,6 +33,7 @@ _LONG_TABLES = ("edges", "curves", "comorbidities", "faded_edges")
 class Study:
     """``tables`` are those of the report's CSV files, without the long ones that list pairs."""
 
+    subject: str
     report: Path
     summary: list[str]
     scope: Scope
@@ -80,6 +82,7 @@ def study(
     report = write_study(findings, Path(out))
     graphs = (read_graph_file(path) for variant, path in fits.used.items() if not variant.sample)
     return Study(
+        subject=findings.subject,
         report=report,
         summary=summary(findings),
         scope=findings.scope,
@@ -95,6 +98,8 @@ def _reference(reference: StrPath | Graph) -> Graph:
     if isinstance(reference, Graph):
         return reference
     if isinstance(reference, str) and not Path(reference).is_file():
+        if reference not in GRAPHS.names():
+            refuse_absent_ghkg(reference)
         return get_graph(reference)
     return import_graph(reference, Path(reference).stem, "reference", current_vocabulary()).graph
 

@@ -17,6 +17,7 @@ _AGE_AND_SEX = re.compile(
     r"(?:(?P<female>woman|female|girl|lady|f)\b|(?P<male>man|male|boy|gentleman|m)\b)?",
     re.IGNORECASE,
 )
+_MOST_WORDS = 5
 
 Finding = tuple[str, str, str]  # Kind, name and assertion.
 
@@ -32,7 +33,8 @@ def read_presentation(
 ) -> tuple[Patient, list[str]]:
     """The patient, and what was recognised but cannot be used. Options outrank the text."""
     names = {name_key(name): name for name in known}
-    findings = [found for words in symptoms for found in _findings(words, names, vocabulary)]
+    phrases = _rejoined(symptoms, names, vocabulary)
+    findings = [found for words in phrases for found in _findings(words, names, vocabulary)]
     findings += [
         (kind, name, "negated")
         for words in absent
@@ -61,16 +63,29 @@ def read_presentation(
     return Patient(usable["present"], usable["negated"], age, sex), ignored
 
 
+def _symptom(words: str, names: dict[str, str], vocabulary: Vocabulary) -> str | None:
+    concept = vocabulary.match(words, "symptom")
+    return names.get(name_key(words), concept.name if concept else None)
+
+
+def _rejoined(parts: Sequence[str], names: dict[str, str], vocabulary: Vocabulary) -> Iterator[str]:
+    """A shell splits ``chest pain`` in two. A part that is no symptom takes what makes it one."""
+    rest = list(parts)
+    while rest:
+        sizes = (1, *range(_MOST_WORDS, 1, -1))
+        size = next((n for n in sizes if _symptom(" ".join(rest[:n]), names, vocabulary)), 1)
+        yield " ".join(rest[:size])
+        del rest[:size]
+
+
 def _findings(words: str, names: dict[str, str], vocabulary: Vocabulary) -> Iterator[Finding]:
-    if name_key(words) in names:
-        yield "symptom", names[name_key(words)], "present"
-    elif concept := vocabulary.match(words, "symptom"):
-        yield "symptom", concept.name, "present"
+    if name := _symptom(words, names, vocabulary):
+        yield "symptom", name, "present"
     else:
         extractor = _extractor(names, vocabulary)
         mentions = extractor.frame(extractor.mentions([words]))
         if mentions.empty and not _AGE_AND_SEX.search(words):
-            remedy = "Put a name of several words, or a whole sentence, in quotes."
+            remedy = "Put a whole sentence in quotes."
             raise NotFoundError.among("symptom", words, names.values(), remedy)
         yield from mentions[["kind", "concept", "assertion"]].itertuples(index=False, name=None)
 

@@ -53,6 +53,7 @@ def study(
     if as_json:
         show_json(result)
         return
+    say(f"Study of {result.subject}\n")
     for sentence in result.summary:
         say(sentence)
     for name, reason in result.unsupported.items():
