@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array, hstack
 
 from hkgdb.analysis.comorbidity import MAX_DISEASES, comorbidities
+from hkgdb.analysis.comparison import pair_matrix
 from hkgdb.analysis.confounding import explanations
 from hkgdb.analysis.dependence import patient_numbers
 from hkgdb.analysis.diagnosis.calibration import calibrate, cases
@@ -30,17 +31,18 @@ class Fit:
     leaks: Floats
 
     @classmethod
-    def of(cls, records: Records, demographics: bool) -> "Fit":
-        covariates = csr_array(indicators(records.details)) if demographics else None
+    def of(cls, graph: Graph, records: Records) -> "Fit":
+        """The fit that a graph without demographics already holds."""
+        names = list(records.disease_names), list(records.symptom_names)
+        importances = pair_matrix(graph.edges, "importance", *names, 0)
+        return cls(records.diseases, importances, graph.symptoms["leak"].to_numpy())
+
+    @classmethod
+    def adjusted(cls, records: Records) -> "Fit":
+        covariates = csr_array(indicators(records.details))
         model = NoisyOr().fit(records.diseases, records.symptoms, covariates)
-        inputs = (
-            hstack([records.diseases, covariates], format="csr")
-            if demographics
-            else records.diseases
-        )
-        return cls(
-            inputs, np.vstack([model.importances_, model.covariate_importances_]), model.leaks_
-        )
+        importances = np.vstack([model.importances_, model.covariate_importances_])
+        return cls(hstack([records.diseases, covariates], format="csr"), importances, model.leaks_)
 
 
 def annotated(graph: Graph, records: Records) -> Graph:
@@ -58,10 +60,10 @@ def annotated(graph: Graph, records: Records) -> Graph:
 
 
 def _annotated(graph: Graph, records: Records) -> Graph:
-    patients, adjusted = patient_numbers(records), Fit.of(records, demographics=True)
+    patients, adjusted = patient_numbers(records), Fit.adjusted(records)
     columns: Columns = {}
     if graph.provenance.model == NoisyOr.name:
-        fit = adjusted if graph.provenance.settings["demographics"] else Fit.of(records, False)
+        fit = adjusted if graph.provenance.settings["demographics"] else Fit.of(graph, records)
         columns = edge_uncertainty(
             fit.inputs, records.symptoms, fit.importances, fit.leaks, len(graph.diseases), patients
         )

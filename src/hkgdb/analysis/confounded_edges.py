@@ -30,7 +30,7 @@ class Confounding:
 
     def faded_edges(self) -> pd.DataFrame:
         """Also the pairs that fade so far that noisy-OR gives them no edge at all."""
-        records, adjusted = self.records, Fit.of(self.records, demographics=True)
+        records, adjusted = self.records, Fit.adjusted(self.records)
         explained = explainers(records, adjusted)
         pairs = np.nonzero(pd.notna(explained))
         edges = {
