@@ -38,4 +38,4 @@ def settle(scopes: NDArray[np.uint8]) -> NDArray[np.uint8]:
     meanings = np.zeros(max(Scope) + 1, dtype=np.uint8)
     for name, scope in Scope.__members__.items():
         meanings[scope] = Assertion.__members__.get(name, Assertion.PRESENT)
-    return meanings[scopes & -scopes]  # x & -x is the lowest bit of x.
+    return meanings.take(scopes & -scopes)  # x & -x is the lowest bit of x.

@@ -20,6 +20,7 @@ from hkgdb.text.tokens import (
     TEXT,
     TITLE,
     UPPER,
+    Bytes,
     Tokens,
 )
 
@@ -52,9 +53,9 @@ def mark_cues(tokens: Tokens, firsts: Positions, stops: Positions) -> Marks:
     book = rulebook()
     marks = np.zeros(len(tokens) + 1, dtype=MARK)
     _cover(marks, firsts, stops)
-    _place(marks, book.phrases.longest(tokens), book.phrases.lengths, book.senses, book.rules)
+    _place(marks, book.phrases.longest(tokens), book.lengths, book.senses, book.rules)
     _split_sentences(marks, tokens)
-    _choose_senses(marks, tokens, book.senses, book.rules)
+    _choose_senses(marks, tokens, book.varies, book.senses, book.rules)
     return marks
 
 
@@ -67,25 +68,25 @@ def _cover(marks: Marks, firsts: Positions, stops: Positions) -> None:
 
 @kernel
 def _place(
-    marks: Marks, matches: Matches, lengths: Positions, senses: NDArray[np.int16], rules: Marks
+    marks: Marks, matches: Matches, lengths: Bytes, senses: NDArray[np.int16], rules: Marks
 ) -> None:
     """Give the longest cues, from left to right, the sense that they have anywhere."""
-    at = 0
-    while at < len(matches):
-        phrase = matches[at]
-        length = 1 if phrase == NO_PHRASE else lengths[phrase]
-        # Part of a longer term, unless the cue reaches out of that term.
-        hidden = marks[at].in_term or marks[at + length].in_term
-        for inner in range(at + 1, at + length):
-            hidden &= marks[inner].in_term
-        if phrase == NO_PHRASE or hidden:
-            at += 1
+    free = 0
+    for at in range(len(matches)):
+        if at < free:
+            marks[at].role, marks[at].phrase = Role.INSIDE.value, NO_PHRASE
             continue
-        marks[at].phrase, marks[at].length = phrase, length
+        phrase = matches[at]
+        length = lengths[phrase]
+        # Part of a longer term, unless the cue reaches out of that term.
+        if marks[at].in_term | marks[at + length].in_term:
+            hidden = True
+            for inner in range(at + 1, at + length):
+                hidden &= marks[inner].in_term
+            if hidden:
+                phrase, length = NO_PHRASE, 0
+        marks[at].phrase, marks[at].length, free = phrase, length, at + length
         _follow(marks, at, rules, senses[phrase, When.ANYWHERE.value])
-        for inner in range(at + 1, at + length):
-            marks[inner].role = Role.INSIDE.value
-        at += length
 
 
 @kernel
@@ -167,9 +168,11 @@ def is_label(marks: Marks, tokens: Tokens, first: int) -> bool:
 
 
 @kernel
-def _choose_senses(marks: Marks, tokens: Tokens, senses: NDArray[np.int16], rules: Marks) -> None:
+def _choose_senses(
+    marks: Marks, tokens: Tokens, varies: NDArray[np.bool_], senses: NDArray[np.int16], rules: Marks
+) -> None:
     for at in range(len(tokens)):
-        if marks[at].length:
+        if varies[marks[at].phrase]:
             for when in range(When.ANYWHERE.value):
                 row = senses[marks[at].phrase, when]
                 if row != NO_RULE and _fits(marks, tokens, at, when):

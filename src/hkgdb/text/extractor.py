@@ -108,8 +108,12 @@ class Extractor:
 
     def byte_assertions(self, texts: Texts) -> NDArray[np.uint8]:
         """An assertion for each UTF-8 byte of the texts, end to end: that of the word it is in."""
-        parts = [_spread(*self._token_assertions(part), len(part.data)) for part in batches(texts)]
-        return np.concatenate(parts)
+        parts = list(batches(texts))
+        spread, start = np.zeros(sum(len(part.data) for part in parts), dtype=np.uint8), 0
+        for part in parts:
+            _spread(*self._token_assertions(part), spread[start:])
+            start += len(part.data)
+        return spread
 
     def _token_assertions(self, batch: Batch) -> tuple[Tokens, NDArray[np.uint8]]:
         tokens = tokenize(batch)
@@ -156,9 +160,8 @@ def _span_assertions(batch: Batch, starts: Positions, ends: Positions) -> NDArra
 
 
 @kernel
-def _spread(tokens: Tokens, values: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
-    spread = np.zeros(size, dtype=np.uint8)
+def _spread(tokens: Tokens, values: NDArray[np.uint8], spread: NDArray[np.uint8]) -> None:
     for at in range(len(tokens)):
         if values[at]:
-            spread[tokens[at].start : tokens[at].end] = values[at]
-    return spread
+            for byte in range(tokens[at].start, tokens[at].end):
+                spread[byte] = values[at]

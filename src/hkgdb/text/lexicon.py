@@ -53,6 +53,8 @@ class Lexicon:
         self._concept, self._denied = concept, origin == _DENIAL
 
     def find(self, tokens: Tokens) -> Occurrences:
+        if not len(self._lengths):
+            tokens = tokens[:0]  # An index asks for assertions alone, and has no terms to find.
         loose, exact = self._loose.longest(tokens), self._exact.longest(tokens)
         exact[exact != NO_PHRASE] += len(self._loose.lengths)
         first, phrase = _leftmost(loose, exact, self._lengths, tokens["key"] == self._non)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hkgdb.core.kernels import kernel
 from hkgdb.text.batches import Positions, whole_batch
-from hkgdb.text.tokens import LINE, NUMBER, TITLE, YEAR, Tokens, tokenize
+from hkgdb.text.tokens import LINE, NUMBER, TITLE, YEAR, Bytes, Tokens, tokenize
 
 Matches: TypeAlias = NDArray[np.int32]
 
@@ -25,6 +25,7 @@ class Phrases:
     """Phrases to look for. Those that read the same all go by the number of the first."""
 
     slots: NDArray[np.void]
+    filled: Bytes  # A bit for each slot.
     reading: int
     lengths: Positions  # In tokens.
     numbers: Matches
@@ -37,13 +38,16 @@ class Phrases:
         bounds = np.searchsorted(tokens["start"], batch.bounds)
         # At most a quarter full, so that most words are dismissed at the first slot.
         slots = np.zeros(4 << len(tokens).bit_length(), dtype=_SLOT)
-        return cls(slots, reading, np.diff(bounds), _fill(slots, tokens, bounds, reading))
+        slots["phrase"] = NO_PHRASE
+        numbers = _fill(slots, tokens, bounds, reading)
+        filled = np.packbits(slots["key"] != 0, bitorder="little")
+        return cls(slots, filled, reading, np.diff(bounds), numbers)
 
     def longest(self, tokens: Tokens) -> Matches:
         """For each token, the number of the longest phrase that starts there, or ``NO_PHRASE``."""
         if not len(self.lengths):
             return np.full(len(tokens), NO_PHRASE, dtype=np.int32)
-        return _longest(self.slots, tokens, self.reading)
+        return _longest(self.slots, self.filled, tokens, self.reading)
 
 
 @kernel
@@ -54,8 +58,7 @@ def _fill(slots: NDArray[np.void], tokens: Tokens, bounds: Positions, reading: i
         for at in range(bounds[phrase], bounds[phrase + 1]):
             key = _extend(key, tokens[at], reading)
             slot = slots[_place(slots, key)]
-            if not slot.key:
-                slot.key, slot.phrase = key, NO_PHRASE
+            slot.key = key
             if at + 1 < bounds[phrase + 1]:
                 slot.goes_on = True
             else:
@@ -64,21 +67,37 @@ def _fill(slots: NDArray[np.void], tokens: Tokens, bounds: Positions, reading: i
 
 
 @kernel
-def _longest(slots: NDArray[np.void], tokens: Tokens, reading: int) -> Matches:
-    matches = np.empty(len(tokens), dtype=np.int32)
-    for first in range(len(tokens)):
-        key, matches[first] = np.uint64(0), NO_PHRASE
-        for at in range(first, len(tokens)):
-            gap = tokens[at].gap
-            if at > first and (gap > LINE or (gap == LINE and tokens[at].shape == TITLE)):
-                break
-            key = _extend(key, tokens[at], reading)
-            slot = slots[_place(slots, key)]
-            if slot.key and slot.phrase != NO_PHRASE:
-                matches[first] = slot.phrase
-            if not slot.goes_on:
-                break
+def _longest(slots: NDArray[np.void], filled: Bytes, tokens: Tokens, reading: int) -> Matches:
+    """All phrases grow by a token in step, so that their waits for memory overlap.
+
+    Whether a word is known cannot be predicted, so arithmetic stands in for those branches.
+    """
+    count, length = len(tokens), 0
+    matches, firsts = np.full(count, NO_PHRASE, np.int32), np.arange(count, dtype=np.uint32)
+    keys, found = np.zeros(count, np.uint64), np.empty(count, _SLOT)
+    while count:
+        for number in range(count):
+            key = _extend(keys[number], tokens[firsts[number] + length], reading)
+            home = np.int64(_home(slots, key))
+            # Most keys lead nowhere. As 0, they all read one empty slot, which is in the cache.
+            keys[number] = key * np.uint64(filled[home >> 3] >> (home & 7) & 1)
+        for number in range(count):
+            found[number] = slots[_place(slots, keys[number])]
+        growing, count, length = count, 0, length + 1
+        for number in range(growing):
+            first, slot = firsts[number], found[number]
+            # NO_PHRASE has every bit set, so it leaves the shorter match as it is.
+            matches[first] = slot.phrase & (matches[first] | ~(slot.phrase >> 31))
+            firsts[np.uint64(count)], keys[np.uint64(count)] = first, slot.key
+            if first + length < len(tokens):
+                count += slot.goes_on & _continues(tokens[np.uint64(first + length)])
     return matches
+
+
+@kernel
+def _continues(token: Any) -> bool:
+    """A phrase may run on into the next line, unless that starts with a capitalised word."""
+    return bool(token.gap + (token.shape == TITLE) <= LINE)
 
 
 @kernel
@@ -94,10 +113,14 @@ def _extend(key: np.uint64, token: Any, reading: int) -> np.uint64:
 
 
 @kernel
-def _place(slots: NDArray[np.void], key: np.uint64) -> np.int64:
+def _place(slots: NDArray[np.void], key: np.uint64) -> np.uint64:
     """The slot that holds ``key``, or the empty one where it belongs."""
-    mask = len(slots) - 1
-    place = np.int64(key >> np.uint64(1)) & mask
-    while slots[place].key and slots[place].key != key:
-        place = (place + 1) & mask
+    place = _home(slots, key)
+    while min(slots[place].key, slots[place].key ^ key):  # Both tests in one predictable branch.
+        place = (place + np.uint64(1)) & np.uint64(len(slots) - 1)
     return place
+
+
+@kernel
+def _home(slots: NDArray[np.void], key: np.uint64) -> np.uint64:
+    return key >> np.uint64(1) & np.uint64(len(slots) - 1)

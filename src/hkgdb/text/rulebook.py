@@ -85,9 +85,15 @@ class When(IntEnum):
 
 @dataclass(frozen=True)
 class Rulebook:
-    """``senses[phrase, when]`` is the row of ``rules`` that a phrase follows in that place."""
+    """``senses[phrase, when]`` is the row of ``rules`` that a phrase follows in that place.
+
+    ``senses``, ``lengths`` and ``varies`` end with a row for ``NO_PHRASE``, so that kernels need
+    not test for it. A phrase varies if it has a sense that depends on its place.
+    """
 
     phrases: Phrases
+    lengths: NDArray[np.uint8]
+    varies: NDArray[np.bool_]
     senses: NDArray[np.int16]
     rules: NDArray[np.void]
 
@@ -104,12 +110,14 @@ def rulebook() -> Rulebook:
         [text for pattern in group["phrases"] for text in expand(pattern)] for group in groups
     ]
     phrases = Phrases.of([text for texts in spelled for text in texts], ANY_NUMBER)
-    senses = np.zeros((len(phrases.numbers), len(When)), dtype=np.int16)
+    senses = np.zeros((len(phrases.numbers) + 1, len(When)), dtype=np.int16)
     numbers = np.split(phrases.numbers, np.cumsum([len(texts) for texts in spelled]))
     for row, group in enumerate(groups):
         senses[numbers[row], When[group.get("when", "anywhere").upper()]] = row + 1
     rules = np.array([(Role.WORD, 0, 0, 0, 0, 0), *map(_rule, groups)], dtype=RULE)
-    return Rulebook(phrases, senses, rules)
+    lengths = np.append(phrases.lengths, 0).astype(np.uint8)
+    varies = np.count_nonzero(senses[:, : When.ANYWHERE], axis=1) > 0
+    return Rulebook(phrases, lengths, varies, senses, rules)
 
 
 def expand(pattern: str) -> list[str]:

@@ -27,6 +27,7 @@ LOWER, TITLE, UPPER, NUMBER, YEAR, SYMBOL = range(6)
 GLUED, HYPHENATED, SPACE, LINE, PARAGRAPH, TEXT = range(6)
 
 _LINE_FEED, _RETURN, _SPACE, _POINT, _ZERO, _A, _Z = b"\n\r .0az"
+_ENDS_WORD = np.isin(np.arange(256), list(b" \n\r.,:;-/)"))
 _BASE = np.uint64(c.BASE)
 
 
@@ -47,6 +48,16 @@ def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void]) -> Tokens
         _write_border(tokens[count], at)
         count += 1
         while at < stop:
+            key, after = np.uint64(0), at
+            while after < stop and _A <= data[np.uint64(after)] <= _Z:
+                key, after = key * _BASE + data[np.uint64(after)], after + 1
+            # Plain words in small letters are most of any text, and so worth a short cut.
+            if at < after < stop and _ENDS_WORD[data[np.uint64(after)]]:
+                token, spaced = tokens[np.uint64(count)], data[np.uint64(after)] == _SPACE
+                token.key, token.capitals, token.shape = key, 0, LOWER
+                token.start, token.end, token.gap = at, after, gap
+                at, count, gap = after + spaced, count + 1, SPACE if spaced else GLUED
+                continue
             point, after = _decode(data, at)
             kind = table[min(point, c.PLANE - 1)].kind
             if kind == c.BLANK or kind == c.SILENT:
@@ -86,7 +97,7 @@ def _read_word(data: Bytes, start: int, stop: int, table: NDArray[np.void], toke
     key, capitals, letters, small, at = np.uint64(0), 0, 0, 0, start
     while at < stop:
         byte = data[np.uint64(at)]
-        if _A <= byte <= _Z:  # Most of any text, and so worth a short cut.
+        if _A <= byte <= _Z:
             key, small, letters, at = key * _BASE + byte, small + 1, letters + 1, at + 1
             continue
         if byte == _SPACE:

@@ -92,8 +92,8 @@ def invert(texts: pa.LargeStringArray, assertions: NDArray[np.uint8]) -> Posting
     strings = Strings.from_arrow(texts)
     tokens = tokenize(strings)
     terms, numbers = number_terms(strings, tokens)
-    occurrences = np.empty(len(numbers), np.int64)
     states = token_states(strings, tokens, assertions)
+    occurrences = tokens.spans.ravel().view(np.int64)  # Spent, and cheaper than fresh memory.
     starts = _group(numbers, len(terms), states, tokens.lengths, occurrences)
     return _packed(terms, occurrences, starts, tokens.lengths)
 

@@ -63,14 +63,15 @@ def terms_of(text: str) -> list[str]:
 
 def number_terms(texts: Strings, tokens: Tokens) -> tuple[pa.Array, NDArray[np.uint32]]:
     """The distinct terms in order, and each token's place among them."""
-    padded = np.concatenate([texts.data, np.zeros(8, np.uint8)])
-    eights = np.ndarray(len(texts.data), "<u8", padded, strides=(1,))
+    data = texts.data if len(texts.data) > 8 else texts.data.tobytes().ljust(9)
+    eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     numbers = np.empty(len(tokens.spans), np.uint32)
     bits = 17
     while not (firsts := _number_spellings(eights, tokens.spans, bits, numbers))[0]:
         bits += 2
     terms, places = sorted_distinct(_terms(texts, tokens.spans[firsts[1]]))
-    return terms, places.view(np.uint32).take(numbers)
+    _renumber(numbers, places)
+    return terms, numbers
 
 
 def _terms(texts: Strings, spans: NDArray[np.uint32]) -> pa.Array:
@@ -174,7 +175,9 @@ def _number_spellings(
             key = (key ^ eights[at]) * _MIXER
             key = (key ^ key >> np.uint64(32)) * _MIXER
             at += 8
-        key = (key ^ eights[np.uint64(at)] << np.uint64(64 - 8 * (end - at))) * _MIXER
+        start = min(int(at), len(eights) - 1)  # The last bytes begin no eight of their own.
+        rest = eights[np.uint64(start)] >> np.uint64(8 * (at - start))
+        key = (key ^ rest << np.uint64(64 - 8 * (end - at))) * _MIXER
         slot = (key ^ key >> np.uint64(32)) * _MIXER >> np.uint64(64 - bits)
         while keys[slot] != key:
             if keys[slot] != 0:
@@ -186,3 +189,10 @@ def _number_spellings(
                 count += 1
         numbers[token] = values[slot]
     return True, firsts[:count]
+
+
+@kernel
+def _renumber(numbers: NDArray[np.uint32], places: NDArray[np.int32]) -> None:
+    """In place, where ``take`` would fill fresh memory of three times the size."""
+    for token in range(len(numbers)):
+        numbers[token] = places[numbers[token]]
