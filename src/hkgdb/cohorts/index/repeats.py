@@ -43,6 +43,8 @@ def find_repeats(old: Sequence[Segment], new: Sequence[Segment]) -> Repeats:
 def _repeated_documents(segments: Sequence[Segment], first_new: int) -> pd.DataFrame:
     """Each document whose id is also that of another, new one; the oldest first."""
     ids = pa.chunked_array([segment.detail("note_id") for segment in segments])
+    if not first_new and pc.count_distinct(ids).as_py() == len(ids):
+        return pd.DataFrame()  # The usual first load, settled with one pass over the ids.
     notes = pc.index_in(ids, pa.chunked_array(ids.chunks[first_new:])).fill_null(-1).to_numpy()
     repeated = (notes >= 0) & (np.bincount(notes + 1)[notes + 1] > 1)
     frames, start = [], 0

@@ -159,7 +159,8 @@ def _blocks(file: IO[bytes], quoting: bool) -> Iterable[bytes]:
     """The file in pieces that end at a line break outside quotes; empty where there is none."""
     block = file.read(BLOCK_BYTES)
     while more := file.read(BLOCK_BYTES):
-        end, quotes = len(block), block.count(b'"')
+        # Finding a byte is far quicker than counting it, and other threads wait for both.
+        end, quotes = len(block), block.count(b'"') if b'"' in block else 0
         while end == len(block) or (quoting and quotes % 2 and end):
             start = max(block.rfind(b"\n", 0, end), 0)
             quotes -= block.count(b'"', start, end)
