@@ -8,7 +8,7 @@ import pandas as pd
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
-from hkgdb.core.selection import Selection
+from hkgdb.core.selection import UNSCORED_SYMPTOM, Selection
 
 
 def chosen(graph: Graph, selection: Selection, reference: Graph | None = None) -> Graph:
@@ -43,7 +43,7 @@ def _as_many_as(graph: Graph, reference: Graph | None) -> pd.DataFrame:
     """As in an evaluation, only the reference's edges to symptoms in scope count."""
     if reference is None:
         raise InputError("--match-reference needs a reference. Name one with --reference.")
-    scope = set(name_keys(graph.symptoms["name"])) - {"pain"}
+    scope = set(name_keys(graph.symptoms["name"])) - {UNSCORED_SYMPTOM}
     known = reference.edges[name_keys(reference.edges["symptom"]).isin(scope)]
     edges = graph.edges[name_keys(graph.edges["symptom"]).isin(scope)]
     allowed = name_keys(edges["disease"]).map(name_keys(known["disease"]).value_counts())

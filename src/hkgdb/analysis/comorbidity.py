@@ -5,14 +5,12 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from hkgdb.analysis.dependence import patient_effects
-from hkgdb.analysis.discoveries import q_values
+from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, q_values
 from hkgdb.analysis.uncertainty import LEVEL
 from hkgdb.core.records import Records
 from hkgdb.models.estimator import Floats, Integers, cooccurrences
 
 BAND_YEARS = 5
-FALSE_DISCOVERY_RATE = 0.05
-MIN_COOCCURRENCES = 11  # The normal approximation needs some, and fewer could not be shown.
 MAX_DISEASES = 3_000
 
 

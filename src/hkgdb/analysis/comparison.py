@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
-
-UNSCORED_SYMPTOM = "pain"
+from hkgdb.core.selection import UNSCORED_SYMPTOM
 
 Floats = NDArray[np.float64]
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from hkgdb.analysis.annotation import Fit, explainers
@@ -10,9 +9,9 @@ from hkgdb.analysis.comorbidity import comorbidities
 from hkgdb.analysis.confounding import crude_importances
 from hkgdb.analysis.dependence import patient_numbers
 from hkgdb.core.disclosure import disclosed
-from hkgdb.core.graph import Graph, ranked
+from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
-from hkgdb.models.estimator import cooccurrences
+from hkgdb.models.learning import edge_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +31,12 @@ class Confounding:
         """Also the pairs that fade so far that noisy-OR gives them no edge at all."""
         records, adjusted = self.records, Fit.adjusted(self.records)
         explained = explainers(records, adjusted)
-        pairs = np.nonzero(pd.notna(explained))
-        edges = {
-            "disease": pd.array(records.disease_names, dtype="str")[pairs[0]],
-            "symptom": pd.array(records.symptom_names, dtype="str")[pairs[1]],
-            "importance": crude_importances(records.diseases, records.symptoms)[0][pairs],
-            "adjusted_importance": adjusted.importances[pairs],
-            "explained_by": explained[pairs],
-            "cooccurrences": cooccurrences(records.diseases, records.symptoms)[pairs],
+        columns = {
+            "importance": crude_importances(records.diseases, records.symptoms)[0],
+            "adjusted_importance": adjusted.importances,
+            "explained_by": explained,
         }
-        shown = disclosed(replace(self.graph, edges=ranked(pd.DataFrame(edges))), "drop").edges
+        edges = edge_table(records, pd.notna(explained), columns)
+        shown = disclosed(replace(self.graph, edges=edges), "drop").edges
         table = shown.drop(columns=["rank", "cooccurrences"]).nlargest(len(shown), "importance")
         return table.rename(columns={"importance": "crude_importance"}).reset_index(drop=True)

@@ -5,13 +5,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import ndtr
 
-from hkgdb.analysis.discoveries import q_values
+from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, q_values
 from hkgdb.core.records import column_counts
 from hkgdb.models.estimator import Floats, Integers, cooccurrences
 
 FADED_BELOW = 0.25
-FALSE_DISCOVERY_RATE = 0.05
-MIN_COOCCURRENCES = 11
 
 
 def crude_importances(diseases: csr_array, symptoms: csr_array) -> tuple[Floats, NDArray[np.bool_]]:

@@ -4,6 +4,10 @@ import numpy as np
 
 from hkgdb.models.estimator import Floats
 
+# When two concepts count as associated.
+FALSE_DISCOVERY_RATE = 0.05
+MIN_COOCCURRENCES = 11  # The normal approximation needs some, and fewer could not be shown.
+
 
 def q_values(p_values: Floats) -> Floats:
     """Benjamini and Hochberg's adjustment, over all the tests in an array of any shape."""

@@ -13,7 +13,7 @@ from hkgdb.api.graphs import get_graph
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
-from hkgdb.core.selection import Selection
+from hkgdb.core.selection import DEFAULT_TOP_K, Selection
 from hkgdb.core.units import GAP_DAYS, check_unit
 from hkgdb.core.workspace import GRAPHS, fits_folder, get_dataset, read_graph_file
 from hkgdb.database.catalogue import refuse_absent_ghkg
@@ -50,7 +50,7 @@ def study(
     out: StrPath,
     *,
     model: str | Sequence[str] | None = None,
-    top_k: int = 25,
+    top_k: int = DEFAULT_TOP_K,
     gap_days: int = GAP_DAYS,
     min_disease_records: int = MIN_DISEASE_RECORDS,
     min_symptom_records: int = MIN_SYMPTOM_RECORDS,

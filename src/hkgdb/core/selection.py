@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 from hkgdb.core.errors import InputError
 
+# As in Chen et al.: the edges per disease that F1 counts, and the symptom that no score covers.
+DEFAULT_TOP_K = 25
+UNSCORED_SYMPTOM = "pain"
+
 
 @dataclass(frozen=True)
 class Selection:

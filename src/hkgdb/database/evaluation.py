@@ -7,13 +7,11 @@ import pandas as pd
 
 from hkgdb.analysis.choosing import check_selection
 from hkgdb.core.errors import NotFoundError
-from hkgdb.core.selection import Selection
+from hkgdb.core.selection import DEFAULT_TOP_K, Selection
 from hkgdb.cypher.files import statement
 from hkgdb.database.catalogue import find_loaded
 from hkgdb.database.connection import Database
 from hkgdb.database.schema import holding
-
-DEFAULT_TOP_K = 25
 
 _COUNTS = ["chosen", "shared", "extra", "missed", "reference_edges", "out_of_scope"]
 _DETAILS = {

@@ -49,10 +49,6 @@ class Estimator(ABC):
     def _importances(self, inputs: csr_array, symptoms: csr_array) -> Floats:
         """Fit. The first ``n_diseases_`` inputs are the diseases, and the rest are covariates."""
 
-    def edge_columns(self) -> Columns:
-        """Fitted values for the graph's edges, each shaped like ``importances_``."""
-        return {}
-
     def disease_columns(self) -> Columns:
         """Fitted values and chosen settings for the graph's diseases."""
         return {}

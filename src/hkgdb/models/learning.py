@@ -2,10 +2,11 @@
 
 import logging
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from hkgdb.core.errors import listing
@@ -67,7 +68,7 @@ def learn_graph(
     graph = Graph(
         name=name or graph_name(estimator.name, records.provenance.name, demographics, age, sex),
         kind="learned",
-        edges=_edges(estimator, kept),
+        edges=edge_table(kept, estimator.importances_, {"importance": estimator.importances_}),
         diseases=diseases,
         symptoms=symptoms,
         provenance=provenance,
@@ -102,18 +103,16 @@ def _chosen(estimator: Estimator, concepts: pd.DataFrame) -> dict[str, object]:
     return {"chosen": concepts.set_index("name")[columns].to_dict("index")} if columns else {}
 
 
-def _edges(estimator: Estimator, records: Records) -> pd.DataFrame:
-    pairs = np.nonzero(estimator.importances_)
-    columns = {
-        "importance": estimator.importances_,
-        "cooccurrences": cooccurrences(records.diseases, records.symptoms).astype(np.int64),
-        **estimator.edge_columns(),
-    }
+def edge_table(records: Records, present: NDArray[Any], columns: Columns) -> pd.DataFrame:
+    """Ranked edges where ``present`` is not zero, with their values in the ``columns`` matrices."""
+    pairs = np.nonzero(present)
+    counts = cooccurrences(records.diseases, records.symptoms).astype(np.int64)
     ends = {
         "disease": pd.array(records.disease_names, dtype="str")[pairs[0]],
         "symptom": pd.array(records.symptom_names, dtype="str")[pairs[1]],
     }
-    return ranked(pd.DataFrame(ends | {key: values[pairs] for key, values in columns.items()}))
+    values = {key: matrix[pairs] for key, matrix in (columns | {"cooccurrences": counts}).items()}
+    return ranked(pd.DataFrame(ends | values))
 
 
 def _linked(graph: Graph, records: Records, vocabulary: "Vocabulary") -> Graph:

@@ -8,6 +8,7 @@ import typer
 import hkgdb
 from hkgdb.cli.options import Json, Seed
 from hkgdb.cli.output import say, show_json
+from hkgdb.core.selection import DEFAULT_TOP_K
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS
 
 app = typer.Typer()
@@ -22,7 +23,7 @@ def study(
         list[str] | None,
         typer.Option(help="Only this model, beside noisy_or and frequency. Repeatable."),
     ] = None,
-    top_k: Annotated[int, typer.Option(help="Edges per disease for its F1.")] = 25,
+    top_k: Annotated[int, typer.Option(help="Edges per disease for its F1.")] = DEFAULT_TOP_K,
     gap_days: Annotated[int, typer.Option(help="A longer gap starts a new episode.")] = 30,
     min_disease_records: Annotated[
         int, typer.Option(min=0, help="Least records per disease.")
