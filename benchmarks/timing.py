@@ -1,13 +1,16 @@
 """What the benchmarks share: timing a call or a whole process, and printing the comparison."""
 
+import json
+import shlex
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
-import psutil
+HKGDB = (sys.executable, "-m", "hkgdb")
 
 
 @dataclass(frozen=True)
@@ -28,16 +31,13 @@ def seconds(call: Callable[[], object], runs: int = 3, before: Callable[[], obje
 
 
 def process_cost(command: Sequence[object]) -> Cost:
-    """The wall time and peak resident memory of one run of a command, which must succeed."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
-        time.sleep(0.01)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(time.perf_counter() - start, peak / 1e6)
+    """The wall time and peak memory of a command and its children. It must succeed."""
+    watcher = sys.executable, "-P", Path(__file__).with_name("watch.py")
+    done = subprocess.run([*watcher, *map(str, command)], capture_output=True, text=True)
+    code, elapsed, peak = json.loads(done.stdout or "[1, 0, 0]")
+    if code:
+        raise RuntimeError(f"{shlex.join(map(str, command))} ended with {code}:\n{done.stderr}")
+    return Cost(elapsed, peak / 1e6)
 
 
 def compare(job: str, ours: float, peer: str, theirs: float) -> None:
