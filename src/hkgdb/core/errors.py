@@ -1,8 +1,21 @@
 """Every error that hkgdb raises on purpose. A message names the cause, then the remedy."""
 
+import errno
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
-from os import PathLike
+
+_FULL = "Free some space there, and run the command again."
+_FORBIDDEN = "Check its permissions, or choose another place (HKGDB_HOME moves the workspace)."
+_REMEDIES: dict[int | None, str] = {
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.EFBIG: "Choose a file system that takes larger files.",
+    errno.EACCES: _FORBIDDEN,
+    errno.EPERM: _FORBIDDEN,
+    errno.EROFS: "Choose a place that can be written (HKGDB_HOME moves the workspace).",
+    errno.EMFILE: "Raise the limit on open files, and run the command again.",
+}
 
 
 class HkgdbError(Exception):
@@ -13,7 +26,7 @@ class InputError(HkgdbError, ValueError):
     """A file, option or value that cannot be used."""
 
     @classmethod
-    def at(cls, file: str | PathLike[str], line: int | None, message: str) -> "InputError":
+    def at(cls, file: str | os.PathLike[str], line: int | None, message: str) -> "InputError":
         """The error for a place in a file."""
         place = f"{file}" if line is None else f"{file}, line {line}"
         return cls(f"{place}: {message}")
@@ -39,6 +52,19 @@ class StoreError(HkgdbError):
 
 class DatabaseError(HkgdbError):
     """Neo4j cannot be started or reached, or refused a statement."""
+
+
+class ClusterError(HkgdbError):
+    """A Dask cluster cannot be reached, is not fit for the job, or failed during it."""
+
+
+def explained(error: OSError, place: object = None) -> str:
+    """What the operating system refused, and where, with a remedy if there is a usual one."""
+    if error.errno is None:
+        return f"{place}: {error}" if place else str(error)
+    where = place or error.filename
+    cause = f"{where}: {os.strerror(error.errno)}." if where else f"{os.strerror(error.errno)}."
+    return f"{cause} {_REMEDIES.get(error.errno, '')}".rstrip()
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:
