@@ -10,7 +10,7 @@ import typer
 
 from hkgdb.cli.discovery import add_commands
 from hkgdb.cli.output import NoticeHandler, progress_bar, say
-from hkgdb.core.errors import HkgdbError
+from hkgdb.core.errors import HkgdbError, explained
 from hkgdb.core.progress import showing_progress
 from hkgdb.core.version import __version__
 
@@ -43,6 +43,12 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with showing_progress(progress_bar):
             app(arguments, prog_name="hkgdb")
-    except (HkgdbError, OSError) as error:
-        notices.error("Error: %s", error)
+    except (HkgdbError, OSError, MemoryError) as error:
+        notices.error("Error: %s", _message(error))
         sys.exit(1)
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "The job does not fit in memory. Close other programs, or use a larger machine."
+    return explained(error) if isinstance(error, OSError) else str(error)

@@ -15,6 +15,18 @@ from hkgdb.core.files import replacing
 from hkgdb.core.formats import check_format_version
 
 FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+# All that zipfile, msgspec and Arrow raise for bytes that make no sense.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    msgspec.MsgspecError,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 Manifest = TypeVar("Manifest")
 
@@ -23,7 +35,7 @@ def write_bundle(path: Path, manifest: object, tables: Mapping[str, pa.Table]) -
     """Replace the bundle at ``path``, all or nothing."""
     header = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(manifest, enc_hook=_plain)}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as bundle:
-        bundle.writestr(zipfile.ZipInfo("manifest.json"), msgspec.json.encode(header))
+        bundle.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.encode(header))
         for name, table in tables.items():
             with bundle.open(f"{name}.parquet", "w", force_zip64=True) as member:
                 pq.write_table(table, member, compression="zstd")
@@ -41,22 +53,32 @@ def read_bundle(path: Path, shape: type[Manifest]) -> tuple[Manifest, dict[str, 
         tables = {
             Path(member).stem: pq.ParquetFile(pa.BufferReader(bundle.read(member))).read()
             for member in bundle.namelist()
-            if member.endswith(".parquet")
+            if member != _MANIFEST
         }
         return msgspec.convert(header, shape), tables
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
-    try:
-        with zipfile.ZipFile(path) as bundle:
-            header = msgspec.json.decode(bundle.read("manifest.json"))
-            check_format_version(path, header["format_version"], FORMAT_VERSION)
-            yield bundle, header
-    except (zipfile.BadZipFile, KeyError, msgspec.MsgspecError, pa.ArrowInvalid) as error:
-        raise StoreError(
-            f"{path} is damaged ({error}). Restore it from a backup, or make it again."
-        ) from error
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as bundle:
+                _check_directory(bundle)
+                header = msgspec.json.decode(bundle.read(_MANIFEST))
+                check_format_version(path, header["format_version"], FORMAT_VERSION)
+                yield bundle, header
+        except _DAMAGE as error:
+            raise StoreError(
+                f"{path} is damaged ({error}). Restore it from a backup, or make it again."
+            ) from error
+
+
+def _check_directory(bundle: zipfile.ZipFile) -> None:
+    """No checksum covers a zip's directory. Ours has no comments, behind which damage could hide
+    a table, and no compression, which could hide a bomb."""
+    for member in bundle.infolist():
+        if member.comment or member.compress_type != zipfile.ZIP_STORED:
+            raise zipfile.BadZipFile("its list of tables is not as hkgdb writes it")
 
 
 def _plain(number: Any) -> object:

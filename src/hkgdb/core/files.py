@@ -1,16 +1,20 @@
 """Files that appear whole or not at all."""
 
+import errno
 import os
-import secrets
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
-from hkgdb.core.errors import InputError
+from hkgdb.core.drafts import draft_path, remove_stale_drafts
+from hkgdb.core.errors import InputError, StoreError, explained
 
 StrPath = str | PathLike[str]
+_URL = re.compile(r"[a-z][a-z0-9+]+:[/\\]")  # With one slash, as pathlib leaves it.
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def path_list(paths: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -28,6 +32,8 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
     target = Path(path).resolve()
     if str(path) == "-" or _is_printed_to(Path(path)):
         raise InputError.at(path, None, "hkgdb writes files, not streams. Give a file name.")
+    if _URL.match(str(path)):
+        raise InputError("This output cannot go to a URL. Give the name of a local file.")
     if target.exists() and not target.is_file():
         raise InputError.at(path, None, "this is not a regular file. Give a file name to write to.")
     kept_mode = target.exists() and not private
@@ -40,17 +46,24 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
             with suppress(OSError):  # Not every file system has permissions.
                 shutil.copymode(target, draft)
         draft.replace(target)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise StoreError(explained(error, target)) from error
     finally:
         draft.unlink(missing_ok=True)
 
 
 def _new_draft(target: Path, mode: int) -> Path:
-    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    remove_stale_drafts(target.parent)
+    draft = draft_path(target)
     try:
         with suppress(FileExistsError):  # A file in the folder's place gets a clearer error next.
             target.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(mode=mode, exist_ok=False)
     except OSError as error:
+        if error.errno in _NO_ROOM:
+            raise StoreError(explained(error, target)) from error
         message = f"this cannot be written ({error.strerror}). Choose another place."
         raise InputError.at(target, None, message) from error
     return draft

@@ -1,14 +1,16 @@
 """Where the workspace and the download cache are."""
 
 import os
+import re
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from platformdirs import user_cache_path, user_data_path
 
-from hkgdb.core.errors import InputError
+from hkgdb.core.errors import InputError, StoreError, explained
 
 MAX_NAME_LENGTH = 200
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def home() -> Path:
@@ -24,7 +26,10 @@ def cache() -> Path:
 def folder(name: str) -> Path:
     """A folder of the workspace, made on demand for its owner alone: it may hold patient data."""
     path = home() / name
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(explained(error)) from error
     return path
 
 
@@ -39,6 +44,8 @@ def file_name(name: str) -> str:
     escaped = "".join(
         f"%{ord(c):02X}" if c == "." or "A" <= c <= "Z" else quote(c, "") for c in name
     )
+    if _WINDOWS_DEVICE.fullmatch(escaped) and os.name == "nt":
+        escaped = f"%{ord(name[0]):02X}{name[1:]}"
     if not name.strip() or len(escaped) > MAX_NAME_LENGTH:
         raise InputError(f"The name {name[:40]!r} is empty or too long. Choose a short one.")
     return escaped

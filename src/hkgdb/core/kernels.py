@@ -1,6 +1,7 @@
 """How Numba kernels are compiled: once per installation, and free of the GIL for ``map_tasks``."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,4 +11,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile ``function`` on first use. Division by zero gives infinity, as in NumPy."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # Numba finds no place for its cache if both the installation and the home are read-only.
+    with suppress(RuntimeError):
+        if not numba.config.DISABLE_JIT:
+            compiled.enable_caching()
+    return cast(Function, compiled)

@@ -1,0 +1,100 @@
+"""Real faults: a disk that is full, a folder that cannot be written, a killed command."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+
+def _mount(*arguments):
+    mount = shutil.which("mount")
+    if not mount or subprocess.run([mount, *map(str, arguments)], capture_output=True).returncode:
+        pytest.skip("needs the right to mount")
+
+
+def _unmount(folder):
+    subprocess.run(["umount", "--lazy", str(folder)], check=True)
+
+
+class Disk:
+    def __init__(self, path):
+        self.path = path
+
+    @contextmanager
+    def full(self, spare=0):
+        """In the block, only ``spare`` bytes are free."""
+        filler = self.path / "filler"
+        with filler.open("wb") as file:
+            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(self.path).free - spare)
+        try:
+            yield
+        finally:
+            filler.unlink()
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """``small_disk(megabytes)`` mounts a file system of that size."""
+    mounted = []
+
+    def mount(megabytes=16):
+        path = tmp_path / f"disk{len(mounted)}"
+        path.mkdir()
+        _mount("-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", path)
+        mounted.append(path)
+        return Disk(path)
+
+    yield mount
+    for path in mounted:
+        _unmount(path)
+
+
+@pytest.fixture
+def read_only():
+    """``with read_only(folder):`` nothing under the folder can be written, even by root."""
+
+    @contextmanager
+    def locked(folder):
+        _mount("--bind", "-o", "ro", folder, folder)
+        try:
+            yield
+        finally:
+            _unmount(folder)
+
+    return locked
+
+
+@pytest.fixture
+def start():
+    """``start(*arguments)`` runs ``hkgdb`` as another process, with its output piped."""
+    started = []
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "hkgdb", *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        started.append(subprocess.Popen(command, encoding="utf-8", **pipes))
+        return started[-1]
+
+    yield run
+    for process in started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def killed(start):
+    """``killed(*arguments, when=condition)`` kills that command as soon as the condition holds."""
+
+    def run(*arguments, when):
+        process = start(*arguments)
+        while not when():
+            assert process.poll() is None, f"it ended first: {process.communicate()}"
+            time.sleep(0.001)
+        process.kill()
+        assert process.wait() != 0, "it ended first"
+
+    return run
