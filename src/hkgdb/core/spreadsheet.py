@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath, replacing
+from hkgdb.core.remote import Location, RemotePath, location
 
 _FORMULA = r"'*[=+\-@\t\r]"
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".csv.gz": ",", ".tsv.gz": "\t"}
@@ -31,8 +32,12 @@ def unguarded(texts: pa.Array) -> pa.Array:
 
 def check_table_path(path: StrPath) -> None:
     """Refuse a file name that ``table_writer`` cannot serve, before the work starts."""
-    if not Path(path).name.lower().endswith((*_SEPARATORS, ".parquet")):
-        raise InputError.at(path, None, "end the name in .csv, .tsv, .csv.gz, .tsv.gz or .parquet.")
+    place = location(path)
+    if not place.name.lower().endswith((*_SEPARATORS, ".parquet")):
+        message = "end the name in .csv, .tsv, .csv.gz, .tsv.gz or .parquet."
+        raise InputError.at(str(place), None, message)
+    if isinstance(place, RemotePath) and place.is_dir():
+        raise InputError.at(str(place), None, "this is a folder. Give a file name to write to.")
 
 
 def write_table(frame: pd.DataFrame, path: StrPath, *, private: bool = False) -> None:
@@ -45,9 +50,13 @@ def write_table(frame: pd.DataFrame, path: StrPath, *, private: bool = False) ->
 def table_writer(
     path: StrPath, *, private: bool = False
 ) -> Iterator[Callable[[pd.DataFrame | pa.Table], None]]:
-    """Write a table in batches, at least one. The file appears when the block ends well."""
+    """Write a table in batches, at least one. The file appears when the block ends well.
+
+    ``path`` may be a URL. Who can read such a file is for its store to say, ``private`` or not.
+    """
     check_table_path(path)
-    name = Path(path).name.lower()
+    place = location(path)
+    name = place.name.lower()
     separator = next((s for suffix, s in _SEPARATORS.items() if name.endswith(suffix)), None)
     writer = None
 
@@ -60,11 +69,21 @@ def table_writer(
         writer = writer or stack.enter_context(_writer(sink, batch.schema, separator))
         writer.write_table(batch)
 
-    with replacing(path, private=private) as draft, ExitStack() as stack:
+    with _draft(place, private) as draft, ExitStack() as stack:
         sink = stack.enter_context(
             pa.output_stream(draft, "gzip" if name.endswith(".gz") else None)
         )
         yield write
+
+
+@contextmanager
+def _draft(place: Location, private: bool) -> Iterator[IO[bytes]]:
+    if isinstance(place, RemotePath):
+        with place.replacing() as stream:
+            yield stream
+    else:
+        with replacing(place, private=private) as draft, draft.open("wb") as stream:
+            yield stream
 
 
 def _writer(sink: pa.NativeFile, schema: pa.Schema, separator: str | None) -> pq.ParquetWriter:

@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from hkgdb.core.concepts import name_key
+from hkgdb.core.demographics import MAX_AGE, SEX_NAMES
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.records import DETAILS
 from hkgdb.loaders.dates import DateReader
 from hkgdb.loaders.numbers import parse_numbers
 
-MAX_AGE = 130
 MISSING = ("", "-", ".", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "unknown")
 SEXES = {
-    **dict.fromkeys(("female", "f", "woman"), "female"),
-    **dict.fromkeys(("male", "m", "man"), "male"),
+    **SEX_NAMES,
     **dict.fromkeys(("other", "o", "u", "x", "nonbinary", "non-binary", *MISSING)),
     **dict.fromkeys(("unk", "unknown/invalid", "undifferentiated", "ambiguous", "intersex")),
     **dict.fromkeys(("not specified", "unspecified", "not stated", "not recorded", "not known")),

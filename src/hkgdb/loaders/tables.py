@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
+from os import PathLike
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,10 @@ from numpy.typing import NDArray
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
+from hkgdb.core.remote import location
 from hkgdb.core.spreadsheet import unguarded
 from hkgdb.loaders.grids.delimited import delimited_grids
-from hkgdb.loaders.grids.grid import Grid, Source, columns_of, format_suffix
+from hkgdb.loaders.grids.grid import PARQUET_SUFFIXES, Grid, Source, columns_of, format_suffix
 from hkgdb.loaders.table import Table
 
 Aliases = Mapping[str, Sequence[str]]
@@ -40,7 +40,7 @@ def read_table(
     for part in iter_tables(path, required, optional, aliases=aliases, others=others):
         parts.append(part)
         if (size := size + part.frame.memory_usage().sum()) > MAX_WHOLE_TABLE_BYTES:
-            raise InputError.at(str(path), None, "the table holds over 2 GB of text. Split it.")
+            raise InputError.at(part.path, None, "the table holds over 2 GB of text. Split it.")
     return replace(parts[0], frame=pd.concat(part.frame for part in parts))
 
 
@@ -64,12 +64,12 @@ def iter_tables(
     source = _source(path)
     grid = _find_grid(source, _grids(source, plain_tabs), required, aliases or {})
     positions = _positions(source, grid, [*required, *optional], aliases or {}, others)
-    table = Table(str(source), pd.DataFrame(), cache(grid.lines))
-    start = 0
+    table = Table(str(source), pd.DataFrame(), grid.lines)
+    start = grid.start
     for columns in grid.batches():
         yield replace(table, frame=_frame(columns, grid.header, positions, start))
         start += len(columns[0])
-    if start == 0:
+    if start == grid.start:
         no_rows = columns_of([], len(grid.header))
         yield replace(table, frame=_frame(no_rows, grid.header, positions, 0))
 
@@ -92,7 +92,7 @@ def column_key(name: str) -> str:
 
 
 def _source(path: StrPath | Source) -> Source:
-    return path if isinstance(path, Source) else Path(path)
+    return location(path) if isinstance(path, str | PathLike) else path
 
 
 def _grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
@@ -101,7 +101,7 @@ def _grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
         from hkgdb.loaders.grids.workbook import workbook_grids
 
         return workbook_grids(path)
-    if suffix in (".parquet", ".pq"):
+    if suffix in PARQUET_SUFFIXES:
         from hkgdb.loaders.grids.parquet import parquet_grids
 
         return parquet_grids(path)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from hkgdb.core.demographics import MAX_AGE
 from hkgdb.core.records import DETAILS
 from hkgdb.loaders.ehr.entries import words
-from hkgdb.loaders.table import MAX_AGE
 
 _COLUMNS = {"patient_id": "str", "birth": DETAILS["date"], "sex": DETAILS["sex"], "about": "str"}
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import IO
 
@@ -49,7 +50,7 @@ def delimited_grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
                 header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
                 quoting = not (plain_tabs and separator == "\t" and '"' not in line)
                 body = _Body(path, separator, len(header), number, quoting)
-                yield Grid(header, number, body.batches, body.lines)
+                yield Grid(header, number, body.batches, cache(body.lines))
 
 
 @dataclass(frozen=True)

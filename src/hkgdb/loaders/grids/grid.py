@@ -1,32 +1,38 @@
 """What every tabular format offers: candidate header rows, and the text cells under one."""
 
-import zipfile
-import zlib
+import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from lzma import LZMAError
-from pathlib import Path, PurePath
-from typing import IO
+from pathlib import PurePath
+from typing import IO, Literal, Protocol
 
 import pyarrow as pa
-from fsspec.compression import compr
-from fsspec.utils import infer_compression
 
 from hkgdb.core.errors import InputError
-
-Source = Path | zipfile.Path
+from hkgdb.loaders.grids import compression
 
 MAX_TITLE_ROWS = 100
 BATCH_ROWS = 100_000
+PARQUET_SUFFIXES = (".parquet", ".pq")
+
+
+class Source(Protocol):
+    """A file on disk, on a store or in a zip. Its ``str`` is for messages."""
+
+    @property
+    def name(self) -> str: ...
+    def is_file(self) -> bool: ...
+    def is_dir(self) -> bool: ...
+    def open(self, mode: Literal["rb"]) -> IO[bytes]: ...
 
 
 @dataclass(frozen=True)
 class Grid:
     """One way to read a file: a header row and the rows below it.
 
-    ``batches`` yields a text array per header cell. ``lines`` gives the line in the file of each
-    row; it may read the file again, so it is for messages only.
+    ``batches`` yields a text array per header cell, from row ``start`` on. ``lines`` gives the line
+    in the file of each row; it may read the file again, so it is for messages only.
     """
 
     header: Sequence[str]
@@ -34,12 +40,13 @@ class Grid:
     batches: Callable[[], Iterator[list[pa.Array]]]
     lines: Callable[[], Sequence[int]]
     sheet: str = ""
+    start: int = 0
 
 
 def format_suffix(path: Source) -> str:
     """The suffix under any compression: ``.csv`` for ``VISITS.CSV.GZ``."""
     name = PurePath(path.name.lower())
-    return PurePath(name.stem).suffix if infer_compression(str(name)) else name.suffix
+    return PurePath(name.stem).suffix if name.suffix in compression.SUFFIXES else name.suffix
 
 
 @contextmanager
@@ -48,15 +55,20 @@ def decompressed(path: Source) -> Iterator[IO[bytes]]:
     if not path.is_file():
         cause = "this is a folder" if path.is_dir() else "there is no such file"
         raise InputError.at(str(path), None, f"{cause}. Give the path of a file.")
-    compression = infer_compression(path.name.lower())
-    with path.open("rb") as file:
-        try:
-            if compression == "zip" and len(zipfile.ZipFile(file).namelist()) != 1:
-                raise zipfile.BadZipFile("it must hold exactly one file")
-            yield compr[compression](file, mode="rb")
-        except (EOFError, OSError, zlib.error, LZMAError, zipfile.BadZipFile) as error:
-            message = f"the file cannot be unpacked ({error}). Copy or export it again."
-            raise InputError.at(str(path), None, message) from error
+    suffix = PurePath(path.name.lower()).suffix
+    with path.open("rb") as file, compression.unpacking(path):
+        yield compression.unpacked(path, suffix, file) if suffix in compression.SUFFIXES else file
+
+
+def read_whole(path: Source, stream: IO[bytes], most: int, remedy: str) -> bytes:
+    """The rest of a stream, if that is at most ``most`` bytes."""
+    content = io.BytesIO()
+    while piece := stream.read(1 << 20):
+        if content.tell() + len(piece) > most:
+            limit = f"{most >> 30} GB" if most >> 30 else f"{most >> 20} MB"
+            raise InputError.at(str(path), None, f"this is over {limit}. {remedy}")
+        content.write(piece)
+    return content.getvalue()
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:

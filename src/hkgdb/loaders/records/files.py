@@ -1,45 +1,64 @@
-"""The files under the paths that a user gave, and what provenance may say of them."""
+"""The files under the paths and URLs that a user gave, and what provenance may say of them."""
 
 import hashlib
-import zipfile
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath, path_list
+from hkgdb.core.files import StrPath
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.core.provenance import SourceFile
+from hkgdb.core.remote import Location, RemotePath, locations
+from hkgdb.loaders.grids.compression import ZipMember, zip_members
 from hkgdb.loaders.grids.grid import Source
+from hkgdb.loaders.records.reach import workers_reach
 
-Paths = StrPath | Iterable[StrPath]
+Paths = StrPath | RemotePath | Iterable[StrPath | RemotePath]
 
+_LEFTOVERS = (".", "__macosx", "~$", "_success", "_temporary", "_metadata", "_common_metadata")
 _PAPERWORK = ("readme", "license", "licence", "changelog", "sha256sums")
 _EXPORT_LOGS = ("manifest.json", "log.ndjson")
 
 
-def given_paths(paths: Paths) -> list[Path]:
+def given_paths(paths: Paths) -> list[Location]:
     """One path or many, each once, all of which exist."""
-    found = {path.resolve(): path for path in path_list(paths)}
+    found = {p.resolve() if isinstance(p, Path) else str(p): p for p in locations(paths)}
     if not found:
         raise InputError("No input was given. Name a file or a folder.")
     for path in found.values():
         if not path.exists():
-            raise InputError.at(path, None, "there is no such file or folder. Check the path.")
+            raise InputError.at(str(path), None, "there is no such file or folder. Check the path.")
     return list(found.values())
 
 
-def is_container(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".zip"
+def is_container(path: Location) -> bool:
+    return _is_zip(path) or path.is_dir()
 
 
-def files_in(path: Path) -> list[Source]:
+def files_in(path: Location) -> list[Source]:
     """The data files below a folder or in a zip, in order of name."""
-    return sorted(_below(path), key=str)
+    return sorted(_below(path), key=full_name)
+
+
+def full_name(file: Source) -> str:
+    """The absolute path or the URL, with forward slashes on every platform."""
+    if isinstance(file, ZipMember):
+        return f"{full_name(file.place)}/{file.entry.filename}"
+    return os.path.abspath(file).replace(os.sep, "/") if isinstance(file, Path) else str(file)  # noqa: PTH100
+
+
+def common_folder(containers: Iterable[Source], files: Iterable[Source]) -> str:
+    """The deepest folder, as a ``full_name``, that is or holds the containers and the files."""
+    folders = [full_name(container).rstrip("/").split("/") for container in containers]
+    folders += [full_name(file).split("/")[:-1] for file in files]
+    return "/".join(os.path.commonprefix(folders))  # noqa: RUF071
 
 
 def source_files(files: Sequence[Source], named: bool) -> list[SourceFile]:
-    """Each file on disk with its digest; unless ``named``, one digest of them all and no names."""
-    on_disk = (Path(str(f.root.filename)) if isinstance(f, zipfile.Path) else f for f in files)
-    sources = [SourceFile.of(path) for path in dict.fromkeys(on_disk)]
+    """Each stored file with its digest; unless ``named``, one digest of them all and no names."""
+    stored = list(dict.fromkeys(f.place if isinstance(f, ZipMember) else f for f in files))
+    sources = list((spread_tasks if workers_reach(stored) else map)(_digested, stored))
     if named:
         return sources
     digests = "".join(sorted(f"{source.sha256}\n" for source in sources))
@@ -47,22 +66,27 @@ def source_files(files: Sequence[Source], named: bool) -> list[SourceFile]:
     return [SourceFile(name, hashlib.sha256(digests.encode()).hexdigest())]
 
 
-def _below(path: Path) -> Iterator[Source]:
-    if path.is_dir():
+def _digested(file: Source) -> SourceFile:
+    with file.open("rb") as stream:
+        return SourceFile(file.name, hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
+
+
+def _below(path: Location) -> Iterator[Source]:
+    if _is_zip(path) and not path.is_dir():
+        yield from (file for file in zip_members(path) if _is_data(file.entry.filename))
+    elif isinstance(path, RemotePath):
+        for file in (file for name, file in path.files().items() if _is_data(name)):
+            yield from _below(file) if _is_zip(file) else [file]
+    else:
         for child in filter(lambda child: _is_data(child.name), path.iterdir()):
             yield from _below(child) if is_container(child) else [child]
-        return
-    try:
-        top = zipfile.Path(path)
-    except zipfile.BadZipFile as error:
-        message = f"the file cannot be unpacked ({error}). Copy or export it again."
-        raise InputError.at(path, None, message) from error
-    for name in top.root.namelist():
-        if not name.endswith("/") and all(map(_is_data, name.split("/"))):
-            yield top / name
 
 
-def _is_data(name: str) -> bool:
+def _is_zip(path: Location) -> bool:
+    return path.name.lower().endswith(".zip")
+
+
+def _is_data(path: str) -> bool:
     """Not hidden, not left by a Mac, Spark or an open spreadsheet, and not a licence or a log."""
-    leftovers = (".", "__macosx", "_success", "~$")
-    return not name.lower().startswith((*leftovers, *_PAPERWORK, *_EXPORT_LOGS))
+    other = (*_LEFTOVERS, *_PAPERWORK, *_EXPORT_LOGS)
+    return not any(name.startswith(other) for name in path.lower().split("/"))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.parallel import map_tasks
-from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix
+from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix, read_whole
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.columns import Columns, Header
 from hkgdb.loaders.records.digits import plain_digits
@@ -124,11 +124,7 @@ def _diagnoses(table: Table, year: pd.Series) -> tuple[pd.Series, dict[str, int]
 
 def _sas_tables(file: Source, required: Sequence[str], optional: Sequence[str]) -> Iterator[Table]:
     with decompressed(file) as stream:
-        content = io.BytesIO(stream.read(MAX_SAS_BYTES))
-        if stream.read(1):
-            raise InputError.at(
-                str(file), None, "this is over 1 GB. Give one year of NHAMCS per file."
-            )
+        content = io.BytesIO(read_whole(file, stream, MAX_SAS_BYTES, "Give one year per file."))
     try:
         with pd.read_sas(content, format="sas7bdat", encoding=None, chunksize=4096) as chunks:
             wanted = {*required, *optional}

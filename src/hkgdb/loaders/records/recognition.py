@@ -1,7 +1,6 @@
 """Which format the user's files are in."""
 
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,10 +8,10 @@ from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.loaders.ehr import fhir, mimic
 from hkgdb.loaders.ehr.table_set import table_name
 from hkgdb.loaders.grids.delimited import SEPARATORS
-from hkgdb.loaders.grids.grid import Source, format_suffix
+from hkgdb.loaders.grids.grid import PARQUET_SUFFIXES, Source, format_suffix
 from hkgdb.loaders.records import nhamcs, text_files
 from hkgdb.loaders.records.columns import ROW_KEYS, Columns, Header
-from hkgdb.loaders.records.files import Paths, files_in, given_paths, is_container
+from hkgdb.loaders.records.files import Paths, common_folder, files_in, given_paths, is_container
 from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.request import Options, Request
 from hkgdb.loaders.tables import WORKBOOK_SUFFIXES, headers
@@ -21,7 +20,7 @@ log = logging.getLogger(__name__)
 
 Sorted = dict[str, list[Source]]
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".parquet", ".pq", *WORKBOOK_SUFFIXES)
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
 _NOTES_TRIED = 20  # After that many notes, the other text files are taken to be notes too.
 _EMPTY = "the file is empty. Check how it was exported."
 _UNKNOWN = (
@@ -39,8 +38,8 @@ def recognise(
     if format is not None and format not in FORMATS:
         raise NotFoundError.among("format", format, FORMATS)
     given = given_paths(paths)
-    singles: list[Source] = [path for path in given if not is_container(path)]
     contents = {path: files_in(path) for path in given if is_container(path)}
+    singles: list[Source] = [path for path in given if path not in contents]
     found = _system(format, [*singles, *(file for files in contents.values() for file in files)])
     used = {str(file) for files in found.values() for file in files}
     sorter = _Sorter(format, table_format, options.columns)
@@ -53,7 +52,7 @@ def recognise(
             log.info(
                 "%d of the files given are not tables that %s reads.", unread, next(iter(found))
             )
-    root = os.path.commonpath([(p if is_container(p) else p.parent).absolute() for p in given])
+    root = common_folder(contents, singles)
     return [Request(name, files, root, options, not contents) for name, files in found.items()]
 
 

@@ -1,6 +1,5 @@
 """Text files, one note each."""
 
-import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -9,8 +8,9 @@ import pandas as pd
 
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.grids.delimited import BLOCK_BYTES
-from hkgdb.loaders.grids.grid import Source, decompressed
+from hkgdb.loaders.grids.grid import Source, decompressed, read_whole
 from hkgdb.loaders.records.batch import Batch
+from hkgdb.loaders.records.files import full_name
 from hkgdb.loaders.records.request import Request
 
 SUFFIXES = (".txt", ".text")
@@ -28,7 +28,7 @@ def documents(request: Request, notes_only: bool) -> Iterator[pd.DataFrame]:
     """A note's id is its path below the folder given, without the suffix."""
     notes, size = [], 0
     for number, file in enumerate(request.files, start=1):
-        name = os.path.relpath(str(file), request.root).replace(os.sep, "/")
+        name = full_name(file).removeprefix(f"{request.root}/")
         notes.append((re.sub(r"(?i)\.te?xt(\.\w+)?$", "", name), _text(file)))
         size += len(notes[-1][1])
         if size > BLOCK_BYTES or number == len(request.files):
@@ -38,10 +38,7 @@ def documents(request: Request, notes_only: bool) -> Iterator[pd.DataFrame]:
 
 def _text(file: Source) -> str:
     with decompressed(file) as stream:
-        content = stream.read(MAX_NOTE_BYTES)
-    if len(content) == MAX_NOTE_BYTES:
-        message = f"this is over {MAX_NOTE_BYTES >> 20} MB. Save one note per file."
-        raise InputError.at(str(file), None, message)
+        content = read_whole(file, stream, MAX_NOTE_BYTES, "Save one note per file.")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -1,0 +1,44 @@
+"""Whether a cluster's workers can read the client's Parquet files for themselves."""
+
+import hashlib
+import io
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from hkgdb.core.cluster import current_scheduler
+from hkgdb.core.errors import HkgdbError
+from hkgdb.core.remote import RemotePath
+from hkgdb.loaders.grids.grid import PARQUET_SUFFIXES, Source
+
+_FOOTER_BYTES = 1 << 16
+
+
+def workers_reach(files: Sequence[Source]) -> bool:
+    """Whether a cluster is on, and each worker finds the same files under these names.
+
+    A worker may have another file at the same path, or another store behind the same URL. The end
+    of a Parquet file tells, since it has the sizes and statistics of the row groups.
+    """
+    scheduler = current_scheduler()
+    if scheduler is None or not all(map(_is_plain_parquet, files)):
+        return False
+    own = _fingerprint(files)
+    return own is not None and set(scheduler.ask(partial(_fingerprint, files)).values()) == {own}
+
+
+def _is_plain_parquet(file: Source) -> bool:
+    return isinstance(file, Path | RemotePath) and file.name.lower().endswith(PARQUET_SUFFIXES)
+
+
+def _fingerprint(files: Sequence[Source]) -> str | None:
+    digest = hashlib.sha256()
+    try:
+        for file in files:
+            with file.open("rb") as stream:
+                size = stream.seek(0, io.SEEK_END)
+                stream.seek(max(0, size - _FOOTER_BYTES))
+                digest.update(b"%d" % size + stream.read())
+    except (HkgdbError, OSError):
+        return None
+    return digest.hexdigest()
