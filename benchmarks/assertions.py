@@ -9,13 +9,14 @@ import csv
 import hashlib
 import json
 import re
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
-from benchmarks.extract import PEERS, ask_peer
+from benchmarks.peer import ask, python_peer
 from hkgdb.text.assertions import ASSERTIONS
 from hkgdb.text.extractor import Extractor
 
@@ -73,6 +74,14 @@ def our_labels(rows: pd.DataFrame) -> list[list[str]]:
     return [[ASSERTIONS[assertion]] for assertion in found]
 
 
+def peer_labels(rows: pd.DataFrame, peer: str, python: Path) -> list[list[str]]:
+    with tempfile.TemporaryDirectory() as folder:
+        spans = Path(folder, "spans.json")
+        rows[["text", "start", "end"]].to_json(spans, orient="values")
+        program = python_peer("spacy_pipelines.label", python)
+        return ask(program, {"peer": peer, "spans": spans}).result["labels"]
+
+
 def scores(truth: pd.Series, labels: list[list[str]], wanted: set[str]) -> dict[str, float]:
     guessed = np.array([not wanted.isdisjoint(label) for label in labels])
     values = precision_recall_fscore_support(truth, guessed, average="binary", zero_division=0)
@@ -97,9 +106,8 @@ def main() -> None:
     results = []
     for name, (rows, questions) in sets.items():
         tools = {"hkgdb": our_labels(rows)}
-        for peer in PEERS if options.peers else ():
-            spans = rows[["text", "start", "end"]].to_numpy().tolist()
-            tools[peer] = ask_peer(options.peers, peer, {"spans": spans})
+        for peer in ("negspacy", "medspacy") if options.peers else ():
+            tools[peer] = peer_labels(rows, peer, options.peers)
         results += [
             {"set": name, "rows": len(rows), "label": label, "tool": tool}
             | scores(rows[label], labels, wanted)

@@ -7,8 +7,6 @@ fifth and so on are the tuning half. The others are held out, and are the ones t
 """
 
 import argparse
-import os
-import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +14,7 @@ from scipy.stats import ttest_rel
 
 import hkgdb
 from benchmarks.cohort_collections import Collection, med, sigir2016
+from benchmarks.workspace import new_workspace
 from hkgdb.cohorts.index.writer import add_documents
 from hkgdb.cohorts.ranking.choices import GRID_MODELS
 from hkgdb.cohorts.scoring.measures import Measurer
@@ -64,8 +63,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as workspace:
-        os.environ["HKGDB_HOME"] = workspace
+    with new_workspace():
         for name, read in ("sigir2016", sigir2016), ("med", med):
             compare(name, read(arguments.data / name), arguments.half)
 

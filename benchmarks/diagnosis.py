@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB
 
-from benchmarks.nhamcs import visits
+from benchmarks.inputs.public import visits
 from hkgdb.analysis.diagnosis.accuracy import Trial, top_accuracy
 from hkgdb.analysis.diagnosis.calibration import cases
 from hkgdb.core.records import Records

@@ -5,13 +5,15 @@ half is for reporting only.
 """
 
 import hashlib
+from functools import partial
 
 import numpy as np
 from scipy.special import xlog1py, xlogy
 
 import hkgdb
-from benchmarks.nhamcs import reference, visits
-from benchmarks.timing import seconds
+from benchmarks.inputs.public import reference, visits
+from benchmarks.timing import fastest
+from benchmarks.workspace import new_workspace
 from hkgdb.analysis.bootstrap import resampled_diseases
 from hkgdb.analysis.comparison import compare
 from hkgdb.core.graph import Graph
@@ -79,9 +81,10 @@ def main() -> None:
     simulated = simulate_records(truth, Population(records=len(records), unrecorded=0.2))
     for model in (NoisyOr(), PooledNoisyOr()):
         auprc = compare(learn_graph(simulated, model), truth).auprc()
-        took = seconds(lambda model=model: model.fit(records.diseases, records.symptoms), runs=5)
+        took = fastest(partial(model.fit, records.diseases, records.symptoms)).seconds
         print(f"{model.name}: AUPRC {auprc:.3f} on simulated records; {took:.3f} s on NHAMCS")
 
 
 if __name__ == "__main__":
-    main()
+    with new_workspace():
+        main()

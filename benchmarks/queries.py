@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import hkgdb
-from benchmarks.timing import seconds
+from benchmarks.timing import timed
 from hkgdb.core.graph import Graph, ranked
 from hkgdb.core.provenance import Provenance
 from hkgdb.cypher.named import NamedQuery, find_query
@@ -85,7 +85,7 @@ def main() -> None:
             sides = [calls(find_query(name), *server) for server in servers.items()]
             for what in sides[0]:
                 # Turn about, so that both see the same machine. The first half warms Java up.
-                times = [[seconds(side[what], runs=1) for side in sides] for _ in range(2 * runs)]
+                times = [[timed(side[what]).seconds for side in sides] for _ in range(2 * runs)]
                 few, many = 1000 * np.median(times[runs:], axis=0)
                 print(
                     f"{name}, {what}: {few:.1f} ms with 2 graphs, {many:.1f} ms with 50, "

@@ -1,10 +1,13 @@
-"""The built-in graph and the published BIDMC graph against the public references."""
+"""The built-in graph and the published BIDMC graph against the public references.
+
+python -m benchmarks.references
+"""
 
 from dataclasses import replace
 
 import hkgdb
-from benchmarks.load import in_new_workspace
-from benchmarks.nhamcs import DATA
+from benchmarks.inputs.public import DATA
+from benchmarks.workspace import new_workspace
 from hkgdb.analysis.comparison import compare
 from hkgdb.cli.output import show_table
 
@@ -26,4 +29,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    in_new_workspace(main)
+    with new_workspace():
+        main()

@@ -4,12 +4,10 @@ python -m benchmarks.taxonomy tagger DATA      the tagger on the 85 TREC Medical
 python -m benchmarks.taxonomy sigir DATA OUT   SIGIR 2016 as documents, topics and qrels
 python -m benchmarks.taxonomy coverage         how often the 95% intervals hold the truth
 python -m benchmarks.taxonomy noise            how often recommending wins or loses on noise
-python -m benchmarks.taxonomy speed            the regression beside statsmodels
 """
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +40,7 @@ def sigir(data: str, out: str) -> None:
     """A trial stands for a patient. The forms are the summary, the case, and all keywords."""
     source, folder = Path(data) / "retrieval" / "sigir2016", Path(out)
     collection = sigir2016(source)
-    queries = json.loads((source / "adhoc-queries.json").read_text())
+    queries = json.loads((source / "adhoc-queries.json").read_text("utf-8"))
     keywords = {
         query["qId"].removeprefix("trec").replace("-", ""): "; ".join(
             dict.fromkeys(phrase["keywords"] for phrase in query["keywords"])
@@ -90,21 +88,6 @@ def noise(collections: int = 200) -> None:
         print(f"{name}: {(rows['gain'].abs() <= margin).mean():.3f} of the intervals hold 0")
 
 
-def speed() -> None:
-    from statsmodels.othermod.betareg import BetaModel
-
-    for topics in (56, 560):
-        scores, features = planted(0, topics=topics)
-        start = time.perf_counter()
-        fit = regress(scores, features)
-        print(f"{topics} topics: the fit and every refit {time.perf_counter() - start:.2f} s")
-        design = design_matrix(fit.held_out, fit.predictor.terms)
-        start = time.perf_counter()
-        peer = BetaModel(squeezed(fit.held_out["bpref"].to_numpy()), design).fit()
-        print(f"  one fit by statsmodels {time.perf_counter() - start:.2f} s")
-        print(f"  log-likelihoods {fit.log_likelihood:.3f} and {peer.llf:.3f}")
-
-
 if __name__ == "__main__":
     job, *arguments = sys.argv[1:]
-    {run.__name__: run for run in (tagger, sigir, coverage, noise, speed)}[job](*arguments)
+    {run.__name__: run for run in (tagger, sigir, coverage, noise)}[job](*arguments)

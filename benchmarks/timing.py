@@ -1,16 +1,23 @@
-"""What the benchmarks share: timing a call or a whole process, and printing the comparison."""
+"""Timing a call or a whole process. Peers import this too, so it needs no other package."""
 
 import json
 import shlex
-import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 HKGDB = (sys.executable, "-m", "hkgdb")
+CALL_SECONDS = 0.4
+PROCESS_SECONDS = 1.0
+
+
+class Timed(NamedTuple):
+    seconds: float
+    result: Any
 
 
 @dataclass(frozen=True)
@@ -19,27 +26,39 @@ class Cost:
     megabytes: float
 
 
-def seconds(call: Callable[[], object], runs: int = 3, before: Callable[[], object] = int) -> float:
-    """The median wall time of ``call``. ``before`` runs ahead of each call, off the clock."""
-    times = []
-    for _ in range(runs):
+def nothing() -> None:
+    pass
+
+
+def timed(call: Callable[[], object]) -> Timed:
+    start = time.perf_counter()
+    result = call()
+    return Timed(time.perf_counter() - start, result)
+
+
+def repeats(budget: float, before: Callable[[], object] = nothing) -> Iterator[None]:
+    """Once, and then again until ``budget`` seconds have passed, each time after ``before``."""
+    end = time.perf_counter() + budget
+    while True:
         before()
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        yield
+        if time.perf_counter() >= end:
+            return
 
 
-def process_cost(command: Sequence[object]) -> Cost:
+def fastest(
+    call: Callable[[], object], budget: float = CALL_SECONDS, before: Callable[[], object] = nothing
+) -> Timed:
+    """The best of the runs that fit the budget: whatever else the machine does only adds time."""
+    return min((timed(call) for _ in repeats(budget, before)), key=lambda run: run.seconds)
+
+
+def process_cost(command: Sequence[object], env: Mapping[str, str] | None = None) -> Cost:
     """The wall time and peak memory of a command and its children. It must succeed."""
+    words = list(map(str, command))
     watcher = sys.executable, "-P", Path(__file__).with_name("watch.py")
-    done = subprocess.run([*watcher, *map(str, command)], capture_output=True, text=True)
+    done = subprocess.run([*watcher, *words], capture_output=True, text=True, env=env)
     code, elapsed, peak = json.loads(done.stdout or "[1, 0, 0]")
     if code:
-        raise RuntimeError(f"{shlex.join(map(str, command))} ended with {code}:\n{done.stderr}")
+        raise RuntimeError(f"{shlex.join(words)} ended with {code}:\n{done.stderr}")
     return Cost(elapsed, peak / 1e6)
-
-
-def compare(job: str, ours: float, peer: str, theirs: float) -> None:
-    """Print one line: both times in seconds, and how many times faster hkgdb is."""
-    print(f"{job}: hkgdb {ours:.3g} s, {peer} {theirs:.3g} s, {theirs / ours:.1f}x", flush=True)

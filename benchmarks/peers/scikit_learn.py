@@ -1,4 +1,4 @@
-"""Plain SciPy and scikit-learn versions of the learners, for one target each.
+"""Plain scikit-learn versions of the learners, for one target each.
 
 The tests use them as oracles, and the benchmarks as peers. Patterns with weights stand in for
 records wherever the library then gives the same result.
@@ -6,52 +6,21 @@ records wherever the library then gives the same result.
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sklearn
-from scipy.optimize import minimize
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, vstack
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from hkgdb.models.patterns import Patterns
+if TYPE_CHECKING:
+    from hkgdb.models.patterns import Patterns
 
 Weighted = tuple[csr_array, np.ndarray, np.ndarray]
 
 
-def noisy_or_loss(t: np.ndarray, having: csr_array, without: np.ndarray) -> tuple[float, Any]:
-    """The negative log-likelihood and its gradient in t = -log f, with the leak first."""
-    p = -np.expm1(-(having @ t))
-    return without @ t - np.log(p).sum(), without - ((1 - p) / p) @ having
-
-
-def with_leak(diseases: csr_array) -> csr_array:
-    return csr_array(hstack([np.ones((diseases.shape[0], 1)), diseases], format="csr"))
-
-
-def noisy_or(
-    having: csr_array, totals: np.ndarray, ftol: float = 1e-13, scaled: bool = True
-) -> tuple[Any, float]:
-    """L-BFGS-B on the records with the symptom; the rest enter as counts. Returns t and the loss.
-
-    ``scaled`` measures each t in its rough standard errors, which saves most of the iterations.
-    """
-    counts = having.sum(axis=0)
-    scale = np.sqrt(counts + 1) / np.maximum(totals, 1) if scaled else np.ones(len(totals))
-
-    def loss(z: np.ndarray) -> tuple[float, Any]:
-        value, gradient = noisy_or_loss(z * scale, having, totals - counts)
-        return value, gradient * scale
-
-    start = 0.5 * counts / np.maximum(totals, 1) / scale
-    bounds = [(1e-12 / scale[0], None)] + [(0, None)] * (len(totals) - 1)
-    options = {"ftol": ftol, "gtol": 1e-8, "maxiter": 20_000, "maxfun": 40_000}
-    fit = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return fit.x * scale, fit.fun
-
-
-def weighted(patterns: Patterns, target: int) -> Weighted:
+def weighted(patterns: "Patterns", target: int) -> Weighted:
     """Each pattern once per class that it occurs with: inputs, labels and weights."""
     positives = patterns.positives[[target]].toarray()[0]
     weights = np.append(positives, patterns.counts - positives).astype(float)

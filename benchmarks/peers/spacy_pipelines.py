@@ -1,13 +1,14 @@
-"""negspacy and medspaCy, run in an environment of their own: a JSON job in, a JSON answer out.
+"""negspacy and medspaCy. They need an environment of their own."""
 
-{"terms", "texts"} is timed; {"spans": [[text, start, end], ...]} gives each span's labels.
-"""
-
+import csv
 import json
-import sys
-import time
+from functools import cache
+from itertools import islice
+from pathlib import Path
 
 import spacy
+
+from benchmarks.timing import timed
 
 CONTEXT_LABELS = {
     "is_negated": "negated",
@@ -18,6 +19,7 @@ CONTEXT_LABELS = {
 }
 
 
+@cache
 def pipeline(peer, terms):
     nlp = spacy.blank("en")
     nlp.add_pipe("sentencizer")
@@ -42,23 +44,26 @@ def labels(peer, entity):
     return [label for name, label in CONTEXT_LABELS.items() if entity._.get(name)]
 
 
-def timed(peer, terms, texts):
-    nlp = pipeline(peer, terms)
-    list(nlp.pipe(texts[:5]))
-    start = time.process_time()
-    found = [labels(peer, entity) for doc in nlp.pipe(texts) for entity in doc.ents]
-    return {"seconds": time.process_time() - start, "mentions": len(found)}
+def extract(peer, notes, terms, count):
+    """The first ``count`` notes' mentions, as note_id, start, end and whether it is negated."""
+    nlp = pipeline(peer, tuple(Path(terms).read_text("utf-8").splitlines()))
+    with Path(notes).open(encoding="utf-8", newline="") as file:
+        rows = [(row["text"], row["note_id"]) for row in islice(csv.DictReader(file), int(count))]
+    seconds, mentions = timed(
+        lambda: [
+            (note, found.start_char, found.end_char, "negated" in labels(peer, found))
+            for doc, note in nlp.pipe(rows, as_tuples=True)
+            for found in doc.ents
+        ]
+    )
+    return {"sampled_seconds": seconds, "mentions": mentions}
 
 
-def labelled(peer, spans):
-    nlp = pipeline(peer, ["none"])
-    for text, start, end in spans:
+def label(peer, spans):
+    """The labels of each [text, start, end] in a JSON file."""
+    nlp, found = pipeline(peer, ("none",)), []
+    for text, start, end in json.loads(Path(spans).read_text("utf-8")):
         doc = nlp(text, disable=["terms", "assertions"])
         doc.ents = [doc.char_span(start, end, "TERM", alignment_mode="expand")]
-        yield labels(peer, nlp.get_pipe("assertions")(doc).ents[0])
-
-
-if __name__ == "__main__":
-    job = json.load(sys.stdin)
-    answer = list(labelled(sys.argv[1], **job)) if "spans" in job else timed(sys.argv[1], **job)
-    json.dump(answer, sys.stdout)
+        found.append(labels(peer, nlp.get_pipe("assertions")(doc).ents[0]))
+    return {"labels": found}

@@ -11,7 +11,7 @@ import org.apache.lucene.search.similarities.*;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.util.QueryBuilder;
 
-/** Lucene's side of cohorts.py, which runs it. Prints lines of a name, a tab and a number. */
+/** Lucene's side of benchmarks/cases/search.py: indexing, and ranking patients by documents. */
 public class LucenePeer {
   static final int TOP = 1000, CORES = Runtime.getRuntime().availableProcessors();
   static final ExecutorService POOL = Executors.newFixedThreadPool(CORES);
@@ -26,29 +26,51 @@ public class LucenePeer {
   static int[] slots; // Per document: twice its patient, plus one for a note.
   static int patients;
 
-  /** Arguments: index FOLDER DOCUMENTS, or search FOLDER TOPICS. */
+  /** Arguments: index, search or grid, and then those that benchmarks/peer.py describes. */
   public static void main(String[] arguments) throws Exception {
-    Path folder = Path.of(arguments[1]), input = Path.of(arguments[2]);
+    Map<String, String> given = new HashMap<>();
+    for (String word : Arrays.copyOfRange(arguments, 3, arguments.length)) {
+      given.put(word.split("=", 2)[0], word.split("=", 2)[1]);
+    }
+    Path folder = Path.of(given.get("folder"));
+    Callable<String> job = switch (arguments[0]) {
+      case "index" -> () -> index(folder, Path.of(given.get("documents")));
+      case "search" -> () -> search(folder, given.get("text"));
+      default -> () -> grid(folder, Path.of(given.get("topics")), Integer.parseInt(given.get("parts")));
+    };
     try {
-      if (arguments[0].equals("index")) {
-        index(folder, input, 100_000);
-        time("index", 1, () -> index(folder, input, Long.MAX_VALUE));
-      } else {
-        open(folder);
-        search(Files.readAllLines(input).stream().skip(1).map(line -> line.split("\t")).toList());
-      }
+      Files.writeString(Path.of(arguments[1]), fastest(job, Double.parseDouble(arguments[2])));
     } finally {
       POOL.shutdown();
     }
   }
 
-  static Object index(Path folder, Path input, long most) throws Exception {
+  static String fastest(Callable<String> job, double budget) throws Exception {
+    double end = now() + budget, least = Double.MAX_VALUE;
+    String answer = null;
+    do {
+      double start = now();
+      String result = job.call();
+      double seconds = now() - start;
+      if (seconds < least) {
+        least = seconds;
+        answer = "[" + seconds + ", {" + result + "}]";
+      }
+    } while (now() < end);
+    return answer;
+  }
+
+  static double now() {
+    return System.nanoTime() / 1e9;
+  }
+
+  static String index(Path folder, Path input) throws Exception {
     var settings = new IndexWriterConfig(new StandardAnalyzer()).setRAMBufferSizeMB(512);
     settings.setOpenMode(IndexWriterConfig.OpenMode.CREATE).setUseCompoundFile(false);
     settings.getMergePolicy().setNoCFSRatio(0);
     try (var writer = new IndexWriter(FSDirectory.open(folder), settings);
         var lines = Files.lines(input)) {
-      Iterator<String> rows = lines.skip(1).limit(most).iterator();
+      Iterator<String> rows = lines.skip(1).iterator();
       Callable<Object> worker = () -> {
         while (true) {
           List<String> batch = new ArrayList<>();
@@ -59,7 +81,8 @@ public class LucenePeer {
           for (String row : batch) writer.addDocument(document(row.split("\t")));
         }
       };
-      return all(Collections.nCopies(CORES, worker));
+      all(Collections.nCopies(CORES, worker));
+      return "\"documents\": " + writer.getDocStats().numDocs;
     }
   }
 
@@ -72,6 +95,7 @@ public class LucenePeer {
   }
 
   static void open(Path folder) throws IOException {
+    if (reader != null) return;
     reader = DirectoryReader.open(FSDirectory.open(folder));
     slots = new int[reader.maxDoc()];
     NumericDocValues values = MultiDocValues.getNumericValues(reader, "slot");
@@ -79,22 +103,23 @@ public class LucenePeer {
     patients = Arrays.stream(slots).max().orElseThrow() / 2 + 1;
   }
 
-  static void search(List<String[]> topics) throws Exception {
-    grid(topics.subList(0, 12));
-    List<float[]> best = time("grid", 1, () -> grid(topics));
-    for (float[] scores : best) for (float score : scores) System.out.println("best\t" + score);
-    IndexSearcher searcher = new IndexSearcher(reader, POOL);
-    for (String form : List.of("A", "B", "C")) {
-      List<String[]> some = topics.stream().filter(topic -> topic[1].equals(form)).toList();
-      time("search " + form, some.size(), () -> {
-        for (String[] topic : some) ranked(totals(searcher, topic[2]).max, false, false);
-        return null;
-      });
-    }
+  static String search(Path folder, String text) throws IOException {
+    open(folder);
+    return "\"best\": " + ranked(totals(new IndexSearcher(reader, POOL), text).max, false, false);
+  }
+
+  /** Runs two of so many parts of the topics. The first warms Java up; the second is the sample. */
+  static String grid(Path folder, Path file, int parts) throws Exception {
+    open(folder);
+    var topics = Files.readAllLines(file).stream().skip(1).map(line -> line.split("\t")).toList();
+    runs(topics.stream().filter(topic -> Integer.parseInt(topic[0]) % parts == 0).toList());
+    double start = now();
+    var best = runs(topics.stream().filter(topic -> Integer.parseInt(topic[0]) % parts == 1).toList());
+    return "\"sampled_seconds\": " + (now() - start) + ", \"best\": " + Arrays.deepToString(best.toArray());
   }
 
   /** One pass per topic and model serves both subsets and aggregates. Gives each best score. */
-  static List<float[]> grid(List<String[]> topics) throws Exception {
+  static List<float[]> runs(List<String[]> topics) throws Exception {
     List<Callable<float[]>> passes = new ArrayList<>();
     for (String[] topic : topics) {
       for (Similarity model : MODELS) {
@@ -177,18 +202,5 @@ public class LucenePeer {
     List<T> results = new ArrayList<>();
     for (Future<T> result : POOL.invokeAll(tasks)) results.add(result.get());
     return results;
-  }
-
-  /** Prints the wall time of the work, then its processor time. */
-  static <T> T time(String job, int share, Callable<T> work) throws Exception {
-    long start = System.nanoTime(), used = processorNanos();
-    T result = work.call();
-    System.out.println(job + "\t" + (System.nanoTime() - start) / 1e9 / share);
-    System.out.println(job + "\t" + (processorNanos() - used) / 1e9 / share);
-    return result;
-  }
-
-  static long processorNanos() {
-    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
   }
 }
