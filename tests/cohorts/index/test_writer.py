@@ -16,9 +16,10 @@ from hkgdb.cohorts.index.catalog import (
     drop_index,
     index_folder,
     index_names,
+    kept_open,
     read_manifest,
 )
-from hkgdb.cohorts.index.reader import forget_indexes, open_index
+from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.writer import Changes, add_documents, remove_patients
 from hkgdb.cohorts.ranking.choices import MODELS
 from tests.cohorts.indexes import batch, indexed, notes_with, scores
@@ -109,7 +110,7 @@ def test_a_later_patient_does_not_take_over_such_a_note():
 
 
 def unpacked(path):
-    if path.suffix == ".json":
+    if path.suffix in (".json", ".checksums"):
         return path.read_bytes()
     table = pa.ipc.open_file(path.read_bytes()).read_all()
     sink = pa.BufferOutputStream()
@@ -156,7 +157,7 @@ def test_a_killed_writer_leaves_the_last_good_index():
     )
     assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
     assert len(files()) > len(before)
-    forget_indexes()
+    kept_open.cache_clear()
     assert list(scores("fever", model="bm25")) == ["a"]
     indexed({"a": "fever"})
     assert files().keys() == before.keys()
@@ -204,7 +205,7 @@ def test_a_newer_format_is_left_alone():
 def test_a_damaged_index_is_reported_and_can_be_dropped():
     indexed({"a": "fever"}, "../Odd name")
     assert index_names() == ["../Odd name"]
-    forget_indexes()
+    kept_open.cache_clear()
     postings = next(index_folder("../Odd name").glob("*.postings"))
     postings.write_bytes(postings.read_bytes()[:-20])
     with pytest.raises(StoreError, match="damaged"):

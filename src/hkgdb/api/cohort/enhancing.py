@@ -1,7 +1,7 @@
 """The enhanced model, with the workspace's vocabulary and graphs."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 from hkgdb.api.graphs import get_graph
 from hkgdb.cohorts.index.reader import Index
@@ -13,13 +13,16 @@ from hkgdb.vocabulary.current import current_vocabulary
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 
-def enhanced_query(
-    index: Index, text: str, graphs: str | Sequence[str] = DEFAULT_GRAPHS
-) -> EnhancedQuery:
+def enhanced_reader(
+    index: Index, graphs: str | Sequence[str] = DEFAULT_GRAPHS
+) -> Callable[[str], EnhancedQuery]:
+    """It carries what it needs of the workspace, so it also works on a cluster."""
     names = (graphs,) if isinstance(graphs, str) else tuple(graphs)
     stored = [GRAPHS.find(name).stat() for name in names if name in GRAPHS.names()]
     versions = tuple((status.st_ino, status.st_mtime_ns) for status in stored)
-    return EnhancedQuery(index, text, _knowledge(current_vocabulary(), names, versions))
+    return partial(
+        EnhancedQuery, index, knowledge=_knowledge(current_vocabulary(), names, versions)
+    )
 
 
 @lru_cache(maxsize=1)

@@ -7,8 +7,10 @@ from hkgdb.cohorts.index.catalog import assessment_names, describe_index
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.writer import Changes, add_documents, remove_patients
 from hkgdb.cohorts.judging.store import Assessment
+from hkgdb.core.cluster import on_cluster
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath, path_list
+from hkgdb.core.files import StrPath
+from hkgdb.core.remote import locations
 from hkgdb.loaders.documents import find_documents, read_documents, sources_of
 
 
@@ -37,12 +39,13 @@ def index(
     note_type: str | Iterable[str] = (),
     replace: bool = False,
     remove_patient: str | Iterable[str] = (),
+    scheduler: str | None = None,
 ) -> Indexed:
     """Add documents to an index, which is made if need be, or take patients out of it.
 
     paths:
-        Tables of documents, or OMOP, FHIR or MIMIC folders. A document that the index has already
-        is skipped, or replaced if it has changed.
+        Paths or URLs of tables of documents, or of OMOP, FHIR or MIMIC folders. A document that
+        the index has already is skipped, or replaced if it has changed.
     format, columns:
         As for ``ingest``: the format if it is not recognised, and your names for columns.
     note_type:
@@ -51,25 +54,27 @@ def index(
         Keep nothing of what the index held.
     remove_patient:
         Ids of patients to erase from the index's files and from its assessments.
+    scheduler:
+        The address of a Dask cluster to do the work. Its workers must see the index's folder.
     """
-    files = path_list(paths)
+    files = locations(paths)
     patients, note_types = _texts(remove_patient), _texts(note_type)
     if patients and (files or note_types or replace):
         raise InputError("--remove-patient goes alone. Add documents with another command.")
-    verdicts = 0
-    if patients:
-        changes, verdicts = _remove(index, patients)
-    elif files or (note_types and not replace):
-        found = find_documents(files, format, columns) if files else []
-        changes = add_documents(
-            index,
-            read_documents(found),
-            note_types=note_types,
-            sources=sources_of(found),
-            afresh=replace,
-        )
-    else:
+    if not (patients or files or (note_types and not replace)):
         raise InputError("Give the files or folders to index, or --remove-patient.")
+    with on_cluster(scheduler):
+        if patients:
+            changes, verdicts = _remove(index, patients)
+        else:
+            found, verdicts = find_documents(files, format, columns) if files else [], 0
+            changes = add_documents(
+                index,
+                read_documents(found),
+                note_types=note_types,
+                sources=sources_of(found),
+                afresh=replace,
+            )
     held = describe_index(index)
     counts = held.documents, held.patients, held.tokens, held.bytes
     return Indexed(index, *counts, **asdict(changes), verdicts_removed=verdicts)

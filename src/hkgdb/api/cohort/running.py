@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +17,7 @@ from hkgdb.cohorts.ranking.grid import (
     run_topics,
     write_runs,
 )
+from hkgdb.core.cluster import check_workers_see, on_cluster
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.loaders.topics import read_topics
@@ -27,7 +27,13 @@ log = logging.getLogger(__name__)
 
 
 def grid(
-    *, index: str, topics: StrPath, out: StrPath, top: int = RUN_DEPTH, enhanced: bool = False
+    *,
+    index: str,
+    topics: StrPath,
+    out: StrPath,
+    top: int = RUN_DEPTH,
+    enhanced: bool = False,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Write the 48 runs, 16 for each form of the topics, as TREC files in the folder ``out``.
 
@@ -37,6 +43,8 @@ def grid(
         The most patients per topic in a run.
     enhanced:
         Add the enhanced model's 12 runs.
+    scheduler:
+        The address of a Dask cluster to do the work. Its workers must see the index's folder.
 
     Gives a row per run: ``run``, ``form``, ``subset``, ``aggregate``, ``model``, the ``topics``
     for which it found patients, and its ``file``.
@@ -50,11 +58,13 @@ def grid(
         log.info("No topic has form %s, so those runs are left out.", listing(absent))
     if remedy := lack_of_notes(opened):
         log.warning("The runs over notes are empty. %s", remedy)
-    runs = run_topics(plain_ranker(opened, top), requests)
-    if enhanced:
-        from hkgdb.api.cohort.enhancing import enhanced_query
+    with on_cluster(scheduler):
+        check_workers_see(opened.folder)
+        runs = run_topics(plain_ranker(opened, top), requests)
+        if enhanced:
+            from hkgdb.api.cohort.enhancing import enhanced_reader
 
-        runs |= run_topics(query_ranker(partial(enhanced_query, opened), ENHANCED, top), requests)
+            runs |= run_topics(query_ranker(enhanced_reader(opened), ENHANCED, top), requests)
     files = write_runs(runs, opened.patient_ids, Path(out))
     _tell_of_gaps(runs, files)
     rows = [

@@ -18,6 +18,7 @@ from hkgdb.cohorts.ranking.choices import (
 )
 from hkgdb.cohorts.ranking.filters import Filters
 from hkgdb.cohorts.ranking.search import PlainQuery, Query, search_patients
+from hkgdb.core.cluster import check_workers_see, on_cluster
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.topics import MAX_REQUEST_CHARACTERS
 
@@ -44,6 +45,7 @@ def search(
     until: str | date | None = None,
     dataset: str | None = None,
     replace: bool = False,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """The patients who best match a request: ``rank``, ``patient_id``, ``score``, ``passages``.
 
@@ -66,6 +68,8 @@ def search(
         Count only documents within these inclusive limits. Age is that at the document.
     dataset, replace:
         Save all documents of the ``top`` patients as a dataset, over one of that name if asked.
+    scheduler:
+        The address of a Dask cluster to do the work. Its workers must see the index's folder.
     """
     _check_request(text, top, passages)
     opened = open_index(index)
@@ -82,15 +86,18 @@ def search(
     aggregate = choose("aggregate", run.get("aggregate", "max"), AGGREGATES)
     if subset == "notes" and (remedy := lack_of_notes(opened)):
         raise InputError(remedy)
-    found = search_patients(
-        opened,
-        _enhanced(opened, text, graph) if model == ENHANCED else PlainQuery(opened, text, model),
-        subset=subset,
-        aggregate=aggregate,
-        allowed=Filters(min_age, max_age, sex, since, until).allowed(opened),
-        top=top,
-        passages=passages,
-    )
+    allowed = Filters(min_age, max_age, sex, since, until).allowed(opened)
+    with on_cluster(scheduler):
+        check_workers_see(opened.folder)
+        found = search_patients(
+            opened,
+            _query(opened, text, model, graph),
+            subset=subset,
+            aggregate=aggregate,
+            allowed=allowed,
+            top=top,
+            passages=passages,
+        )
     if dataset is not None:
         from hkgdb.api.cohort.saving import save_cohort
 
@@ -110,10 +117,12 @@ def lack_of_notes(index: Index) -> str | None:
     )
 
 
-def _enhanced(index: Index, text: str, graphs: str | Sequence[str]) -> Query:
-    from hkgdb.api.cohort.enhancing import enhanced_query
+def _query(index: Index, text: str, model: str, graphs: str | Sequence[str]) -> Query:
+    if model != ENHANCED:
+        return PlainQuery(index, text, model)
+    from hkgdb.api.cohort.enhancing import enhanced_reader
 
-    return enhanced_query(index, text, graphs)
+    return enhanced_reader(index, graphs)(text)
 
 
 def _check_request(text: str, top: int, passages: int) -> None:

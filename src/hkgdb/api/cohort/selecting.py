@@ -9,6 +9,7 @@ import pandas as pd
 from hkgdb.api.cohort.saving import SavedDataset, check_dataset, save_cohort
 from hkgdb.cohorts.boolean.selection import Selector, Step
 from hkgdb.cohorts.index.reader import Index, open_index
+from hkgdb.core.cluster import check_workers_see, on_cluster
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath, check_not_an_input, replacing
 from hkgdb.core.spreadsheet import check_table_path, write_table
@@ -38,6 +39,7 @@ def select(
     topic: str | None = None,
     dataset: str | None = None,
     replace: bool = False,
+    scheduler: str | None = None,
 ) -> Cohort:
     """The patients who meet a Boolean definition, such as ``"asthma AND NOT age >= 18"``.
 
@@ -45,11 +47,15 @@ def select(
         Write their ids to a table, or to a TREC ``.run`` file, which needs a ``topic``.
     dataset, replace:
         Save their documents as a dataset for ``learn``, over one of that name if asked.
+    scheduler:
+        The address of a Dask cluster to do the work. Its workers must see the index's folder.
     """
     _check_out(out, has_topic=bool(topic and topic.strip()))
     check_dataset(dataset, replace)
     opened = open_index(index)
-    ids, steps = _chosen(opened, Selector(opened, current_vocabulary()), definition)
+    with on_cluster(scheduler):
+        check_workers_see(opened.folder)
+        ids, steps = _chosen(opened, Selector(opened, current_vocabulary()), definition)
     saved = None if dataset is None else save_cohort(opened, ids, dataset, replace=replace)
     if out is not None:
         _write({(topic or "").strip(): ids}, Path(out))
@@ -57,19 +63,21 @@ def select(
 
 
 def select_topics(
-    definitions: StrPath, *, index: str, out: StrPath | None = None
+    definitions: StrPath, *, index: str, out: StrPath | None = None, scheduler: str | None = None
 ) -> dict[str, Cohort]:
     """``select`` for each row of a table with ``topic`` and ``definition``, all to one ``out``."""
     _check_out(out, has_topic=True)
     check_not_an_input(out, [definitions])
     texts, opened = read_definitions(definitions), open_index(index)
     selector, cohorts = Selector(opened, current_vocabulary()), {}
-    for topic, text in texts.items():
-        try:
-            ids, steps = _chosen(opened, selector, text)
-        except InputError as error:
-            raise InputError.at(definitions, None, f"topic {topic}. {error}") from None
-        cohorts[topic] = Cohort(len(ids), len(opened.patient_ids), steps, ids)
+    with on_cluster(scheduler):
+        check_workers_see(opened.folder)
+        for topic, text in texts.items():
+            try:
+                ids, steps = _chosen(opened, selector, text)
+            except InputError as error:
+                raise InputError.at(definitions, None, f"topic {topic}. {error}") from None
+            cohorts[topic] = Cohort(len(ids), len(opened.patient_ids), steps, ids)
     if out is not None:
         _write({topic: cohort.patient_ids for topic, cohort in cohorts.items()}, Path(out))
     return cohorts
@@ -94,7 +102,10 @@ def _check_out(out: StrPath | None, *, has_topic: bool) -> None:
 def _write(cohorts: Mapping[str, list[str]], path: Path) -> None:
     """For the owner alone. In a run, equal scores mark the patients as a set."""
     if path.suffix.lower() == _RUN:
-        with replacing(path, private=True) as draft, draft.open("w", encoding="utf-8") as file:
+        with (
+            replacing(path, private=True) as draft,
+            draft.open("w", encoding="utf-8", newline="") as file,
+        ):
             for topic, ids in zip(trec_texts(cohorts), cohorts.values(), strict=True):
                 ranked = enumerate(trec_texts(ids), 1)
                 file.writelines(f"{topic} Q0 {name} {rank} 1 boolean\n" for rank, name in ranked)

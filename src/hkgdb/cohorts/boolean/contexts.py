@@ -13,7 +13,7 @@ from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, POSITION_SHIFT
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.index.tokens import tokenize
-from hkgdb.core.parallel import map_tasks
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.text.assertions import Assertion
 from hkgdb.text.extractor import Extractor
 
@@ -23,9 +23,10 @@ _TOKENS_PER_BATCH = 1 << 20
 
 
 class Contexts(NamedTuple):
-    """For each place: its document, that document's row in ``texts``, and its bytes there."""
+    """For each place: its document, with its value and its row in ``texts``; its bytes there."""
 
     documents: NDArray[np.int64]
+    values: NDArray[np.float64]
     texts: pa.LargeStringArray
     rows: NDArray[np.int64]
     starts: NDArray[np.int64]
@@ -66,20 +67,21 @@ def map_contexts(
     cuts = np.flatnonzero(np.diff(segments) | np.diff(tokens // _TOKENS_PER_BATCH).astype(int)) + 1
     batches = np.split(places, cuts) if len(places) else []
     _extractor()
-    return list(map_tasks(lambda batch: function(_contexts(index, batch, length)), batches))
+    return list(spread_tasks(lambda batch: function(_contexts(index, batch, length)), batches))
 
 
 def _contexts(index: Index, places: NDArray[np.int64], length: int) -> Contexts:
     documents = places >> DOCUMENT_SHIFT
     distinct, rows = np.unique(documents, return_inverse=True)
-    segment = int(np.searchsorted(index.starts, distinct[0], "right")) - 1
-    read = index.segments[segment].documents(distinct - index.starts[segment])
-    texts = read["text"].combine_chunks()
+    number = int(np.searchsorted(index.starts, distinct[0], "right")) - 1
+    segment, own = index.segments[number], distinct - index.starts[number]
+    texts = segment.texts(own).combine_chunks()
+    values = segment.detail("value").take(own[rows]).to_numpy(zero_copy_only=False)
     tokens = tokenize(Strings.from_arrow(texts))
     positions = (places - (documents << DOCUMENT_SHIFT)) >> POSITION_SHIFT
     first = (np.cumsum(tokens.lengths) - tokens.lengths)[rows] + positions
     starts, ends = tokens.spans[first, 0], tokens.spans[first + length - 1, 1]
-    return Contexts(documents, texts, rows, starts.astype(np.int64), ends.astype(np.int64))
+    return Contexts(documents, values, texts, rows, starts.astype(np.int64), ends.astype(np.int64))
 
 
 @cache

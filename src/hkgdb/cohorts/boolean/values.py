@@ -55,7 +55,7 @@ def documents_with_value(
     Where rows have just this name, those with ``longer`` names are other tests unless asked for:
     "Hemoglobin A1c" is not "Hemoglobin".
     """
-    batches = map_contexts(lambda found: _results(found, values), index, *name)
+    batches = map_contexts(_results, index, *name)
     if not batches:
         return name.places >> DOCUMENT_SHIFT, None
     documents, lows, highs, whole_name = map(np.concatenate, zip(*batches, strict=True))
@@ -71,17 +71,16 @@ def documents_with_value(
     return documents[met], reading if compared.any() else None
 
 
-def _results(found: Contexts, values: NDArray[np.float64]) -> Results:
+def _results(found: Contexts) -> Results:
     after, before = found.after(_WINDOW), found.before(_WINDOW // 2)
     lows, highs = _written_results(after)
-    stated = values[found.documents]
-    structured = ~np.isnan(stated)
+    structured = ~np.isnan(found.values)
     if not structured.all():
         unreal, negated = found.asserted_as(_OF_OTHERS, [Assertion.NEGATED])
         # "No fever, pulse 80" gives a pulse, but "no temperature >38" gives no temperature.
         unreal |= _matches(before, _AIM) | (negated & (lows != highs))
         lows[unreal] = highs[unreal] = np.nan
-    lows[structured] = highs[structured] = stated[structured]
+    lows[structured] = highs[structured] = found.values[structured]
     whole_name = structured & _matches(before, r"^[\x00\s]*$") & _matches(after, _END_OF_NAME)
     return Results(found.documents, lows, highs, whole_name)
 

@@ -1,15 +1,19 @@
 """The indexes of the workspace. An index is whatever its manifest names, and nothing else."""
 
 import logging
+import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import msgspec
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
+from xxhash import xxh3_64_hexdigest
 
 from hkgdb.core.documents import Sources
 from hkgdb.core.errors import NotFoundError, StoreError, listing
@@ -20,6 +24,7 @@ from hkgdb.core.provenance import now
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+DRAFTS = "drafts"
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +42,9 @@ class Manifest:
     patients: int = 0
     tokens: int = 0
     updated: str = field(default_factory=now)
+
+
+_FIELDS = Manifest.__dataclass_fields__.keys()
 
 
 @dataclass(frozen=True)
@@ -73,21 +81,41 @@ def index_names() -> list[str]:
 
 
 def read_manifest(name: str) -> Manifest:
-    if not has_index(name):
-        raise _no_index(name)
-    path = index_folder(name) / MANIFEST
+    try:
+        return manifest_in(index_folder(name))
+    except FileNotFoundError:
+        raise _no_index(name) from None
+
+
+def manifest_in(folder: Path) -> Manifest:
+    path = folder / MANIFEST
     try:
         fields = msgspec.json.decode(path.read_bytes(), type=dict)
-        check_format_version(f"The index {name!r}", fields["format_version"], FORMAT_VERSION)
+        store = f"The index {unquote(folder.name)!r}"
+        check_format_version(store, fields["format_version"], FORMAT_VERSION)
+        stated = fields.pop("checksum", None)  # Version 0.1 wrote none.
+        if stated not in (None, _checksum(fields)) or fields.keys() != _FIELDS:
+            raise damaged(path)
         return msgspec.convert(fields, Manifest)
-    except (msgspec.MsgspecError, KeyError, TypeError) as error:
+    except (msgspec.MsgspecError, UnicodeError, KeyError, TypeError) as error:
         raise damaged(path) from error
 
 
 def write_manifest(name: str, manifest: Manifest) -> None:
     """The one step that changes an index."""
+    fields = msgspec.to_builtins(manifest)
     with replacing(index_folder(name) / MANIFEST, private=True) as draft:
-        draft.write_bytes(msgspec.json.encode(manifest))
+        draft.write_bytes(msgspec.json.encode(fields | {"checksum": _checksum(fields)}))
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    return xxh3_64_hexdigest(msgspec.json.encode(fields))
+
+
+@lru_cache(maxsize=1)
+def kept_open(opener: Callable[..., Any], *arguments: Hashable) -> Any:
+    """The index that was opened last stays open, until this process deletes some index's files."""
+    return opener(*arguments)
 
 
 def describe_index(name: str) -> IndexSummary:
@@ -106,7 +134,7 @@ def drop_index(name: str) -> None:
         raise _no_index(name)
     with _locked(name):
         (index_folder(name) / MANIFEST).unlink(missing_ok=True)
-        shutil.rmtree(index_folder(name))
+        _sweep(name)
     if kept := [assessment_file(name, assessment) for assessment in assessment_names(name)]:
         log.warning(
             "The verdicts stay, for a new index of this name. They hold patient ids. "
@@ -126,27 +154,55 @@ def damaged(path: Path) -> StoreError:
 def changing(name: str) -> Iterator[Manifest]:
     """Be the only writer. However the block ends, files outside the manifest are then deleted."""
     with _locked(name):
+        _sweep_after_kills(name)
         manifest = read_manifest(name) if has_index(name) else Manifest()
         index_folder(name).mkdir(mode=0o700, exist_ok=True)
         try:
+            (index_folder(name) / DRAFTS).mkdir(mode=0o700, exist_ok=True)
             yield manifest
         finally:
             _sweep(name)
 
 
+def _sweep_after_kills(own: str) -> None:
+    """Drafts without a writer are what a killed one left, in any index. They hold patient text."""
+    for name in stored_names("indexes"):
+        if (index_folder(name) / DRAFTS).exists():
+            with suppress(Timeout, StoreError), ExitStack() as held:
+                if name != own:
+                    held.enter_context(_lock(name).acquire(timeout=0))
+                _sweep(name)
+
+
 def _sweep(name: str) -> None:
-    if not has_index(name):
-        shutil.rmtree(index_folder(name))
+    """The drafts go last, since they mark a folder as not yet swept."""
+    kept_open.cache_clear()  # A mapped file stays on the disk, and Windows does not delete one.
+    folder, finished = index_folder(name), has_index(name)
+    if not folder.exists():
         return
-    current = set(read_manifest(name).segments)
-    for path in index_folder(name).iterdir():
-        if path.name != MANIFEST and path.stem not in current:
-            path.unlink()
+    current = {*read_manifest(name).segments, Path(MANIFEST).stem} if finished else set()
+    try:
+        for path in sorted(folder.iterdir(), key=Path.is_dir):
+            if path.is_dir():
+                # Under another name, no task that is still running can add to it.
+                shutil.rmtree(path.rename(folder / secrets.token_hex(4)))
+            elif path.stem not in current:
+                path.unlink(missing_ok=True)
+        if not finished:
+            folder.rmdir()
+    except OSError as error:
+        log.warning(
+            "Old files of the index %r, which hold patient text, are still in %s (%s). Close the "
+            "programs that use the index. The next 'hkgdb cohort index' or 'drop' deletes them.",
+            name,
+            folder,
+            error.strerror,
+        )
 
 
 @contextmanager
 def _locked(name: str) -> Iterator[None]:
-    lock = FileLock(folder("indexes") / f".{file_name(name)}.lock")
+    lock = _lock(name)
     try:
         lock.acquire(timeout=1)
     except Timeout:
@@ -156,6 +212,10 @@ def _locked(name: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _lock(name: str) -> BaseFileLock:
+    return FileLock(folder("indexes") / f".{file_name(name)}.lock")
 
 
 def _no_index(name: str) -> NotFoundError:

@@ -31,7 +31,7 @@ def plain_words(term: str) -> list[str]:
     """
     if not term.isascii():
         term = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", term))
-    return [word.removesuffix("'s") for word in _GLUE.split(term)]
+    return [plain for word in _GLUE.split(term) if (plain := word.removesuffix("'s"))]
 
 
 def words_of(text: str) -> list[str]:
@@ -39,10 +39,12 @@ def words_of(text: str) -> list[str]:
 
 
 class Matcher:
-    """Looks up words in one index."""
+    """Looks up words in one index, or in some of its segments."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, segments: range | None = None) -> None:
         self.index = index
+        self._segments = range(len(index.segments)) if segments is None else segments
+        self._postings = [index.postings[number] for number in self._segments]
         self._irregular, self._irregular_words = _irregular_spellings(index)
 
     def spellings(self, word: str) -> set[str]:
@@ -53,7 +55,7 @@ class Matcher:
         """The words of the index that start with ``prefix``."""
         limits = prefix, prefix + _AFTER_EVERY_CHARACTER
         bounds, terms = Strings.of(limits), set()
-        for postings in self.index.postings:
+        for postings in self._postings:
             (first, end), _ = postings.terms.locate(bounds)
             terms.update(postings.terms.to_arrow()[first:end].to_pylist())
         first, end = (bisect_left(self._irregular_words, limit) for limit in limits)
@@ -72,7 +74,7 @@ class Matcher:
         found = np.empty(0, np.int64)
         # The rarest term goes first, and the others are read only in its segments.
         sizes = [self._size(terms) for terms in phrase] if len(phrase) > 1 else [0] * len(phrase)
-        segments: Iterable[int] = range(len(self.index.segments))
+        segments: Iterable[int] = self._segments
         for step, number in enumerate(np.argsort(sizes, kind="stable")):
             places = self._occurrences(phrase[number], segments)
             places = places[places & STATE >= CAPITALS] if capitals else places
@@ -84,15 +86,15 @@ class Matcher:
         return found if denied else found[found & STATE < NEGATED]
 
     def _size(self, terms: Iterable[str]) -> int:
-        return int(look_up(self.index.postings, Strings.of(terms)).occurrences.sum())
+        return int(look_up(self._postings, Strings.of(terms)).occurrences.sum())
 
     def _occurrences(self, terms: Iterable[str], segments: Iterable[int]) -> NDArray[np.int64]:
         wanted, parts = Strings.of(terms), [np.empty(0, np.int64)]
         for number in segments:
-            postings = self.index.postings[number]
-            places, found = postings.terms.locate(wanted)
+            segment = self.index.segments[number]
+            places, found = segment.postings.terms.locate(wanted)
             offset = self.index.starts[number] << DOCUMENT_SHIFT
-            parts += [postings.occurrences(term, term + 1) + offset for term in places[found]]
+            parts += [segment.occurrences(term) + offset for term in places[found].tolist()]
         return np.sort(np.concatenate(parts), kind="stable")
 
 

@@ -23,7 +23,7 @@ POSITION_SHIFT = 2
 STATE = 3
 AFFIRMED, CAPITALS, NEGATED, FAMILY = range(4)
 
-_IRREGULAR = r"[^\x00-\x7f]|[a-z][.:'_][a-z]"
+_IRREGULAR = r"[^\x00-\x7f]|[a-z_][.:'_][a-z_]"
 _DENIALS = {Assertion.NEGATED: NEGATED, Assertion.FAMILY: FAMILY}
 _STATES = np.array([_DENIALS.get(assertion, AFFIRMED) for assertion in Assertion], np.uint8)
 _UPPER = np.array([b < 128 and chr(b).isupper() for b in range(256)])
@@ -84,7 +84,7 @@ class Postings(NamedTuple):
         _keep(occurrences, starts, np.where(kept, np.cumsum(kept) - 1, -1))
         used = np.diff(starts) > 0
         terms = self.terms.to_arrow().filter(used)
-        return _packed(terms, occurrences, np.unique(starts), self.lengths[kept])
+        return pack(terms, occurrences, np.unique(starts), self.lengths[kept])
 
 
 def invert(texts: pa.LargeStringArray, assertions: NDArray[np.uint8]) -> Postings:
@@ -95,7 +95,7 @@ def invert(texts: pa.LargeStringArray, assertions: NDArray[np.uint8]) -> Posting
     states = token_states(strings, tokens, assertions)
     occurrences = tokens.spans.ravel().view(np.int64)  # Spent, and cheaper than fresh memory.
     starts = _group(numbers, len(terms), states, tokens.lengths, occurrences)
-    return _packed(terms, occurrences, starts, tokens.lengths)
+    return pack(terms, occurrences, starts, tokens.lengths)
 
 
 def token_states(
@@ -104,12 +104,13 @@ def token_states(
     return _token_states(texts.data, tokens.spans, assertions)
 
 
-def _packed(
+def pack(
     terms: pa.Array,
     occurrences: NDArray[np.int64],
     occurrence_starts: NDArray[np.int64],
     lengths: NDArray[np.integer],
 ) -> Postings:
+    """Postings from the occurrences of each term in turn."""
     size = occurrence_starts[-1]
     documents, counts = np.empty(size, np.uint16), np.empty(size, np.uint32)
     positions = np.empty(5 * size, np.uint8)

@@ -5,9 +5,10 @@ numbers hold for one ``Index`` only.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +16,15 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
-from hkgdb.cohorts.index.catalog import Manifest, index_folder, read_manifest
+from hkgdb.cohorts.index.catalog import (
+    MANIFEST,
+    Manifest,
+    damaged,
+    index_folder,
+    kept_open,
+    manifest_in,
+    read_manifest,
+)
 from hkgdb.cohorts.index.segment import DOCUMENTS, Segment
 from hkgdb.cohorts.index.strings import Strings, sorted_distinct
 from hkgdb.core.concepts import name_key
@@ -29,14 +38,19 @@ _DOCUMENTS_PER_BATCH = 1 << 14
 
 
 class Index:
+    """A pickled index is only its place and its manifest: a cluster's worker maps the files."""
+
     def __init__(self, name: str, folder: Path, manifest: Manifest) -> None:
-        self.name = name
+        self.name, self.folder, self._manifest = name, folder, manifest
         self.tokens = manifest.tokens
         self.sources = manifest.sources
         self.note_types = {NOTE, *manifest.note_types}
-        self.segments = [Segment(folder, segment) for segment in manifest.segments]
+        self.segments = open_segments(folder, manifest)
         self.postings = [segment.postings for segment in self.segments]
         self.starts = np.cumsum([0, *map(len, self.segments)])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, (self.name, self.folder, self._manifest)
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -111,10 +125,36 @@ def open_index(name: str) -> Index:
     while True:
         manifest = read_manifest(name)
         try:
-            return _opened(name, index_folder(name), manifest)
+            return cast(Index, kept_open(Index, name, index_folder(name), manifest))
         except StoreError:
             if read_manifest(name) == manifest:  # Else a writer has just deleted a segment.
                 raise
+
+
+def open_segments(folder: Path, manifest: Manifest) -> list[Segment]:
+    segments = [Segment(folder, name) for name in manifest.segments]
+    if sizes_of(segments) != (manifest.documents, manifest.tokens):
+        raise damaged(folder / MANIFEST)
+    return segments
+
+
+def sizes_of(segments: Sequence[Segment]) -> tuple[int, int]:
+    """How many documents and tokens they hold."""
+    tokens = (int(segment.postings.occurrence_starts[-1]) for segment in segments)
+    return sum(map(len, segments)), sum(tokens)
+
+
+def _reopened(name: str, folder: Path, manifest: Manifest) -> Any:
+    try:
+        return kept_open(Index, name, folder, manifest)
+    except StoreError:
+        with suppress(FileNotFoundError):
+            if manifest_in(folder) == manifest:
+                raise
+        raise StoreError(
+            f"A worker finds another state of the index {name!r}. If it has just been changed, run "
+            f"the command again. If not, the workers see a copy of {folder}: share the folder."
+        ) from None
 
 
 def per_index(derive: Callable[[Index], Derived]) -> Callable[[Index], Derived]:
@@ -127,14 +167,6 @@ def per_index(derive: Callable[[Index], Derived]) -> Callable[[Index], Derived]:
         return known[index]
 
     return cached
-
-
-def forget_indexes() -> None:
-    """Let go of mapped files, which would keep deleted text on the disk."""
-    _opened.cache_clear()
-
-
-_opened = lru_cache(maxsize=1)(Index)
 
 
 def _unified(columns: Sequence[pa.DictionaryArray]) -> tuple[pa.Array, NDArray[np.int32]]:

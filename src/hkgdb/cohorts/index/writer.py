@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.catalog import (
+    DRAFTS,
     Manifest,
     changing,
     index_folder,
@@ -20,13 +21,14 @@ from hkgdb.cohorts.index.catalog import (
     write_manifest,
 )
 from hkgdb.cohorts.index.postings import MAX_DOCUMENTS, invert
-from hkgdb.cohorts.index.reader import forget_indexes
+from hkgdb.cohorts.index.reader import open_segments, sizes_of
 from hkgdb.cohorts.index.repeats import find_repeats
-from hkgdb.cohorts.index.segment import DOCUMENTS, Segment
+from hkgdb.cohorts.index.segment import DOCUMENTS, Segment, accept_segment, draft_segment
+from hkgdb.core.cluster import check_workers_see
 from hkgdb.core.concepts import name_key
 from hkgdb.core.documents import Sources
 from hkgdb.core.errors import InputError, NotFoundError
-from hkgdb.core.parallel import map_tasks
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.core.progress import progress
 from hkgdb.core.provenance import now
 from hkgdb.text.extractor import Extractor
@@ -58,37 +60,48 @@ def add_documents(
     afresh: bool = False,
 ) -> Changes:
     """Add documents to an index, which is made if need be: all of them or, on any failure, none."""
-    folder = index_folder(name)
     with changing(name) as manifest:
         manifest, batches = _with_origin(Manifest() if afresh else manifest, batches, sources)
-        old = [Segment(folder, segment) for segment in manifest.segments]
-        new = _build(folder, _tables(batches, manifest.stand_in_prefix))
-        if not old and not new:
-            raise InputError("There are no documents to index. Give a file that has some.")
-        repeats = find_repeats(old, new)
-        segments = _merge_small(folder, _without(folder, [*old, *new], repeats.dropped))
-        if not manifest.stand_in_prefix:
-            _check_stand_ins(segments)
         types = sorted({*manifest.note_types, *map(name_key, note_types)})
-        _commit(name, segments, replace(manifest, note_types=tuple(types)))
-    added = sum(map(len, new)) - repeats.skipped - repeats.replaced
-    return Changes(added, repeats.replaced, repeats.skipped)
+        return _add(name, replace(manifest, note_types=tuple(types)), batches)
 
 
 def remove_patients(name: str, patient_ids: Collection[str]) -> Changes:
     """Take every trace of these patients out of an index's files."""
     read_manifest(name)
-    folder, wanted = index_folder(name), pa.array(set(patient_ids), pa.large_string())
     with changing(name) as manifest:
-        segments = [Segment(folder, segment) for segment in manifest.segments]
-        known = pc.is_in(wanted, _patient_ids(segments))
-        if known.false_count:
-            raise NotFoundError(
-                f"The index {name!r} lacks {known.false_count:,} of the {len(wanted):,} patients "
-                "named, so none was removed. Write each id as the documents do."
-            )
-        dropped = {s.name: _rows_of(s, wanted) for s in segments}
-        _commit(name, _without(folder, segments, dropped), manifest)
+        return _remove(name, manifest, pa.array(set(patient_ids), pa.large_string()))
+
+
+# These two let go of their mapped files as they return, before ``changing`` deletes the old ones.
+def _add(name: str, manifest: Manifest, batches: Iterable[pd.DataFrame]) -> Changes:
+    folder = index_folder(name)
+    check_workers_see(folder / DRAFTS)
+    old = open_segments(folder, manifest)
+    new = _build(folder, _tables(batches, manifest.stand_in_prefix))
+    if not old and not new:
+        raise InputError("There are no documents to index. Give a file that has some.")
+    repeats = find_repeats(folder, old, new)
+    segments = _merge_small(folder, _without(folder, [*old, *new], repeats.dropped))
+    if not manifest.stand_in_prefix:
+        _check_stand_ins(segments)
+    _commit(name, segments, manifest)
+    added = sum(map(len, new)) - repeats.skipped - repeats.replaced
+    return Changes(added, repeats.replaced, repeats.skipped)
+
+
+def _remove(name: str, manifest: Manifest, wanted: pa.Array) -> Changes:
+    folder = index_folder(name)
+    check_workers_see(folder / DRAFTS)
+    segments = open_segments(folder, manifest)
+    known = pc.is_in(wanted, _patient_ids(segments))
+    if known.false_count:
+        raise NotFoundError(
+            f"The index {name!r} lacks {known.false_count:,} of the {len(wanted):,} patients "
+            "named, so none was removed. Write each id as the documents do."
+        )
+    dropped = {s.name: rows for s in segments if len(rows := _rows_of(s, wanted))}
+    _commit(name, _without(folder, segments, dropped), manifest)
     return Changes(removed=sum(map(len, dropped.values())))
 
 
@@ -134,9 +147,9 @@ def _tables(batches: Iterable[pd.DataFrame], prefix: str) -> Iterator[pa.Table]:
 def _build(folder: Path, tables: Iterable[pa.Table]) -> list[Segment]:
     segments = []
     with progress("Indexing documents") as advance:
-        for segment in map_tasks(partial(_write, folder, Extractor([])), _segment_sized(tables)):
-            segments.append(segment)
-            advance(len(segment))
+        for name in spread_tasks(partial(_draft, folder, Extractor([])), _segment_sized(tables)):
+            segments.append(accept_segment(folder, name))
+            advance(len(segments[-1]))
     return segments
 
 
@@ -158,31 +171,32 @@ def _segment_sized(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield pa.concat_tables(parts)
 
 
-def _write(folder: Path, extractor: Extractor, documents: pa.Table) -> Segment:
+def _draft(folder: Path, extractor: Extractor, documents: pa.Table) -> str:
     # A patient's documents lie together, so that ranking adds them up in one run.
     documents = documents.sort_by([("patient_id", "ascending"), ("type", "ascending")])
     documents = documents.combine_chunks()
     texts = documents["text"].chunk(0)
     postings = invert(texts, extractor.byte_assertions(texts))
-    return Segment(folder, Segment.write(folder, documents, postings))
+    return draft_segment(folder, documents, postings)
 
 
 def _without(
     folder: Path, segments: Sequence[Segment], dropped: Mapping[str, NDArray[np.int64]]
 ) -> list[Segment]:
     """The segments, with those that lose rows copied. No text is analysed again."""
+    left = [s for s in segments if len(dropped.get(s.name, ())) < len(s)]
+    tasks = {s.name: dropped[s.name] for s in left if s.name in dropped}
+    drafts = dict(zip(tasks, spread_tasks(partial(_trim, folder), tasks.items()), strict=True))
+    return [accept_segment(folder, drafts[s.name]) if s.name in drafts else s for s in left]
 
-    def trimmed(segment: Segment) -> Segment | None:
-        if not len(rows := dropped.get(segment.name, ())):
-            return segment
-        if len(rows) == len(segment):
-            return None
-        kept = np.ones(len(segment), dtype=bool)
-        kept[rows] = False
-        documents = segment.documents(np.flatnonzero(kept))
-        return Segment(folder, Segment.write(folder, documents, segment.postings.only(kept)))
 
-    return [segment for segment in map_tasks(trimmed, segments) if segment is not None]
+def _trim(folder: Path, task: tuple[str, NDArray[np.int64]]) -> str:
+    name, rows = task
+    segment = Segment(folder, name)
+    kept = np.ones(len(segment), dtype=bool)
+    kept[rows] = False
+    documents = segment.documents(np.flatnonzero(kept))
+    return draft_segment(folder, documents, segment.all_postings().only(kept))
 
 
 def _merge_small(folder: Path, segments: list[Segment]) -> list[Segment]:
@@ -200,16 +214,16 @@ def _merge_small(folder: Path, segments: list[Segment]) -> list[Segment]:
 
 
 def _commit(name: str, segments: Sequence[Segment], manifest: Manifest) -> None:
+    documents, tokens = sizes_of(segments)
     manifest = replace(
         manifest,
         segments=tuple(segment.name for segment in segments),
         updated=now(),
-        documents=sum(map(len, segments)),
+        documents=documents,
         patients=pc.count_distinct(_patient_ids(segments)).as_py(),
-        tokens=sum(int(segment.postings.lengths.sum()) for segment in segments),
+        tokens=tokens,
     )
     write_manifest(name, manifest)
-    forget_indexes()
 
 
 def _patient_ids(segments: Sequence[Segment]) -> pa.ChunkedArray:

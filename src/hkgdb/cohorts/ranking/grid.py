@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from hkgdb.cohorts.ranking.order import Ranking, best_patients
 from hkgdb.cohorts.ranking.plain import scorer_of
 from hkgdb.cohorts.ranking.search import Query
 from hkgdb.core.files import replacing
-from hkgdb.core.parallel import map_tasks
+from hkgdb.core.parallel import map_tasks, spread_tasks
 from hkgdb.core.progress import progress
 from hkgdb.loaders.trec import trec_ids
 
@@ -30,10 +31,12 @@ Ranker = Callable[[str], Mapping[tuple[str, str, str], Ranking]]
 
 def plain_ranker(index: Index, top: int = RUN_DEPTH) -> Ranker:
     """Ranks the patients for a text by every subset, aggregate and plain model."""
-    scorer = scorer_of(index)
+    scorer_of(index)  # Here once, and not by every thread.
 
     def rank(text: str) -> dict[tuple[str, str, str], Ranking]:
-        totals = scorer.totals(scorer.request(terms_of(text), GRID_MODELS))
+        scorer = scorer_of(index)
+        request = scorer.request(terms_of(text), GRID_MODELS)
+        totals = scorer.totals(request, None, range(len(index.segments)))
         return {
             (subset, aggregate, model): best_patients(scores, top)
             for subset, aggregate in product(SUBSETS, AGGREGATES)
@@ -59,7 +62,7 @@ def query_ranker(read: Callable[[str], Query], model: str, top: int = RUN_DEPTH)
 def run_topics(ranker: Ranker, topics: pd.DataFrame) -> Runs:
     """Each run's ranking of each topic."""
     runs: Runs = defaultdict(dict)
-    results = map_tasks(ranker, topics["text"])
+    results = spread_tasks(ranker, topics["text"])
     with progress("Ranking patients", len(topics)) as advance:
         for topic, form, rankings in zip(topics["topic"], topics["form"], results, strict=True):
             for choices, ranking in rankings.items():
@@ -69,12 +72,19 @@ def run_topics(ranker: Ranker, topics: pd.DataFrame) -> Runs:
 
 
 def write_runs(runs: Runs, patient_ids: pa.Array, folder: Path) -> list[Path]:
-    """A file per run, for its owner alone, with lines of ``topic Q0 patient rank score run``."""
-    ids = trec_ids(patient_ids)
-    return list(map_tasks(lambda run: _write_run(run, runs[run], ids, folder), runs))
+    """A file per run, for its owner alone, with lines of ``topic Q0 patient rank score run``.
+
+    No file takes its place until all are written, so a full disk mixes no old runs with new.
+    """
+    ids, paths = trec_ids(patient_ids), [folder / f"{run.name}.run" for run in runs]
+    texts = map_tasks(lambda run: _lines(run, runs[run], ids), runs)
+    with ExitStack() as drafts:
+        for path, text in zip(paths, texts, strict=True):
+            drafts.enter_context(replacing(path, private=True)).write_bytes(text)
+    return paths
 
 
-def _write_run(run: Run, rankings: Mapping[str, Ranking], ids: pa.Array, folder: Path) -> Path:
+def _lines(run: Run, rankings: Mapping[str, Ranking], ids: pa.Array) -> memoryview:
     sizes = [len(ranking.patients) for ranking in rankings.values()]
     patients, scores = map(np.concatenate, zip(*rankings.values(), strict=True))
     text = pa.large_string()
@@ -88,7 +98,4 @@ def _write_run(run: Run, rankings: Mapping[str, Ranking], ids: pa.Array, folder:
         pa.scalar(" ", text),
     )
     data, offsets = Strings.from_arrow(lines)
-    path = folder / f"{run.name}.run"
-    with replacing(path, private=True) as draft:
-        draft.write_bytes(data[: offsets[-1]].data)
-    return path
+    return data[: offsets[-1]].data

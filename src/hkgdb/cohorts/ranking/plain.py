@@ -24,6 +24,7 @@ from hkgdb.core.kernels import kernel
 _SCORES_PER_BLOCK = 4096  # 32 kB, which stays in the processor's first cache.
 _POSTINGS_PER_THREAD = 400_000  # Fewer are scored before another thread has woken.
 _ODD_STRIDE = 129
+_NO_SLOT = np.int32(-1)
 _BURST, _ONE = np.uint64(8), np.uint64(1)  # Unsigned, so that no index is checked for a sign.
 
 
@@ -53,7 +54,7 @@ class Scorer:
     """What scoring needs of an index, worked out once."""
 
     def __init__(self, index: Index) -> None:
-        self.postings = index.postings
+        self.segments, self.postings = index.segments, index.postings
         self.starts = index.starts
         self.patients = len(index.patient_ids)
         self.slots = 2 * index.patients + index.is_note
@@ -74,7 +75,8 @@ class Scorer:
         f = self.counts[np.arange(len(term))[:, None] - firsts[term]].astype(float)
         statistics = Statistics(found.documents[term], found.occurrences[term], *self.size)
         weights = np.array(list(repeats.values()))[term]
-        # Sums of single-precision numbers are exact in double precision, whatever their order.
+        # Summed in double precision, single-precision numbers leave 29 bits to spare. So the order
+        # of the sums, which depends on who scores which segment, does not show in a score.
         table = np.empty((len(term), len(self.lengths), len(models)), np.float32)
         for lane, model in enumerate(models if len(term) else ()):
             table[:, :, lane] = weights * FORMULAS[model](f, self.lengths, statistics)
@@ -82,50 +84,61 @@ class Scorer:
         return Request(found.spans, firsts * len(self.lengths), cells, len(models))
 
     def totals(
-        self, request: Request, allowed: NDArray[np.bool_] | None = None, *, spread: bool = False
+        self, request: Request, allowed: NDArray[np.bool_] | None, segments: Iterable[int]
     ) -> Totals:
-        """Count the ``allowed`` documents, or all. ``spread`` shares the work among the cores."""
-        slots = self.slots if allowed is None else np.where(allowed, self.slots, np.int32(-1))
-        work = (np.diff(request.spans).sum() + len(slots)) // _POSTINGS_PER_THREAD
-        score = partial(self._totals, request, slots)
-        values, *others = share_out(score, len(self.postings), work if spread else 1)
-        for other in others:
-            values[:, :, 0] += other[:, :, 0]
-            np.maximum(values[:, :, 1], other[:, :, 1], out=values[:, :, 1])
-        return Totals(values)
+        """Count the ``allowed`` documents, or all, of these segments."""
+        values = self._accumulate(request, self.slots, allowed, segments, 2 * self.patients)
+        return Totals(values.reshape(self.patients, 2, 2, request.models))
 
     def document_scores(
         self, request: Request, documents: NDArray[np.int64]
     ) -> NDArray[np.float64]:
         """The first model's score of each of these documents."""
-        slots = np.full(len(self.slots), -1, np.int32)
+        slots = np.full(len(self.slots), _NO_SLOT)
         slots[documents] = np.arange(len(documents))
         segments = np.unique(np.searchsorted(self.starts, documents, "right") - 1)
-        return self._accumulate(request, slots, segments.tolist(), len(documents))[:, 0, 0]
-
-    def _totals(
-        self, request: Request, slots: NDArray[np.int32], segments: Iterable[int]
-    ) -> NDArray[np.float64]:
-        values = self._accumulate(request, slots, segments, 2 * self.patients)
-        return values.reshape(self.patients, 2, 2, request.models)
+        return self._accumulate(request, slots, None, segments.tolist(), len(documents))[:, 0, 0]
 
     def _accumulate(
-        self, request: Request, slots: NDArray[np.int32], segments: Iterable[int], size: int
+        self,
+        request: Request,
+        slots: NDArray[np.int32],
+        allowed: NDArray[np.bool_] | None,
+        segments: Iterable[int],
+        size: int,
     ) -> NDArray[np.float64]:
         values = np.zeros((size, 2, request.models))
         for number in segments:
             postings, rows = self.postings[number], slice(*self.starts[number : number + 2])
+            self.segments[number].check_postings(request.spans[number])
             _score_segment(
                 (0,) * request.models,
                 (postings.documents, postings.counts, self.length_codes[rows]),
                 (request.spans[number], request.bases, self.cells, request.table),
-                slots[rows],
+                slots[rows] if allowed is None else np.where(allowed[rows], slots[rows], _NO_SLOT),
                 values.ravel(),
             )
         return values
 
 
 scorer_of = per_index(Scorer)
+
+
+def shared_totals(index: Index, request: Request, allowed: NDArray[np.bool_] | None) -> Totals:
+    """The totals of all segments, which are shared out among the cores or a cluster's workers."""
+    threads = (np.diff(request.spans).sum() + len(index)) // _POSTINGS_PER_THREAD
+    score = partial(_totals_in, index, request, allowed)
+    values, *others = share_out(score, len(index.segments), threads)
+    for other in others:
+        values[:, :, 0] += other[:, :, 0]
+        np.maximum(values[:, :, 1], other[:, :, 1], out=values[:, :, 1])
+    return Totals(values)
+
+
+def _totals_in(
+    index: Index, request: Request, allowed: NDArray[np.bool_] | None, segments: Iterable[int]
+) -> NDArray[np.float64]:
+    return scorer_of(index).totals(request, allowed, segments).values
 
 
 @kernel

@@ -10,7 +10,7 @@ from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.index.tokens import terms_of
 from hkgdb.cohorts.ranking.order import best_patients, reported
 from hkgdb.cohorts.ranking.passages import Passage, Words, best_passages
-from hkgdb.cohorts.ranking.plain import scorer_of
+from hkgdb.cohorts.ranking.plain import scorer_of, shared_totals
 
 Mask = NDArray[np.bool_] | None
 
@@ -29,11 +29,11 @@ class Query(Protocol):
 
 class PlainQuery:
     def __init__(self, index: Index, text: str, model: str) -> None:
-        self._scorer, self._terms = scorer_of(index), terms_of(text)
+        self._index, self._scorer, self._terms = index, scorer_of(index), terms_of(text)
         self._request = self._scorer.request(self._terms, [model])
 
     def patient_scores(self, subset: str, aggregate: str, allowed: Mask) -> NDArray[np.float64]:
-        return self._scorer.totals(self._request, allowed, spread=True).scores(subset, aggregate)[0]
+        return shared_totals(self._index, self._request, allowed).scores(subset, aggregate)[0]
 
     def document_scores(self, documents: NDArray[np.int64]) -> NDArray[np.float64]:
         return self._scorer.document_scores(self._request, documents)

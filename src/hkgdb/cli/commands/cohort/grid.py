@@ -7,7 +7,7 @@ import typer
 
 import hkgdb
 from hkgdb.cli.commands.cohort.index import IndexName
-from hkgdb.cli.options import Json
+from hkgdb.cli.options import Json, Scheduler
 from hkgdb.cli.output import say, show_json
 
 app = typer.Typer()
@@ -22,13 +22,16 @@ def grid(
     enhanced: Annotated[
         bool, typer.Option("--enhanced", help="Add the enhanced model's 12 runs.")
     ] = False,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Write the 48 runs: every form, subset, aggregate and plain model.
 
     Example: hkgdb cohort grid --index clinic --topics topics.csv --out runs
     """
-    runs = hkgdb.cohort.grid(index=index, topics=topics, out=out, top=top, enhanced=enhanced)
+    runs = hkgdb.cohort.grid(
+        index=index, topics=topics, out=out, top=top, enhanced=enhanced, scheduler=scheduler
+    )
     if json:
         show_json(runs)
     else:

@@ -1,13 +1,12 @@
 """``hkgdb cohort index``."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import hkgdb
 from hkgdb.cli.columns import ColumnOption, column_names
-from hkgdb.cli.options import Json
+from hkgdb.cli.options import Json, Scheduler
 from hkgdb.cli.output import say, show_json
 
 app = typer.Typer()
@@ -19,8 +18,8 @@ IndexName = Annotated[str, typer.Option("--index", help="The name of the index."
 def index(
     index: IndexName,
     paths: Annotated[
-        list[Path] | None,
-        typer.Argument(help="Tables of documents, or OMOP, FHIR or MIMIC folders."),
+        list[str] | None,
+        typer.Argument(help="Tables of documents, or OMOP, FHIR or MIMIC folders; paths or URLs."),
     ] = None,
     format: Annotated[str | None, typer.Option(help="The format, if not recognised.")] = None,
     column: ColumnOption = None,
@@ -34,6 +33,7 @@ def index(
         list[str] | None,
         typer.Option(help="Delete this patient's documents and verdicts. Repeatable."),
     ] = None,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Index documents for cohort search, add to an index, or remove patients from it.
@@ -48,6 +48,7 @@ def index(
         note_type=note_type or (),
         replace=replace,
         remove_patient=remove_patient or (),
+        scheduler=scheduler,
     )
     if json:
         show_json(done)

@@ -7,7 +7,7 @@ import typer
 import hkgdb
 from hkgdb.cli.commands.cohort.index import IndexName
 from hkgdb.cli.commands.cohort.select import Dataset, ReplaceDataset
-from hkgdb.cli.options import Json
+from hkgdb.cli.options import Json, Scheduler
 from hkgdb.cli.output import say, show_json
 from hkgdb.cohorts.ranking.choices import DEFAULT_GRAPHS, ENHANCED, MODELS
 
@@ -56,6 +56,7 @@ def search(
     until: Annotated[str | None, typer.Option(help="Only through this day, month or year.")] = None,
     dataset: Dataset = None,
     replace: ReplaceDataset = False,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Rank patients by how well their documents match a request.
@@ -81,6 +82,7 @@ def search(
         until=until,
         dataset=dataset,
         replace=replace,
+        scheduler=scheduler,
     )
     if json:
         show_json(found)

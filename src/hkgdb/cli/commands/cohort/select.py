@@ -8,7 +8,7 @@ import typer
 
 import hkgdb
 from hkgdb.cli.commands.cohort.index import IndexName
-from hkgdb.cli.options import Json
+from hkgdb.cli.options import Json, Scheduler
 from hkgdb.cli.output import say, show_json, show_table
 from hkgdb.core.errors import InputError, listing
 
@@ -43,6 +43,7 @@ def select(
     topic: Annotated[str | None, typer.Option(help="The topic to name in that file.")] = None,
     dataset: Dataset = None,
     replace: ReplaceDataset = False,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Select the patients who meet a Boolean definition.
@@ -54,7 +55,13 @@ def select(
     """
     if definition is not None and definitions is None:
         cohort = hkgdb.cohort.select(
-            definition, index=index, out=out, topic=topic, dataset=dataset, replace=replace
+            definition,
+            index=index,
+            out=out,
+            topic=topic,
+            dataset=dataset,
+            replace=replace,
+            scheduler=scheduler,
         )
         if json:
             show_json(cohort)
@@ -65,7 +72,7 @@ def select(
     elif topic is not None or dataset is not None:
         raise InputError("--topic and --dataset are for one definition, not for --definitions.")
     else:
-        cohorts = hkgdb.cohort.select_topics(definitions, index=index, out=out)
+        cohorts = hkgdb.cohort.select_topics(definitions, index=index, out=out, scheduler=scheduler)
         if json:
             show_json(cohorts)
         else:

@@ -1,6 +1,7 @@
 """Where the index has the parts of a request."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -9,8 +10,11 @@ from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.matching import Matcher, words_of
 from hkgdb.cohorts.index.postings import AFFIRMED, DOCUMENT_SHIFT, NEGATED, STATE
+from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.ranking.enhanced.request import Part
 from hkgdb.cohorts.ranking.enhanced.wording import stem
+from hkgdb.cohorts.ranking.sharing import even_shares
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.text.terms import concept_terms
 from hkgdb.vocabulary.concept import Concept
 
@@ -30,6 +34,27 @@ class Evidence(NamedTuple):
     documents: NDArray[np.int64]
     counts: NDArray[np.int64]
     wordings: list[Wording]
+
+
+def find_evidence(index: Index, parts: Sequence[Part], *, wordings: bool) -> list[Evidence]:
+    """Of each part. Every core or worker reads its share of the segments for all the parts."""
+    find = partial(_evidence_in, index, parts, wordings)
+    shares = spread_tasks(find, even_shares(len(index.segments)))
+    return [
+        Evidence(
+            np.concatenate([piece.documents for piece in pieces]),
+            np.concatenate([piece.counts for piece in pieces]),
+            [wording for piece in pieces for wording in piece.wordings],
+        )
+        for pieces in zip(*shares, strict=True)
+    ]
+
+
+def _evidence_in(
+    index: Index, parts: Sequence[Part], wordings: bool, segments: range
+) -> list[Evidence]:
+    found = map(Finder(Matcher(index, segments)).evidence, parts)
+    return [evidence if wordings else evidence._replace(wordings=[]) for evidence in found]
 
 
 class Finder:

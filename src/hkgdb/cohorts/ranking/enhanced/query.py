@@ -5,17 +5,15 @@ in the record they are. Feedback then reorders the patients found, and meeting e
 multiplies a score by up to three.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hkgdb.cohorts.index.matching import Matcher
 from hkgdb.cohorts.index.postings import NEGATED
 from hkgdb.cohorts.index.reader import Index
-from hkgdb.cohorts.ranking.enhanced.evidence import Evidence, Finder
+from hkgdb.cohorts.ranking.enhanced.evidence import Evidence, find_evidence
 from hkgdb.cohorts.ranking.enhanced.feedback import shared_words
 from hkgdb.cohorts.ranking.enhanced.knowledge import Knowledge
 from hkgdb.cohorts.ranking.enhanced.request import Part, Role, read_request
@@ -23,7 +21,6 @@ from hkgdb.cohorts.ranking.formulas import Numbers, Statistics, h2, informativen
 from hkgdb.cohorts.ranking.order import best_patients
 from hkgdb.cohorts.ranking.passages import Words
 from hkgdb.cohorts.ranking.search import Mask, counted_documents
-from hkgdb.core.parallel import map_tasks
 from hkgdb.vocabulary.concept import Concept
 
 FEEDBACK_PATIENTS = 10
@@ -43,9 +40,9 @@ class Sought(NamedTuple):
 
 class EnhancedQuery:
     def __init__(self, index: Index, text: str, knowledge: Knowledge) -> None:
-        self._index = index
-        self._finder, self._extractor = Finder(Matcher(index)), knowledge.extractor
-        self._sought = self._seek_all(read_request(text, knowledge))
+        self._index, self._extractor = index, knowledge.extractor
+        self._found: dict[Part, Evidence] = {}
+        self._sought = self._seek_all(read_request(text, knowledge), wordings=True)
         self._wanted = [sought for sought in self._sought if sought.part.role != Role.UNWANTED]
 
     def patient_scores(self, subset: str, aggregate: str, allowed: Mask) -> Numbers:
@@ -79,11 +76,19 @@ class EnhancedQuery:
                 labels[np.add.outer(starts, np.arange(length))] = label
         return labels, np.array([0, *(sought.worth for sought in wanted)])
 
-    def _seek_all(self, parts: list[Part]) -> list[Sought]:
-        return list(map_tasks(self._seek, parts)) if self._index.tokens else []
+    def _seek_all(self, parts: list[Part], *, wordings: bool) -> list[Sought]:
+        """Only passages need the ``wordings``."""
+        if not self._index.tokens:
+            return []
+        diseases = [part.sign_of for part in parts if part.sign_of]
+        wanted = [*map(_bare, parts), *(form for d in diseases for form in _stances(d))]
+        if new := [part for part in dict.fromkeys(wanted) if part not in self._found]:
+            found = find_evidence(self._index, new, wordings=wordings)
+            self._found.update(zip(new, found, strict=True))
+        return list(map(self._seek, parts))
 
     def _seek(self, part: Part) -> Sought:
-        index, evidence = self._index, self._finder.evidence(part)
+        index, evidence = self._index, self._found[_bare(part)]
         sizes = np.array([len(evidence.documents), evidence.counts.sum()], float)
         statistics = Statistics(sizes[0], sizes[1], index.searchable, index.tokens)
         worth = part.weight * float(informativeness(statistics))
@@ -94,10 +99,9 @@ class EnhancedQuery:
 
     def _ruled_out(self, concept: Concept) -> NDArray[np.bool_]:
         """Patients whose record only ever negates the disease. Its symptoms say nothing of them."""
-        disease = Part(1, None, (concept,))
         ruled_out = np.zeros(len(self._index.patient_ids), bool)
-        for part, verdict in (replace(disease, state=NEGATED), True), (disease, False):
-            ruled_out[self._index.patients[self._finder.evidence(part).documents]] = verdict
+        for part, verdict in zip(_stances(concept), (True, False), strict=True):
+            ruled_out[self._index.patients[self._found[part].documents]] = verdict
         return ruled_out
 
     def _scores(self, parts: list[Sought], counted: NDArray[np.bool_], aggregate: str) -> Numbers:
@@ -131,7 +135,17 @@ class EnhancedQuery:
         best = own.groupby(self._index.patients[candidates]).idxmax()
         trust = scores[best.index] / scores.max()
         words = shared_words(self._index, self._extractor, best.to_numpy(), trust)
-        return self._seek_all(words)
+        return self._seek_all(words, wordings=False)
+
+
+def _bare(part: Part) -> Part:
+    """Without what makes no difference to where it is found."""
+    return Part(1, part.word, part.concepts, part.state)
+
+
+def _stances(disease: Concept) -> tuple[Part, Part]:
+    """The disease negated, and affirmed."""
+    return Part(1, None, (disease,), NEGATED), Part(1, None, (disease,))
 
 
 def _saturated(strengths: Numbers) -> Numbers:
