@@ -9,7 +9,7 @@ from benchmarks.inputs.public import transcriptions
 from hkgdb.cohorts.ranking.choices import FORMS
 
 TOPICS = 56
-DOCUMENTS_PER_PATIENT = 63  # As in the paper's collection.
+DOCUMENTS_PER_PATIENT = 6_273_137 / 99_965  # As in the paper's collection.
 WORDS = (10, 120)
 # Lucene makes tokens of these symbols and keeps curly apostrophes. Quotes would need escaping.
 SAME_TOKENS = str.maketrans("’‘：", "'' ", '®©™"')
@@ -21,7 +21,7 @@ def write_documents(data: Path, path: Path, count: int) -> None:
     text, starts = " ".join(words), np.cumsum([0, *(len(word) + 1 for word in words)]).tolist()
     random = np.random.default_rng(0)
     firsts, sizes = random.integers(0, len(words) - WORDS[1], count), random.integers(*WORDS, count)
-    patients = random.integers(0, count // DOCUMENTS_PER_PATIENT, count)
+    patients = random.integers(0, round(count / DOCUMENTS_PER_PATIENT), count)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write("note_id\tpatient_id\ttype\ttext\n")
         for number, (first, size, patient) in enumerate(zip(firsts, sizes, patients, strict=True)):
