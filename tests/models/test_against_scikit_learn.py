@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_sco
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.svm import LinearSVC
 
-from benchmarks import models_peers as peers
+from benchmarks.peers import scikit_learn as peers
 from hkgdb import InputError
 from hkgdb.models.auroc import aurocs
 from hkgdb.models.causal import Causal

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from benchmarks import models_peers as peers
+from benchmarks.peers import scipy_noisy_or as peers
 from hkgdb.models.demographics import covariates
 from hkgdb.models.noisy_or import NoisyOr
 from hkgdb.simulation.population import Population

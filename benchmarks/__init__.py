@@ -1,0 +1,1 @@
+"""Measures of speed and quality. docs/performance.md says how to run them."""

@@ -1,0 +1,1 @@
+"""Other tools at the jobs of hkgdb. They import nothing of it."""
