@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 from typing import Annotated
@@ -37,6 +38,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     # A terminated command unwinds like an interrupted one, and so removes its drafts.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    if "_HKGDB_COMPLETE" in os.environ:  # The shell is asking what the Tab key may add.
+        from hkgdb.cli.completion import complete_names
+
+        complete_names(app)
     notices = logging.getLogger("hkgdb")
     notices.setLevel(logging.INFO)
     notices.handlers = [NoticeHandler()]
