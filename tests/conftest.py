@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from hkgdb.cli.app import main
 
-pytest_plugins = ["tests.cluster_fixtures", "tests.neo4j_fixtures"]
+pytest_plugins = ["tests.cluster_fixtures", "tests.neo4j_fixtures", "tests.store_fixtures"]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from hkgdb.core.bundle import read_manifest
+from hkgdb.core.cluster import on_cluster
 from hkgdb.core.errors import InputError, StoreError
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.units import GAP_DAYS, check_unit, regroup
 from hkgdb.core.workspace import DATASETS, DatasetManifest, get_dataset, save_dataset
+from hkgdb.loaders.documents import sources_of
 from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.records.files import Paths
-from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.pipeline import NOTE_FORMATS, read_records, sources
 from hkgdb.loaders.records.recognition import recognise
 from hkgdb.loaders.records.request import Options, Request
@@ -33,11 +34,12 @@ def ingest(
     chronic_conditions: bool = False,
     append: bool = False,
     replace: bool = False,
+    scheduler: str | None = None,
 ) -> IngestSummary:
     """Read files or folders of records, and store them as ``dataset``.
 
     Args:
-        paths: One path or several. Rows with the same record id make one record.
+        paths: One path or URL, or several. Rows with the same record id make one record.
         dataset: The name to store them under, in place of any dataset before.
         format: One of mentions, notes, text, visits, wide, nhamcs, omop, fhir, mimic-ed and
             mimic-iv. By default the files tell.
@@ -48,14 +50,15 @@ def ingest(
         chronic_conditions: For NHAMCS, count the chronic-condition boxes as diseases.
         append: Add to the dataset. A record that it has already is not counted again.
         replace: Replace a dataset even if it was built up by appending.
+        scheduler: The address of a Dask scheduler, whose workers then find the concepts.
     """
     check_unit(unit or "visit", gap_days or 0)
     if append and replace:
         raise InputError("Choose one of --append and --replace.")
-    options = Options(Columns(columns or {}), chronic_conditions)
+    options = Options(Columns(dict(columns or {})), chronic_conditions)
     requests = recognise(paths, format, options)
-    provenance = _provenance(dataset, requests, unit)
-    with DATASETS.lock(dataset):
+    with on_cluster(scheduler), DATASETS.lock(dataset):
+        provenance = _provenance(dataset, requests, unit)
         before = _stored_provenance(dataset) if not replace else None
         stored = get_dataset(dataset, ungrouped=True) if append and before else None
         if before and stored is not None:
@@ -89,12 +92,14 @@ def _provenance(dataset: str, requests: Sequence[Request], unit: str | None) -> 
         settings["chronic_conditions"] = requests[0].options.chronic_conditions
     elif requests[0].options.chronic_conditions:
         raise InputError("--chronic-conditions is for NHAMCS. Leave it out for these files.")
+    origin = sources_of(requests)
     return DatasetProvenance(
         name=dataset,
         format=_joined(formats, "+"),
         unit=unit,
         files=tuple(dict.fromkeys(file for request in requests for file in sources(request))),
-        terms=_joined((FORMATS[name].terms for name in formats), "\n") or None,
+        terms="\n".join(origin.terms) or None,
+        simulated=origin.simulated,
         settings=settings,
     )
 
@@ -149,6 +154,6 @@ def _appended(stored: DatasetProvenance, new: DatasetProvenance) -> DatasetProve
         unit=stored.unit,
         files=tuple(dict.fromkeys(stored.files + new.files)),
         terms=_joined([stored.terms, new.terms], "\n") or None,
-        simulated=stored.simulated,
+        simulated=stored.simulated and new.simulated,
         settings=stored.settings | new.settings | {"appended": True},
     )

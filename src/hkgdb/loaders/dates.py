@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 _YEAR_FIRST = r"(\d{4}([-/.]\d{1,2}){1,2}|(19|2\d)\d{6})($|[T ])|(19|2[01])\d\d$"
-_YEAR_LAST = r"^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(?:\d{4}|\d\d)(?:$|[ ,T])"
+YEAR_LAST = r"^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(?:\d{4}|\d\d)(?:$|[ ,T])"
 _MONTH_NAME = r"(?i)(\d{1,2}\W*[a-z]{3,9}|(\w+, )?[a-z]{3,9}\W*\d{1,2}(st|nd|rd|th)?\W)\W*\d{2,4}"
 # SAS writes 31JAN2024:10:22:00, and Oracle 31-JAN-24 10.22.00.000000 AM.
 _DATABASE_TIMES = {r"([A-Za-z]{3}\d{2,4}):": r"\1 ", r"(-\d+ \d\d)\.(\d\d)\.(\d\d)": r"\1:\2:\3"}
@@ -33,7 +33,7 @@ class DateReader:
         return pd.concat(parts).reindex(texts.index)
 
     def _year_last(self, texts: pd.Series) -> pd.Series:
-        fields = texts.str.extract(_YEAR_LAST).dropna()
+        fields = texts.str.extract(YEAR_LAST).dropna()
         first, second = fields[0].astype(int), fields[2].astype(int)
         if self.day_first is None:
             if (first > 12).any() or (second > 12).any():

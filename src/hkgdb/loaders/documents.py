@@ -6,9 +6,11 @@ import pandas as pd
 
 from hkgdb.core.documents import SIMULATED_BY, Sources, documents
 from hkgdb.core.errors import InputError, listing
+from hkgdb.loaders.grids.grid import format_suffix
 from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.records.files import Paths
 from hkgdb.loaders.records.formats import FORMATS
+from hkgdb.loaders.records.nhamcs import SAS_SUFFIX
 from hkgdb.loaders.records.recognition import recognise
 from hkgdb.loaders.records.request import Options, Request
 from hkgdb.loaders.tables import has_columns
@@ -32,14 +34,16 @@ def iter_documents(
 def find_documents(
     paths: Paths, format: str | None, columns: Mapping[str, str] | None
 ) -> list[Request]:
-    return recognise(paths, format, Options(Columns(columns or {})), table_format="notes")
+    return recognise(paths, format, Options(Columns(dict(columns or {}))), table_format="notes")
 
 
 def sources_of(requests: Sequence[Request]) -> Sources:
     """A table says that it is simulated by having the column ``simulated_by``."""
     terms = (FORMATS[request.format].terms for request in requests)
     simulated = all(
-        request.format == "notes" and has_columns(file, [SIMULATED_BY])
+        FORMATS[request.format].find_header
+        and format_suffix(file) != SAS_SUFFIX
+        and has_columns(file, [SIMULATED_BY])
         for request in requests
         for file in request.files
     )

@@ -7,7 +7,7 @@ import typer
 
 import hkgdb
 from hkgdb.cli.columns import ColumnOption, column_names
-from hkgdb.cli.options import Json
+from hkgdb.cli.options import Json, Scheduler
 from hkgdb.cli.output import show_facts, show_json
 
 app = typer.Typer()
@@ -16,10 +16,10 @@ app = typer.Typer()
 @app.command()
 def extract(
     notes: Annotated[
-        list[Path], typer.Argument(help="Tables of note_id and text, or folders of text files.")
+        list[str], typer.Argument(help="Tables of note_id and text, or folders; paths or URLs.")
     ],
     out: Annotated[
-        Path | None, typer.Option(help="Write the mentions to this CSV, TSV or Parquet file.")
+        str | None, typer.Option(help="Write the mentions to this CSV, TSV or Parquet file or URL.")
     ] = None,
     terms: Annotated[
         Path | None,
@@ -34,6 +34,7 @@ def extract(
         typer.Option(help="One of notes, text, omop, fhir, mimic-ed, mimic-iv. The files tell."),
     ] = None,
     column: ColumnOption = None,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Find diseases and symptoms in notes, and whether each is present or denied.
@@ -50,13 +51,14 @@ def extract(
         html_notes=html_notes,
         format=format,
         columns=column_names(column),
+        scheduler=scheduler,
     )
     counts = {
         "notes": found.notes,
         "notes_with_mentions": found.notes_with_mentions,
         "mentions": found.mentions,
     }
-    files = {"out": out, "html": html}
+    files = {"out": found.out, "html": found.html}
     if json:
         show_json(counts | {"assertions": found.assertions} | files)
     else:

@@ -1,13 +1,12 @@
 """``hkgdb ingest``."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import hkgdb
 from hkgdb.cli.columns import ColumnOption, column_names
-from hkgdb.cli.options import Json
+from hkgdb.cli.options import Json, Scheduler
 from hkgdb.cli.output import say, show_facts, show_json, show_table
 from hkgdb.core.errors import listing
 
@@ -21,7 +20,7 @@ _FORMATS = "mentions, notes, text, visits, wide, nhamcs, omop, fhir, mimic-ed or
 
 @app.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(help="Files, folders or zips of records.")],
+    paths: Annotated[list[str], typer.Argument(help="Files, folders, zips or URLs of records.")],
     dataset: Annotated[str, typer.Option(help="The name to store the records under.")],
     format: Annotated[
         str | None, typer.Option(help=f"One of {_FORMATS}. By default the files tell.")
@@ -43,6 +42,7 @@ def ingest(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace a dataset that was built up by appending.")
     ] = False,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Read health records into a stored dataset.
@@ -59,6 +59,7 @@ def ingest(
         chronic_conditions=chronic_conditions,
         append=append,
         replace=replace,
+        scheduler=scheduler,
     )
     if json:
         show_json(summary)

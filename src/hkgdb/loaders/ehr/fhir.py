@@ -9,7 +9,7 @@ import pandas as pd
 
 from hkgdb.core.documents import NOTE
 from hkgdb.core.errors import InputError
-from hkgdb.core.parallel import map_tasks
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.loaders.dates import DateReader
 from hkgdb.loaders.ehr.entries import RECORD_TYPES, findings
 from hkgdb.loaders.ehr.fhir_rows import BY_IDENTIFIER, IDENTIFIERS, Json, Row, rows
@@ -136,7 +136,7 @@ def _frames(jsons: Iterator[Json], resource_types: Collection[str]) -> Iterator[
     first = list(islice(tasks, 4))
     # Below that size, starting processes takes longer than the work.
     work = partial(rows, resource_types)
-    return map(_frame, map_tasks(work, chain(first, tasks), processes=len(first) == 4))
+    return map(_frame, spread_tasks(work, chain(first, tasks), processes=len(first) == 4))
 
 
 def _frame(found: list[Row]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.records import Records, column_counts
 from hkgdb.core.units import Positions, earliest_first, first_known, union_rows
+from hkgdb.loaders.records.batch import Batch, Lines
 from hkgdb.loaders.records.mapping import Key, Piece
 from hkgdb.loaders.records.reused_ids import OWN_IDS, check_details_agree, check_mentions_agree
 
@@ -34,9 +35,16 @@ class Assembly:
 
     def __init__(self) -> None:
         self._pieces: list[Piece] = []
+        self._lines: dict[str, Lines] = {}
         self._names: dict[str, list[str]] = {kind: [] for kind in KINDS}
         self._columns: dict[Key, int] = {}
         self._matrices: dict[str, list[csr_array]] = {kind: [] for kind in KINDS}
+
+    def without_lines(self, batch: Batch) -> Batch:
+        """The batch fit to travel. Finding its lines may take an open file, so that stays here."""
+        if batch.lines:
+            self._lines[batch.file] = batch.lines
+        return replace(batch, lines=None)
 
     def add_stored(self, records: Records) -> None:
         concepts = [("disease", name) for name in records.disease_names]
@@ -130,8 +138,10 @@ class Assembly:
         for piece in self._pieces:
             rows = np.flatnonzero(other_patient[start : start + len(piece.details)])
             start += len(piece.details)
-            if len(rows) and piece.table is not None:
-                raise piece.table.error(piece.table.frame.index[rows[0]], _TWO_PATIENTS)
+            if len(rows) and piece.layout:
+                row, lines = piece.details.index[rows[0]], self._lines.get(piece.file)
+                # What a worker read is Parquet, whose lines are its rows.
+                raise InputError.at(piece.file, lines()[row] if lines else row + 1, _TWO_PATIENTS)
             if len(rows) and not piece.within_visits:
                 raise InputError.at(piece.file, None, _TWO_PATIENTS)
         return other_patient

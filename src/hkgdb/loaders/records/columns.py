@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from hkgdb.core.documents import SIMULATED_BY
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.grids.grid import Source
 from hkgdb.loaders.records.digits import refuse_rounded
@@ -80,7 +81,11 @@ class Columns:
     def report_unread(self, file: Source, header: Header, read: Iterable[str]) -> None:
         """A column of ids or codes under a name that we do not know must not go unnoticed."""
         known = {column_key(spelling) for name in read for spelling in self.spellings(name)}
-        unread = [cell.strip() for cell in header if column_key(cell) not in {*known, ""}]
+        unread = [
+            cell.strip()
+            for cell in header
+            if column_key(cell) not in {*known, "", column_key(SIMULATED_BY)}
+        ]
         if not self._reported.issuperset(unread):  # Once for a table in many parts.
             self._reported.update(unread)
             log.info(

@@ -12,7 +12,7 @@ from hkgdb.core.provenance import SourceFile
 from hkgdb.core.remote import Location, RemotePath, locations
 from hkgdb.loaders.grids.compression import ZipMember, zip_members
 from hkgdb.loaders.grids.grid import Source
-from hkgdb.loaders.records.reach import workers_reach
+from hkgdb.loaders.records.reach import from_anywhere, workers_reach
 
 Paths = StrPath | RemotePath | Iterable[StrPath | RemotePath]
 
@@ -58,7 +58,8 @@ def common_folder(containers: Iterable[Source], files: Iterable[Source]) -> str:
 def source_files(files: Sequence[Source], named: bool) -> list[SourceFile]:
     """Each stored file with its digest; unless ``named``, one digest of them all and no names."""
     stored = list(dict.fromkeys(f.place if isinstance(f, ZipMember) else f for f in files))
-    sources = list((spread_tasks if workers_reach(stored) else map)(_digested, stored))
+    each = spread_tasks if workers_reach(stored) else map
+    sources = list(each(_digested, map(from_anywhere, stored)))
     if named:
         return sources
     digests = "".join(sorted(f"{source.sha256}\n" for source in sources))

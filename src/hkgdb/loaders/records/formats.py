@@ -19,7 +19,8 @@ class Format:
     """How to read a format, and how to know it: by its header, or by the names of its tables.
 
     The first of ``tables`` marks the format; ``document_tables`` add nothing to records.
-    Files with ``standard_names`` name no patient.
+    Files with ``standard_names`` name no patient. A format is read ``in_parts`` if its rows mean
+    the same without the rest of their file.
     """
 
     batches: Callable[[Request], Iterator[Batch]]
@@ -28,6 +29,7 @@ class Format:
     tables: Sequence[str] = ()
     document_tables: Sequence[str] = ()
     standard_names: bool = False
+    in_parts: bool = False
     terms: str | None = None
 
 
@@ -53,8 +55,8 @@ FORMATS = {
     "nhamcs": Format(
         nhamcs.batches, find_header=nhamcs.find_header, standard_names=True, terms=NHAMCS_TERMS
     ),
-    "mentions": Format(mentions.batches, find_header=mentions.find_header),
-    "notes": Format(notes.batches, notes.documents, notes.find_header),
+    "mentions": Format(mentions.batches, find_header=mentions.find_header, in_parts=True),
+    "notes": Format(notes.batches, notes.documents, notes.find_header, in_parts=True),
     "wide": Format(wide.batches, find_header=wide.find_header),
     "visits": Format(visits.batches, find_header=visits.find_header),
     "text": Format(text_files.batches, text_files.documents),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,6 @@ from scipy.sparse import csr_array, hstack
 from hkgdb.core.records import incidence, record_details
 from hkgdb.core.units import union_rows
 from hkgdb.loaders.records.batch import Batch
-from hkgdb.loaders.table import Table
-from hkgdb.loaders.tables import column_key
 from hkgdb.vocabulary.concept import CODE_SYSTEMS
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
@@ -47,14 +45,13 @@ class Tally:
 class Piece:
     """A batch without its text. ``mentions`` has a column per concept, which may repeat.
 
-    ``table`` keeps only the labels of the rows, to name a line. ``layout`` names its columns.
+    ``details`` keeps the labels of the rows, to name a line.
     """
 
     details: pd.DataFrame
     mentions: csr_array
     concepts: Sequence[Key]
     file: str = ""
-    table: Table | None = None
     within_visits: bool = False
     layout: str = ""
 
@@ -67,6 +64,10 @@ class Mapper:
         self._coded = cache(self._match_code)
         self._named = cache(self._match_name)
 
+    def __reduce__(self) -> tuple[type["Mapper"], tuple[Vocabulary]]:
+        """A worker fills caches of its own."""
+        return Mapper, (self._vocabulary,)
+
     def __call__(self, batch: Batch) -> tuple[Piece, Tally]:
         tally = Tally(len(batch.rows), len(batch.codes), Counter(batch.set_aside))
         found = [
@@ -76,18 +77,15 @@ class Mapper:
         if "text" in batch.rows:
             found.append(self._extracted(batch.rows["text"], tally))
         mentions = hstack([matrix for matrix, _ in found], format="csr")
-        details = record_details(batch.rows)
+        details = record_details(batch.rows).set_axis(batch.rows.index)
         starts = _run_starts(details)
         if not starts.all():
             mentions = union_rows(mentions, np.cumsum(starts) - 1, int(starts.sum()))
             details = details[starts]
-        table, layout = batch.table, ""
-        if table is not None:
-            layout = ",".join(sorted(map(column_key, table.frame.columns)))
-            table = replace(table, frame=pd.DataFrame(index=batch.rows.index[details.index]))
         concepts = [key for _, keys in found for key in keys]
-        piece = Piece(details, mentions, concepts, batch.file, table, batch.within_visits, layout)
-        return piece, tally
+        return Piece(
+            details, mentions, concepts, batch.file, batch.within_visits, batch.layout
+        ), tally
 
     def _match_code(self, entry: str) -> list[Key]:
         """The first of the finding's codes that the vocabulary has, or else its name."""
@@ -149,7 +147,7 @@ def _run_starts(details: pd.DataFrame) -> np.ndarray:
     """False where a row repeats the details above it, as the mentions of one record do."""
     starts = np.ones(len(details), dtype=bool)
     below = details.iloc[1:].reset_index(drop=True)
-    above = details.iloc[:-1]
+    above = details.iloc[:-1].reset_index(drop=True)
     if (below["record_id"] == above["record_id"]).any():
         starts[1:] = ((below != above) & (below.notna() | above.notna())).any(axis=1)
     return starts

@@ -46,10 +46,9 @@ def _batch(table: Table) -> Batch:
         counted = given & ((assertions == "present") | past_disease)
     if "negated" in table:
         counted = counted & ~table.flags("negated")
-    return Batch(
+    return Batch.of(
+        table,
         table_details(table).assign(record_id=required_ids(table, "record_id")),
         names=kinds[counted] + ":" + concepts[counted],
         set_aside={"mentions not asserted as present": int((given & ~counted).sum())},
-        file=table.path,
-        table=table,
     )

@@ -80,7 +80,7 @@ def _batch(boxes: Sequence[str], table: Table) -> Batch:
         if box in table
     ]
     codes = pd.concat(["rfv:" + reasons[complaints], diagnoses, *ticked])
-    return Batch(rows, codes, set_aside=set_aside, file=table.path, table=table)
+    return Batch.of(table, rows, codes=codes, set_aside=set_aside)
 
 
 def _whole_numbers(table: Table, name: str) -> pd.Series:

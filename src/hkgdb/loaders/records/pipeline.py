@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from hkgdb.core.errors import InputError
-from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
 from hkgdb.core.provenance import DatasetProvenance, SourceFile
 from hkgdb.core.records import Records
@@ -16,6 +16,7 @@ from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.mapping import Mapper, Tally
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.records.row_ids import visit_ids
+from hkgdb.loaders.records.shares import shares, worked
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 NOTE_FORMATS = ("notes", "text")
@@ -29,21 +30,23 @@ def read_records(
     stored: Records | None = None,
 ) -> tuple[Assembled, Tally]:
     """The records of the files, by note or by visit as ``provenance`` says, after any stored."""
-    return assemble_records(_batches(requests, provenance.unit), vocabulary, provenance, stored)
+    read = partial(_batches, provenance.unit)
+    return assemble_records(shares(requests, read), vocabulary, provenance, stored)
 
 
 def assemble_records(
-    batches: Iterable[Batch],
+    batches: Iterable[Batch | Request],
     vocabulary: Vocabulary,
     provenance: DatasetProvenance,
     stored: Records | None = None,
 ) -> tuple[Assembled, Tally]:
-    """The same for batches from any source."""
+    """The same for batches from any source, and requests that stand for batches."""
     assembly, total = Assembly(), Tally()
     if stored is not None:
         assembly.add_stored(stored)
+    tasks = (assembly.without_lines(b) if isinstance(b, Batch) else b for b in batches)
     with progress("Reading records") as advance:
-        for piece, tally in map_tasks(Mapper(vocabulary), batches):
+        for piece, tally in worked(Mapper(vocabulary), partial(_batches, provenance.unit), tasks):
             assembly.add(piece)
             total.add(tally)
             advance(tally.rows)
@@ -65,17 +68,17 @@ def sources(request: Request) -> list[SourceFile]:
     return source_files(read, named=format.standard_names or bool(few_tables))
 
 
-def _batches(requests: Sequence[Request], unit: str) -> Iterator[Batch]:
-    for request in requests:
-        format = FORMATS[request.format]
-        for batch in format.batches(request):
-            if "note_id" in batch.rows:
-                yield _notes(batch, unit)
-            elif unit == "note" and format.documents:
-                set_aside = {"entries that are not notes": len(batch.rows)}
-                yield Batch(batch.rows.iloc[:0], set_aside=set_aside)
-            else:
-                yield batch
+def _batches(unit: str, request: Request) -> Iterator[Batch]:
+    format = FORMATS[request.format]
+    for batch in format.batches(request):
+        if "note_id" in batch.rows:
+            yield _notes(batch, unit)
+        elif unit == "note" and format.documents:
+            yield Batch(
+                batch.rows.iloc[:0], set_aside={"entries that are not notes": len(batch.rows)}
+            )
+        else:
+            yield batch
 
 
 def _notes(batch: Batch, unit: str) -> Batch:

@@ -23,8 +23,14 @@ def workers_reach(files: Sequence[Source]) -> bool:
     scheduler = current_scheduler()
     if scheduler is None or not all(map(_is_plain_parquet, files)):
         return False
-    own = _fingerprint(files)
-    return own is not None and set(scheduler.ask(partial(_fingerprint, files)).values()) == {own}
+    question = partial(_fingerprint, list(map(from_anywhere, files)))
+    own = question()
+    return own is not None and set(scheduler.ask(question).values()) == {own}
+
+
+def from_anywhere(file: Source) -> Source:
+    """The file under a name that does not depend on the working folder."""
+    return file.absolute() if isinstance(file, Path) else file
 
 
 def _is_plain_parquet(file: Source) -> bool:

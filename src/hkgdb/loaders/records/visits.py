@@ -59,4 +59,4 @@ def coded_batch(table: Table, rows: pd.DataFrame, code_names: Sequence[str]) -> 
     if texts:
         rows = rows.assign(text=reduce(lambda first, second: first + _BREAK + second, texts))
     set_aside = {UNCODED: len(worded), "entries in a code column that are no ICD code": others}
-    return Batch(rows, codes, set_aside=set_aside, file=table.path, table=table)
+    return Batch.of(table, rows, codes=codes, set_aside=set_aside)

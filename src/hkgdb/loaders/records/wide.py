@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from hkgdb.core.concepts import KINDS
+from hkgdb.core.documents import SIMULATED_BY
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.records import visits
 from hkgdb.loaders.records.batch import Batch
@@ -114,7 +115,9 @@ def _words(column: str) -> str:
 def _concept_columns(table: Table, label: Sequence[str], codes: Sequence[str]) -> dict[str, str]:
     """Beside a column that names the disease, every other 0/1 column is a symptom."""
     concepts, unread = {}, []
-    for name in table.frame.columns.difference([*visits.COLUMNS, *label, *codes], sort=False):
+    for name in table.frame.columns.difference(
+        [*visits.COLUMNS, *label, *codes, SIMULATED_BY], sort=False
+    ):
         concept = _concept(name)
         if not _mostly_marks(table.frame[name].head(1000).tolist(), name):
             concept = None
