@@ -4,9 +4,9 @@
 FROM python:3.12-slim AS command
 COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
-RUN pip install --no-cache-dir /source \
+RUN pip install --no-cache-dir "/source[cluster,s3]" \
     && useradd --create-home hkgdb \
-    && install -d -o hkgdb /workspace /data
+    && install -d -o hkgdb /workspace /data /keys
 USER hkgdb
 ENV HKGDB_HOME=/workspace
 WORKDIR /data

@@ -152,8 +152,9 @@ def _client(address: str) -> distributed.Client:
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, TypeError, RuntimeError) as error:
+        cause = str(error) or error.__cause__
         raise ClusterError(
-            f"No Dask scheduler answers at {address} ({error}). Check the address, and for "
+            f"No Dask scheduler answers at {address} ({cause}). Check the address, and for "
             "tls:// the certificates in Dask's configuration."
         ) from error
 
