@@ -39,7 +39,7 @@ class Records:
 
     def take(self, rows: ArrayLike) -> "Records":
         """The records at these positions, or where this mask is true."""
-        positions = np.arange(len(self))[np.asarray(rows)]
+        positions = np.arange(len(self))[np.asarray(rows, dtype=None if np.size(rows) else int)]
         return replace(
             self,
             diseases=self.diseases[positions],
