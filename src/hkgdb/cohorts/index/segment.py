@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from hkgdb.cohorts.index.catalog import DRAFTS, damaged
 from hkgdb.cohorts.index.checksums import BLOCK_BYTES, Blocks, CheckedFile, packed, read_checksums
 from hkgdb.cohorts.index.consistency import is_consistent
 from hkgdb.cohorts.index.postings import Postings
-from hkgdb.core.errors import HkgdbError
+from hkgdb.core.errors import HkgdbError, StoreError, explained
 from hkgdb.core.files import replacing
 
 DETAILS = pa.schema(
@@ -142,10 +142,7 @@ def draft_segment(folder: Path, documents: pa.Table, postings: Postings) -> str:
         "text": _encoded(documents.select(["text"]), "lz4", _TEXTS_PER_BATCH),
     }
     for part, data in (contents | {_CHECKSUMS: packed(_blocks(contents))}).items():
-        with open(_file(path, part), "xb", opener=_for_the_owner) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        _write(_file(path, part), data)
     return path.name
 
 
@@ -160,8 +157,14 @@ def _file(segment: Path, part: str) -> Path:
     return segment.with_suffix(f".{part}")
 
 
-def _for_the_owner(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def _write(path: Path, contents: pa.Buffer | bytes) -> None:
+    try:
+        with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
+            file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise StoreError(explained(error, path)) from error
 
 
 def _encoded(table: pa.Table, codec: str | None = None, rows: int | None = None) -> pa.Buffer:

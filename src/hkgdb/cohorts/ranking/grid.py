@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -26,37 +27,38 @@ from hkgdb.loaders.trec import trec_ids
 RUN_DEPTH = 1000
 
 Runs = dict[Run, dict[str, Ranking]]
-Ranker = Callable[[str], Mapping[tuple[str, str, str], Ranking]]
+Rankings = dict[tuple[str, str, str], Ranking]
+Ranker = Callable[[str], Rankings]
 
 
 def plain_ranker(index: Index, top: int = RUN_DEPTH) -> Ranker:
     """Ranks the patients for a text by every subset, aggregate and plain model."""
     scorer_of(index)  # Here once, and not by every thread.
-
-    def rank(text: str) -> dict[tuple[str, str, str], Ranking]:
-        scorer = scorer_of(index)
-        request = scorer.request(terms_of(text), GRID_MODELS)
-        totals = scorer.totals(request, None, range(len(index.segments)))
-        return {
-            (subset, aggregate, model): best_patients(scores, top)
-            for subset, aggregate in product(SUBSETS, AGGREGATES)
-            for model, scores in zip(GRID_MODELS, totals.scores(subset, aggregate), strict=True)
-        }
-
-    return rank
+    return partial(_plain_rankings, index, top)
 
 
 def query_ranker(read: Callable[[str], Query], model: str, top: int = RUN_DEPTH) -> Ranker:
     """The same for one model, which ``read`` stands for."""
+    return partial(_query_rankings, read, model, top)
 
-    def rank(text: str) -> dict[tuple[str, str, str], Ranking]:
-        query = read(text)
-        return {
-            (*choices, model): best_patients(query.patient_scores(*choices, None), top)
-            for choices in product(SUBSETS, AGGREGATES)
-        }
 
-    return rank
+def _plain_rankings(index: Index, top: int, text: str) -> Rankings:
+    scorer = scorer_of(index)
+    request = scorer.request(terms_of(text), GRID_MODELS)
+    totals = scorer.totals(request, None, range(len(index.segments)))
+    return {
+        (subset, aggregate, model): best_patients(scores, top)
+        for subset, aggregate in product(SUBSETS, AGGREGATES)
+        for model, scores in zip(GRID_MODELS, totals.scores(subset, aggregate), strict=True)
+    }
+
+
+def _query_rankings(read: Callable[[str], Query], model: str, top: int, text: str) -> Rankings:
+    query = read(text)
+    return {
+        (*choices, model): best_patients(query.patient_scores(*choices, None), top)
+        for choices in product(SUBSETS, AGGREGATES)
+    }
 
 
 def run_topics(ranker: Ranker, topics: pd.DataFrame) -> Runs:
