@@ -10,6 +10,7 @@ import hkgdb
 from hkgdb.analysis.comparison import Comparison, compare
 from hkgdb.analysis.flags import best_against_worst, disease_traits, flagged, usual_range
 from hkgdb.database.writing import write_graph
+from hkgdb.models.filters import Filters
 from hkgdb.models.learning import learn_graph
 from tests.analysis.populations import records_of, simulated
 
@@ -30,7 +31,7 @@ def test_weighted_auprc_equals_scikit_learn_on_repeated_diseases(scores, known, 
 
 def test_the_studys_measures_equal_those_of_cypher(neo4j):
     truth, records = simulated(3_000, 12, 40)
-    graph = learn_graph(records, min_disease_records=0, min_symptom_records=0)
+    graph = learn_graph(records, filters=Filters.keeping_all_concepts())
     for one in (graph, truth):
         write_graph(neo4j, one)
     cypher = hkgdb.evaluate(graph.name, truth.name, top_k=7, by_disease=True)

@@ -135,7 +135,7 @@ def test_missing_details_are_explained(small_records):
     unknown = with_details(small_records, age=np.nan, sex=small_records.details["sex"][:0])
     for options in ({"age": "85+"}, {"sex": "male"}, {"demographics": True}):
         with pytest.raises(UnsupportedError, match=f"Leave out --{next(iter(options))}"):
-            learn_graph(unknown, **options)
+            hkgdb.learn(unknown, **options)
 
 
 @pytest.mark.parametrize(

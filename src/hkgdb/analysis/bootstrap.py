@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hkgdb.analysis.comparison import Comparison, Floats
+from hkgdb.analysis.comparison import Comparison
+from hkgdb.core.arrays import Floats
 
 RESAMPLES = 2_000
 

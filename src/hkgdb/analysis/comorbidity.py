@@ -1,28 +1,32 @@
 """Pairs of diseases that share records more often than age and sex explain."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
-from hkgdb.analysis.dependence import patient_effects
-from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, q_values
-from hkgdb.analysis.uncertainty import LEVEL
+from hkgdb.analysis.dependence import Histories
+from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, LEVEL, MIN_COOCCURRENCES, q_values
+from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.core.records import Records
-from hkgdb.models.estimator import Floats, Integers, cooccurrences
+from hkgdb.models.counting import cooccurrences
 
 BAND_YEARS = 5
 MAX_DISEASES = 3_000
 
 
-def comorbidities(records: Records, patients: Integers | None) -> pd.DataFrame:
+def comorbidities(records: Records, histories: Histories) -> pd.DataFrame:
     """Each pair once, strongest first, with Mantel and Haenszel's odds ratio.
 
     Strata are five-year age bands by sex. Only pairs with a raised ratio at a false discovery
     rate of 5% are kept.
     """
     diseases = records.diseases
-    both = cooccurrences(diseases, diseases)
-    effects = patient_effects(diseases, diseases.astype(float), 0, patients)
+    blocks = (mentions for _, mentions in histories.blocks_of(diseases))
+    both, effects = np.hstack(list(spread_tasks(partial(_shared_records, histories), blocks)))
     pairs = np.triu_indices(diseases.shape[1], 1)
     log_ratio, variance = _mantel_haenszel(records, pairs)
     error = np.sqrt(variance * effects[pairs])
@@ -44,6 +48,12 @@ def comorbidities(records: Records, patients: Integers | None) -> pd.DataFrame:
     )
     found = table[table["q_value"] <= FALSE_DISCOVERY_RATE]
     return found.sort_values("odds_ratio", ascending=False, kind="stable", ignore_index=True)
+
+
+def _shared_records(histories: Histories, mentions: csr_array) -> Floats:
+    """Their number and its design effect, for each of these diseases with every disease."""
+    sums = histories.sums(mentions, np.ones(mentions.nnz), 0)
+    return np.stack([sums.both, sums.design_effect])
 
 
 def _mantel_haenszel(records: Records, pairs: tuple[Integers, Integers]) -> tuple[Floats, Floats]:

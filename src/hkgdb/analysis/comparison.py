@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hkgdb.core.arrays import Booleans, Floats
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import UNSCORED_SYMPTOM
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ class Comparison:
     diseases: list[str]
     symptoms: list[str]
     importance: Floats
-    known: NDArray[np.bool_]
+    known: Booleans
 
     def auprc(self, weights: Floats | None = None) -> Floats:
         """Average precision, with each disease counted as often as each row of ``weights`` says."""
@@ -42,7 +41,7 @@ class Comparison:
         chosen, shared = (counts.sum(axis=0) for counts in self._counts_by_threshold)
         return pd.DataFrame({"recall": shared / shared[-1], "precision": shared / chosen})
 
-    def top(self, k: int) -> NDArray[np.bool_]:
+    def top(self, k: int) -> Booleans:
         """Each disease's ``k`` most important edges. The stable sort breaks ties by name."""
         order = np.argsort(-self.importance, axis=1, kind="stable")
         return (np.argsort(order, axis=1) < k) & (self.importance > -np.inf)

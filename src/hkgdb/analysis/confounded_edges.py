@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from hkgdb.analysis.annotation import Fit, explainers
+from hkgdb.analysis.adjustment import adjusted_fit
 from hkgdb.analysis.comorbidity import comorbidities
-from hkgdb.analysis.confounding import crude_importances
-from hkgdb.analysis.dependence import patient_numbers
+from hkgdb.analysis.confounding import explanations
+from hkgdb.analysis.dependence import Histories
 from hkgdb.core.disclosure import disclosed
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
@@ -22,17 +22,17 @@ class Confounding:
     records: Records
 
     def comorbidities(self) -> pd.DataFrame:
-        pairs = comorbidities(self.records, patient_numbers(self.records))
+        pairs = comorbidities(self.records, Histories.of(self.records))
         shown = disclosed(replace(self.graph, comorbidities=pairs), "drop").comorbidities
         bounds = {"ci_low": "odds_ratio_low", "ci_high": "odds_ratio_high"}
         return shown.rename(columns=bounds).drop(columns="p_value").reset_index(drop=True)
 
     def faded_edges(self) -> pd.DataFrame:
         """Also the pairs that fade so far that noisy-OR gives them no edge at all."""
-        records, adjusted = self.records, Fit.adjusted(self.records)
-        explained = explainers(records, adjusted)
+        records, adjusted = self.records, adjusted_fit(self.records)
+        crude, explained = explanations(records, adjusted)
         columns = {
-            "importance": crude_importances(records.diseases, records.symptoms)[0],
+            "importance": crude,
             "adjusted_importance": adjusted.importances,
             "explained_by": explained,
         }

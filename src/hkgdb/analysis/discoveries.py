@@ -1,8 +1,10 @@
-"""Control of the false discovery rate."""
+"""What counts as a finding: the level of intervals, and control of the false discovery rate."""
 
 import numpy as np
 
-from hkgdb.models.estimator import Floats
+from hkgdb.core.arrays import Floats
+
+LEVEL = 0.95  # Of confidence intervals.
 
 # When two concepts count as associated.
 FALSE_DISCOVERY_RATE = 0.05

@@ -14,6 +14,7 @@ from hkgdb.core.provenance import SOFTWARE
 from hkgdb.core.records import Records
 from hkgdb.core.units import GAP_DAYS, regroup
 from hkgdb.core.workspace import SUFFIX, read_graph_file, write_graph_file
+from hkgdb.models.filters import Filters
 from hkgdb.models.learning import learn_graph
 
 
@@ -75,11 +76,8 @@ class Fits:
         graph = learn_graph(
             records,
             variant.model,
+            filters=Filters.keeping_all_concepts(variant.age, variant.sex),
             demographics=variant.demographics,
-            age=variant.age,
-            sex=variant.sex,
-            min_disease_records=0,
-            min_symptom_records=0,
             seed=self.seed,
         )
         return replace(graph, name=variant.graph_name(records.provenance.name))

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from hkgdb.analysis.bootstrap import auprc_interval, paired_difference, resampled_diseases
-from hkgdb.analysis.comparison import Comparison, Floats, compare
+from hkgdb.analysis.comparison import Comparison, compare
 from hkgdb.analysis.fits import Fits, Variant
 from hkgdb.analysis.flags import best_against_worst, disease_traits, flagged
+from hkgdb.core.arrays import Floats
 from hkgdb.core.disclosure import LARGEST_SMALL_COUNT, disclosed, is_small, shown_counts
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph

@@ -3,141 +3,114 @@
 Refitting a symptom for every value of every edge would take minutes. Instead the records with
 the disease, and those without, are each replaced by one binomial sample whose log-likelihood has
 the same slope and curvature in the hazard t = -log f. An edge's t is then a difference of two
-hazards, and its profile has a closed form. Unlike a standard error, that profile keeps its skew,
-so it holds for a handful of co-occurrences and at the boundaries 0 and 1.
+hazards, and its profile has a closed form.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import ndtr, ndtri
 
-from hkgdb.analysis.dependence import overlap_effects, patient_effects
+from hkgdb.analysis.adjustment import Fit
+from hkgdb.analysis.dependence import Histories, PairSums, overlap_effects
 from hkgdb.analysis.discoveries import q_values
-from hkgdb.core.records import column_counts
-from hkgdb.models.estimator import Columns, Floats, Integers, cooccurrences
+from hkgdb.analysis.profile_likelihood import Profile, Sample
+from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.kernels import kernel
+from hkgdb.core.parallel import spread_tasks
+from hkgdb.models.counting import rows_of
+from hkgdb.models.estimator import Columns
 
-LEVEL = 0.95
 _HALF_A_RECORD = 0.5
-_BISECTIONS = 30
-_CELLS_PER_BLOCK = 2_000_000
 
 
-@dataclass(frozen=True)
-class _Sample:
-    """Binomial counts of records with and without the symptom, one pair per edge."""
+class _Symptoms(NamedTuple):
+    """A task: some symptoms, each with a row of its records and a row of its fit."""
 
-    events: Floats
-    others: Floats
-
-    def pulled(self, force: Floats) -> tuple[Floats, Floats]:
-        """Where the log-likelihood has slope ``force``: the change in hazard, and the loss."""
-        odds, best = self.events / (self.others + force), self.events / self.others
-        change = np.log1p(odds) - np.log1p(best)
-        return change, (self.events + self.others) * change - self.events * np.log(odds / best)
+    mentions: csr_array
+    importances: Floats
+    leaks: Floats
 
 
-@dataclass(frozen=True)
-class _Profile:
-    """The likelihood of each edge's hazard, with the symptom's background rate free."""
-
-    hazard: Floats
-    exposed: _Sample
-    unexposed: _Sample
-    inflation: Floats
-
-    def at(self, force: Floats) -> tuple[Floats, Floats]:
-        """The hazard, which falls as the Lagrange multiplier ``force`` rises, and its |z|."""
-        (own, own_loss), (rest, rest_loss) = (
-            self.exposed.pulled(force),
-            self.unexposed.pulled(-force),
-        )
-        statistic = 2 * np.maximum(own_loss + rest_loss, 0) / self.inflation
-        return self.hazard + own - rest, np.sqrt(statistic)
-
-    def until(
-        self, limit: Floats, reached: Callable[[Floats, Floats], NDArray[np.bool_]]
-    ) -> tuple[Floats, Floats]:
-        """The first point on the way from no force to ``limit`` at which ``reached`` holds."""
-        share, step = np.zeros_like(limit), 0.5
-        for _ in range(_BISECTIONS):
-            share += step * ~reached(*self.at((share + step) * limit))
-            step /= 2
-        return self.at(share * limit)
-
-
-def edge_uncertainty(
-    inputs: csr_array,
-    symptoms: csr_array,
-    importances: Floats,
-    leaks: Floats,
-    diseases: int,
-    patients: Integers | None,
-) -> Columns:
+def edge_uncertainty(fit: Fit, symptoms: csr_array, histories: Histories) -> Columns:
     """``ci_low``, ``ci_high``, ``p_value`` and ``q_value`` by disease and symptom.
 
-    ``importances`` is the fit, with a row per input: the diseases, then any covariates. The
-    p-value is one-sided, against no effect. Every pair counts as a test, but only edges get an
-    interval.
+    The p-value is one-sided, against no effect. Every pair counts as a test, but only edges get
+    an interval.
     """
-    counts = column_counts(inputs)[:, None]
-    hazards = -np.log1p(-np.minimum(importances, 1 - _HALF_A_RECORD / (counts + 1)))
-    chance = _fitted_chances(inputs, symptoms, hazards, leaks)
-    causes, edges = inputs[:, :diseases], importances[:diseases] > 0
-    # A record's score in a present cause's hazard is (symptom / chance) - 1.
-    inflation = patient_effects(causes, chance.power(-1), 1, patients)
-    inflation *= overlap_effects(inputs)[:diseases, None]
-    exposed, unexposed = (
-        _Sample(e[edges], o[edges]) for e, o in _equivalent_samples(causes, symptoms, chance)
+    overlaps = overlap_effects(fit.together, symptoms.shape[0])[: len(histories.records)]
+    work = partial(_intervals, fit.inputs, np.diag(fit.together), overlaps, histories)
+    tasks = (
+        _Symptoms(mentions, np.ascontiguousarray(fit.importances.T[block]), fit.leaks[block])
+        for block, mentions in histories.blocks_of(symptoms)
     )
-    profile = _Profile(hazards[:diseases][edges], exposed, unexposed, inflation[edges])
-    critical = ndtri((1 + LEVEL) / 2)
-    down, up = profile.unexposed.others, -profile.exposed.others
-    low, high = (profile.until(limit, lambda _, z: z > critical)[0] for limit in (down, up))
-    null_z = profile.until(down, lambda hazard, _: hazard < 0)[1]
-    columns = {name: np.full(edges.shape, np.nan) for name in ("ci_low", "ci_high")}
-    columns["ci_low"][edges] = -np.expm1(-np.maximum(low, 0))
-    columns["ci_high"][edges] = np.maximum(-np.expm1(-high), importances[:diseases][edges])
-    p_values = np.ones(edges.shape)
-    p_values[edges] = ndtr(-null_z)
-    return columns | {"p_value": p_values, "q_value": q_values(p_values)}
+    low, high, p_values = np.hstack(list(spread_tasks(work, tasks))).swapaxes(1, 2)
+    return {"ci_low": low, "ci_high": high, "p_value": p_values, "q_value": q_values(p_values)}
 
 
-def _fitted_chances(
-    inputs: csr_array, symptoms: csr_array, hazards: Floats, leaks: Floats
-) -> csr_array:
-    """The model's probability of each symptom that a record has."""
-    rows, columns = symptoms.tocoo().coords
-    total = -np.log1p(-np.minimum(leaks, 1 - 1e-9))[columns]
-    step = max(1, _CELLS_PER_BLOCK // symptoms.shape[1])
-    for first in range(0, inputs.shape[0], step):
-        span = slice(*symptoms.indptr[[first, min(first + step, inputs.shape[0])]])
-        total[span] += (inputs[first : first + step] @ hazards)[rows[span] - first, columns[span]]
-    chances = np.clip(-np.expm1(-total), 1e-12, 1 - 1e-12)
-    return csr_array((chances, symptoms.indices, symptoms.indptr), symptoms.shape)
+def _intervals(
+    inputs: csr_array, counts: Integers, overlaps: Floats, histories: Histories, task: _Symptoms
+) -> Floats:
+    """The lower bounds, upper bounds and p-values, each by symptom and disease."""
+    hazards = -np.log1p(-np.minimum(task.importances, 1 - _HALF_A_RECORD / (counts + 1)))
+    importances = task.importances[:, : len(overlaps)]
+    edges = importances > 0
+    # A record's score in a present cause's hazard is (symptom / chance) - 1.
+    inverse_chances = 1 / _fitted_chances(inputs, task, hazards)
+    sums = histories.sums(task.mentions, inverse_chances, 1)
+    samples = _equivalent_samples(sums, histories.records, task.mentions, inverse_chances - 1)
+    exposed, unexposed = (Sample(events[edges], others[edges]) for events, others in samples)
+    inflation = (sums.design_effect * overlaps)[edges]
+    profile = Profile(hazards[:, : len(overlaps)][edges], exposed, unexposed, inflation)
+    low, high, p_values = profile.bounds_and_p_values()
+    results = np.full((3, *edges.shape), np.nan)
+    results[2] = 1
+    results[:, edges] = low, np.maximum(high, importances[edges]), p_values
+    return results
+
+
+def _fitted_chances(inputs: csr_array, task: _Symptoms, hazards: Floats) -> Floats:
+    """The model's probability of each mention."""
+    leaks = -np.log1p(-np.minimum(task.leaks, 1 - 1e-9))
+    totals = np.repeat(leaks, np.diff(task.mentions.indptr))
+    _add_hazards(*rows_of(inputs), *rows_of(task.mentions), hazards, totals)
+    return np.clip(-np.expm1(-totals), 1e-12, 1 - 1e-12)
 
 
 def _equivalent_samples(
-    causes: csr_array, symptoms: csr_array, chance: csr_array
+    sums: PairSums, exposed: Integers, mentions: csr_array, odds: Floats
 ) -> list[tuple[Floats, Floats]]:
     """Events and non-events, with and without each disease.
 
     With o the odds against a symptom that occurred, the slope is the sum of o, and the curvature
     the sum of o + o^2. Equal rows with both sums number (sum of o)^2 / (sum of o^2).
     """
-    odds = csr_array((1 / chance.data - 1, chance.indices, chance.indptr), chance.shape)
-    by_disease = causes.T.tocsr()
-    sums = [((by_disease @ terms).toarray(), terms.sum(axis=0)) for terms in (odds, odds.power(2))]
-    (slope, all_slope), (squares, all_squares) = sums
-    spared = column_counts(causes)[:, None] - cooccurrences(causes, symptoms)
-    rest_spared = symptoms.shape[0] - column_counts(symptoms) - spared
-    rest_events = (all_slope - slope) ** 2 / np.maximum(
-        all_squares - squares, 1e-9 * all_squares + 1e-300
-    )
+    having = np.diff(mentions.indptr)
+    symptom = np.repeat(np.arange(len(having)), having)
+    slope, squares = (np.bincount(symptom, o, len(having))[:, None] for o in (odds, odds**2))
+    spared = exposed - sums.both
+    rest_spared = mentions.shape[1] - having[:, None] - spared
+    rest_squares = np.maximum(squares - sums.squares, 1e-9 * squares + 1e-300)
+    rest_events = (slope - sums.terms) ** 2 / rest_squares
     return [
-        (slope**2 / np.maximum(squares, 1e-300), slope),
+        (sums.terms**2 / np.maximum(sums.squares, 1e-300), sums.terms),
         (np.maximum(rest_events, _HALF_A_RECORD), np.maximum(rest_spared, _HALF_A_RECORD)),
     ]
+
+
+@kernel
+def _add_hazards(
+    starts: Integers,
+    inputs: Integers,
+    symptom_starts: Integers,
+    records: Integers,
+    hazards: Floats,
+    totals: Floats,
+) -> None:
+    for symptom in range(len(hazards)):
+        for mention in range(symptom_starts[symptom], symptom_starts[symptom + 1]):
+            record, total = records[mention], totals[mention]
+            for entry in range(starts[record], starts[record + 1]):
+                total += hazards[symptom, inputs[entry]]
+            totals[mention] = total

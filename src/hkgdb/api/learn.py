@@ -1,7 +1,12 @@
 """``hkgdb learn``: from a dataset to a stored graph."""
 
-from hkgdb.analysis.annotation import annotated
+from dataclasses import replace
+
+import pandas as pd
+
+from hkgdb.analysis.annotation import annotated, check_annotatable
 from hkgdb.core.bundle import read_manifest
+from hkgdb.core.cluster import on_cluster
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
@@ -10,10 +15,9 @@ from hkgdb.core.spreadsheet import check_table_path
 from hkgdb.core.workspace import GRAPHS, GraphManifest, get_dataset, write_graph_file
 from hkgdb.exports.edges import write_learned_edges
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, make_estimator
-from hkgdb.models.demographics import subgroup
 from hkgdb.models.estimator import Estimator
-from hkgdb.models.learning import graph_name, learn_graph
-from hkgdb.models.support import supported
+from hkgdb.models.filters import Filters
+from hkgdb.models.learning import fitted_graph, graph_name
 from hkgdb.vocabulary.current import current_vocabulary
 
 
@@ -30,6 +34,7 @@ def learn(
     scores_only: bool = False,
     seed: int = 0,
     out: StrPath | None = None,
+    scheduler: str | None = None,
 ) -> Graph:
     """Learn a graph, store it and return it.
 
@@ -50,6 +55,8 @@ def learn(
         Leave out comorbidities, confounding, and noisy-OR's intervals and means to diagnose.
     out:
         A CSV, TSV or Parquet file for the edges, with small counts withheld.
+    scheduler:
+        The address of a Dask scheduler, whose workers then fit the model. The graph is the same.
     """
     estimator = make_estimator(model, seed) if isinstance(model, str) else model
     if name is None and isinstance(dataset, str):
@@ -58,27 +65,27 @@ def learn(
         _protect_reference(name)
     if out is not None:
         check_table_path(out)
-    records = get_dataset(dataset) if isinstance(dataset, str) else dataset
-    graph = learn_graph(
-        records,
-        estimator,
-        name=name,
-        demographics=demographics,
-        age=age,
-        sex=sex,
-        min_disease_records=min_disease_records,
-        min_symptom_records=min_symptom_records,
-        seed=seed,
-        vocabulary=current_vocabulary(),
-    )
-    if not scores_only:
-        kept = supported(subgroup(records, age, sex), min_disease_records, min_symptom_records)
-        graph = annotated(graph, kept)
+    filters = Filters(age, sex, min_disease_records, min_symptom_records)
+    with on_cluster(scheduler):
+        kept = filters.applied_to(get_dataset(dataset) if isinstance(dataset, str) else dataset)
+        links = _links(kept)
+        if not scores_only:
+            check_annotatable(kept)
+        graph = fitted_graph(kept, filters, estimator, demographics, seed)
+        if not scores_only:
+            graph = annotated(graph, kept, estimator)
+    graph = replace(graph, name=name or graph.name, links=links)
     if name is not None:
         write_graph_file(graph, GRAPHS.place(name))
     if out is not None:
         write_learned_edges(graph, out)
     return graph
+
+
+def _links(records: Records) -> pd.DataFrame:
+    links = current_vocabulary().links
+    kinds = [links("disease", records.disease_names), links("symptom", records.symptom_names)]
+    return pd.concat(kinds, ignore_index=True)
 
 
 def _protect_reference(name: str) -> None:

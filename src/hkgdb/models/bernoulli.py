@@ -1,16 +1,21 @@
 """Bernoulli naive Bayes for many targets at once, which needs nothing but counts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
 from hkgdb.models.auroc import linear_aurocs
-from hkgdb.models.estimator import Floats, Integers
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import best_settings, fold_numbers
+from hkgdb.models.tasks import each_target
+
+_TARGETS_PER_TASK = 4
 
 
 @dataclass(frozen=True)
@@ -65,14 +70,18 @@ def tuned_counts(
     others = [counts[:fold] + counts[fold + 1 :] for fold in range(folds)]
     training = [sum(rest[1:], rest[0]) for rest in others]
 
-    def score(target: int) -> list[Floats]:
-        advance(1)
-        return [
-            linear_aurocs(seen.target(target).log_odds(grid)[1:].T, unseen, target)
-            for seen, unseen in zip(training, held_out, strict=True)
-        ]
-
+    score = partial(_aurocs, training, held_out, grid)
     with progress(label, targets.shape[1]) as advance:
-        scores = np.array(list(map_tasks(score, range(targets.shape[1]))))
+        scores = np.array(list(each_target(score, targets.shape[1], _TARGETS_PER_TASK, advance)))
     best, auroc = best_settings(scores.swapaxes(0, 1))
     return training[0] + counts[0], grid[best], auroc
+
+
+def _aurocs(
+    training: Sequence[Counts], held_out: Sequence[Patterns], grid: Floats, target: int
+) -> list[Floats]:
+    """By fold and smoothing."""
+    return [
+        linear_aurocs(seen.target(target).log_odds(grid)[1:].T, unseen, target)
+        for seen, unseen in zip(training, held_out, strict=True)
+    ]

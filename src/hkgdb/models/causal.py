@@ -12,11 +12,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils import get_tags
 
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.errors import InputError
-from hkgdb.core.parallel import map_tasks
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.core.progress import progress
 from hkgdb.models.do_ratio import IMPORTANCE, do_ratio
-from hkgdb.models.estimator import Columns, Estimator, Floats, Integers
+from hkgdb.models.estimator import Columns, Estimator
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import best_settings, fold_numbers
 
@@ -61,7 +62,7 @@ class Causal(Estimator):
         columns, fits = symptoms.T.tocsr(), []
         labels = (columns[[symptom]].toarray()[0] for symptom in range(columns.shape[0]))
         with progress(f"Fitting {self.name}", columns.shape[0]) as advance:
-            for result in map_tasks(fit, labels, processes=True):
+            for result in spread_tasks(fit, labels, processes=True):
                 fits.append(result)
                 advance(1)
         ratios, best, auroc = zip(*fits, strict=True)

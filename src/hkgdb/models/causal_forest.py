@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.errors import InputError
-from hkgdb.core.parallel import map_tasks
 from hkgdb.core.progress import progress
 from hkgdb.models.auroc import aurocs
 from hkgdb.models.do_ratio import IMPORTANCE, do_ratio
-from hkgdb.models.estimator import Columns, Estimator, Floats, Integers
+from hkgdb.models.estimator import Columns, Estimator
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import Fold, best_settings, checked_grid, split
+from hkgdb.models.tasks import each_target
 from hkgdb.models.tree import Tree, add_interventions, add_predictions, empty_tree
 from hkgdb.models.tree_growth import bootstrap, grow, poisson_table
 
@@ -53,25 +54,15 @@ class CausalForest(Estimator):
         leaves = np.unique(np.ceil(checked_grid("min_leaves", self.min_leaves)))[::-1].astype(int)
         count = symptoms.shape[1]
         with progress(f"Fitting {self.name}", count * (self.folds + 1)) as advance:
-            folds = split(inputs, symptoms, self.folds, self.seed)
-
-            def search(task: tuple[int, int]) -> Floats:
-                advance(1)
-                return self._aurocs(folds[task[0]], *task, depths, leaves.tolist())
-
-            scores = list(map_tasks(search, product(range(self.folds), range(count))))
+            scores = []
+            for number, fold in enumerate(split(inputs, symptoms, self.folds, self.seed)):
+                search = partial(self._aurocs, fold, number, depths=depths, leaves=leaves.tolist())
+                scores.append(list(each_target(search, count, 1, advance)))
             best, self.cv_auroc_ = best_settings(np.reshape(scores, (self.folds, count, -1)))
-            self.min_leaf_, self.max_depth_ = (
-                leaves[best // len(depths)],
-                depths[best % len(depths)],
-            )
-            patterns = Patterns.of(inputs, symptoms)
-
-            def refit(symptom: int) -> Floats:
-                advance(1)
-                return self._do_ratios(patterns, symptom)
-
-            return np.column_stack(list(map_tasks(refit, range(count))))
+            self.min_leaf_ = leaves[best // len(depths)]
+            self.max_depth_ = depths[best % len(depths)]
+            refit = partial(self._do_ratios, Patterns.of(inputs, symptoms))
+            return np.column_stack(list(each_target(refit, count, 1, advance)))
 
     def symptom_columns(self) -> Columns:
         return {

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from scipy.sparse import csr_array
 
+from hkgdb.core.arrays import Floats
 from hkgdb.models.do_ratio import IMPORTANCE, linear_do_ratios
-from hkgdb.models.estimator import Columns, Estimator, Floats
+from hkgdb.models.estimator import Columns, Estimator
 from hkgdb.models.logistic_search import tuned_regressions
 from hkgdb.models.search import LOG_GRID
 

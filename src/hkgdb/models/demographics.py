@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from hkgdb.core.concepts import name_key
+from hkgdb.core.demographics import SEX_NAMES
 from hkgdb.core.errors import InputError
 from hkgdb.core.records import Records
 from hkgdb.models.support import UnsupportedError
 
 AGE_BRACKETS = ("under 21", "21-44", "45-64", "65-84", "85+")
 BRACKET_STARTS = (0, 21, 45, 65, 85)
-
-_SEXES = {"f": "female", "female": "female", "m": "male", "male": "male"}
+_SEXES = ("female", "male")
+INDICATORS = (*AGE_BRACKETS, *_SEXES)
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ def subgroup_filters(age: str | None = None, sex: str | None = None) -> dict[str
     filters = {} if age is None else {"age": str(AgeRange.parse(age))}
     if sex is None:
         return filters
-    if name_key(sex) not in _SEXES:
+    if name_key(sex) not in SEX_NAMES:
         raise InputError(f"--sex is {sex!r}. Give female or male.")
-    return filters | {"sex": _SEXES[name_key(sex)]}
+    return filters | {"sex": SEX_NAMES[name_key(sex)]}
 
 
 def subgroup(records: Records, age: str | None = None, sex: str | None = None) -> Records:
@@ -83,14 +83,19 @@ def age_brackets(details: pd.DataFrame) -> pd.Categorical:
     return pd.cut(details["age"].to_numpy(), limits, right=False, labels=AGE_BRACKETS)
 
 
-def indicators(details: pd.DataFrame) -> NDArray[np.bool_]:
-    """A 0/1 column per age bracket, then female and male. What is unknown sets none of them."""
-    return np.hstack([pd.get_dummies(age_brackets(details)), pd.get_dummies(details["sex"])])
+def indicators(details: pd.DataFrame) -> csr_array:
+    """A 0/1 column for each of ``INDICATORS``. What is unknown sets none of them."""
+    bracket, sex = age_brackets(details).codes, pd.Categorical(details["sex"], _SEXES).codes
+    aged, sexed = bracket >= 0, sex >= 0
+    columns = np.column_stack([bracket, sex + len(AGE_BRACKETS)])[np.column_stack([aged, sexed])]
+    starts = np.insert(np.cumsum(aged.astype(np.int8) + sexed, dtype=np.int32), 0, 0)
+    shape = len(details), len(INDICATORS)
+    return csr_array((np.ones(len(columns), bool), columns.astype(np.int32), starts), shape)
 
 
 def covariates(details: pd.DataFrame) -> csr_array:
     """The ``indicators`` as inputs to a model, of records that give some."""
-    matrix = csr_array(indicators(details))
+    matrix = indicators(details)
     if not matrix.nnz:
         raise UnsupportedError(
             "No record gives an age or a sex. Leave out --demographics, or ingest the data with "

@@ -1,11 +1,15 @@
 """The do-ratio: mean P(symptom) with a disease set to 1 in every record, over that with 0."""
 
+from functools import partial
+
 import numpy as np
 
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.kernels import kernel
-from hkgdb.core.parallel import map_tasks
-from hkgdb.models.estimator import Floats, Integers
+from hkgdb.core.parallel import spread_tasks
+from hkgdb.models.counting import Rows
 from hkgdb.models.patterns import Patterns
+from hkgdb.models.tasks import even_blocks
 
 IMPORTANCE = "the do-ratio: how many times likelier the disease makes the symptom (1: no effect)"
 
@@ -22,14 +26,15 @@ def do_ratio(with_disease: Floats, without_disease: Floats) -> Floats:
 
 def linear_do_ratios(patterns: Patterns, weights: Floats, diseases: int) -> Floats:
     """For log-odds that are linear in the inputs. Row 0 of ``weights`` is the intercept."""
+    blocks = (weights[:, block] for block in even_blocks(weights.shape[1], _SYMPTOMS_PER_TASK))
+    ratios = partial(_block_ratios, patterns.rows, patterns.counts, diseases)
+    return np.hstack(list(spread_tasks(ratios, blocks)))
 
-    def ratios(first: int) -> Floats:
-        factors = np.exp(-weights[:, first : first + _SYMPTOMS_PER_TASK])
-        on, off = np.zeros((2, diseases, factors.shape[1]))
-        _intervene(*patterns.rows, patterns.counts, np.ascontiguousarray(factors), on, off)
-        return do_ratio(on, off)
 
-    return np.hstack(list(map_tasks(ratios, range(0, weights.shape[1], _SYMPTOMS_PER_TASK))))
+def _block_ratios(rows: Rows, counts: Integers, diseases: int, weights: Floats) -> Floats:
+    on, off = np.zeros((2, diseases, weights.shape[1]))
+    _intervene(*rows, counts, np.exp(-np.ascontiguousarray(weights)), on, off)
+    return do_ratio(on, off)
 
 
 @kernel

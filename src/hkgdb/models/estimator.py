@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, issparse
 
+from hkgdb.core.arrays import Booleans, Floats
 from hkgdb.core.errors import InputError, NotFoundError
 
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
 Columns = dict[str, NDArray[Any]]
 
 
@@ -72,11 +71,6 @@ class Estimator(ABC):
         return self
 
 
-def cooccurrences(first: csr_array, second: csr_array) -> Integers:
-    """How many records have each column of ``first`` together with each of ``second``."""
-    return (first.T.tocsr().astype(np.int32) @ second).toarray()
-
-
 def _binary(what: str, values: Any, records: int | None = None) -> csr_array:
     values = values if issparse(values) else np.asarray(values)
     if values.ndim != 2 or 0 in values.shape or records not in (None, values.shape[0]):
@@ -93,7 +87,7 @@ def _binary(what: str, values: Any, records: int | None = None) -> csr_array:
     return matrix
 
 
-def _dense_binary(what: str, values: NDArray[Any]) -> NDArray[np.bool_]:
+def _dense_binary(what: str, values: NDArray[Any]) -> Booleans:
     if not ((values == 0) | (values == 1)).all():
         raise InputError(f"The {what} hold values other than 0 and 1. Give 1 for a mention.")
     return values.astype(bool)

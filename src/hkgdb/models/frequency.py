@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from hkgdb.core.arrays import Floats
 from hkgdb.core.records import column_counts
-from hkgdb.models.estimator import Estimator, Floats, cooccurrences
+from hkgdb.models.counting import cooccurrences
+from hkgdb.models.estimator import Estimator
 
 
 @dataclass(eq=False)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from hkgdb.models.estimator import Columns, Estimator, Floats
+from hkgdb.core.arrays import Floats
+from hkgdb.models.estimator import Columns, Estimator
 from hkgdb.models.logistic_search import tuned_regressions
 from hkgdb.models.search import LOG_GRID
 

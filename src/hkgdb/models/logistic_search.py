@@ -1,22 +1,27 @@
 """Logistic regressions whose penalty and strength are chosen for each target."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import InputError
-from hkgdb.core.parallel import map_tasks
+from hkgdb.core.parallel import spread_tasks
 from hkgdb.core.progress import Advance, progress
 from hkgdb.models.auroc import linear_aurocs
-from hkgdb.models.estimator import Floats, Integers
-from hkgdb.models.logistic_solver import Fit, null_fit, observed_counts, solve
+from hkgdb.models.logistic_solver import Fit, Solution, null_fit, observed_counts, solve
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import Fold, best_settings, checked_grid, split
+from hkgdb.models.tasks import even_blocks
+
+log = logging.getLogger(__name__)
 
 _TARGETS_PER_BLOCK = 128
 _SEARCH_TOLERANCE = 1e-2  # In standard errors.
@@ -34,23 +39,14 @@ class Regressions:
     cv_auroc: Floats
 
 
-@dataclass
-class _Path:
+class _Path(NamedTuple):
     """One block of targets in one fold, on its way from the strongest penalty to the weakest."""
 
-    fold: Fold
-    targets: Integers
-    observed: Floats
+    fold: int
+    targets: slice
     penalty: str
+    observed: Floats
     fit: Fit
-
-    def aurocs_at(self, c: float) -> list[float]:
-        penalties = _penalties(np.full(len(self.targets), self.penalty), c)
-        self.fit = solve(self.fold.training, self.observed, self.fit, *penalties, _SEARCH_TOLERANCE)
-        return [
-            linear_aurocs(weights[None, 1:], self.fold.held_out, target)[0]
-            for target, weights in zip(self.targets, self.fit.weights.T, strict=True)
-        ]
 
 
 def tuned_regressions(
@@ -66,46 +62,61 @@ def tuned_regressions(
     if not len(penalties) or set(penalties) - {"l1", "l2"}:
         raise InputError(f"penalties is {penalties!r}. Give ['l1'], ['l2'] or both.")
     grid, count = np.sort(checked_grid("cs", cs)), targets.shape[1]
-    blocks = np.split(np.arange(count), range(_TARGETS_PER_BLOCK, count, _TARGETS_PER_BLOCK))
+    blocks = even_blocks(count, _TARGETS_PER_BLOCK)
     with progress(label, count * (folds * len(penalties) * len(grid) + 1)) as advance:
         scores = _search(split(inputs, targets, folds, seed), blocks, penalties, grid, advance)
         best, auroc = best_settings(scores)
         penalty, c = np.array(penalties)[best % len(penalties)], grid[best // len(penalties)]
         patterns = Patterns.of(inputs, targets)
-        observed = observed_counts(patterns)
-
-        def refit(block: Integers) -> Floats:
-            start = null_fit(patterns, observed[:, block])
-            chosen = _penalties(penalty[block], c[block])
-            weights = solve(patterns, observed[:, block], start, *chosen, _TOLERANCE).weights
-            advance(len(block))
-            return weights
-
-        return Regressions(patterns, np.hstack(list(map_tasks(refit, blocks))), penalty, c, auroc)
+        observed, weights = observed_counts(patterns), []
+        tasks = ((observed[:, block].copy(), penalty[block], c[block]) for block in blocks)
+        for solution in spread_tasks(partial(_final_fit, patterns), tasks):
+            _report_unfinished(solution)
+            weights.append(solution.fit.weights)
+            advance(weights[-1].shape[1])
+        return Regressions(patterns, np.hstack(weights), penalty, c, auroc)
 
 
 def _search(
-    folds: list[Fold],
-    blocks: list[Integers],
-    penalties: Sequence[str],
-    grid: Floats,
-    advance: Advance,
+    folds: list[Fold], blocks: list[slice], penalties: Sequence[str], grid: Floats, advance: Advance
 ) -> Floats:
     """AUROCs by fold, target and setting; the settings run through the penalties at each C."""
-    paths, places = [], []
-    for number, fold in enumerate(folds):
-        observed = observed_counts(fold.training)
-        for block, (kind, penalty) in product(blocks, enumerate(penalties)):
-            counts = np.ascontiguousarray(observed[:, block])
-            paths.append(_Path(fold, block, counts, penalty, null_fit(fold.training, counts)))
-            places.append((number, block, kind))
-    scores = np.empty((len(folds), blocks[-1][-1] + 1, len(grid), len(penalties)))
+    observed, paths = [observed_counts(fold.training) for fold in folds], []
+    for block, number, penalty in product(blocks, range(len(folds)), penalties):
+        counts = observed[number][:, block].copy()
+        start = null_fit(folds[number].training, counts)
+        paths.append(_Path(number, block, penalty, counts, start))
+    scores = np.empty((len(folds), blocks[-1].stop, len(grid), len(penalties)))
+    spread = partial(spread_tasks, partial(_next_fit, folds))
     for step, c in enumerate(grid):
-        results = map_tasks(partial(_Path.aurocs_at, c=c), paths)
-        for (number, block, kind), aurocs in zip(places, results, strict=True):
-            scores[number, block, step, kind] = aurocs
-            advance(len(block))
+        for place, (solution, aurocs) in enumerate(spread([(path, c) for path in paths])):
+            _report_unfinished(solution)
+            path = paths[place] = paths[place]._replace(fit=solution.fit)
+            scores[path.fold, path.targets, step, place % len(penalties)] = aurocs
+            advance(len(aurocs))
     return scores.reshape(*scores.shape[:2], -1)
+
+
+def _next_fit(folds: list[Fold], task: tuple[_Path, float]) -> tuple[Solution, list[float]]:
+    """The path's fit at the next C, and its AUROCs on the held-out records."""
+    path, c = task
+    fold, penalties = folds[path.fold], _penalties(np.full(path.observed.shape[1], path.penalty), c)
+    solution = solve(fold.training, path.observed, path.fit, *penalties, _SEARCH_TOLERANCE)
+    return solution, [
+        linear_aurocs(weights[None, 1:], fold.held_out, target)[0]
+        for target, weights in enumerate(solution.fit.weights.T, path.targets.start)
+    ]
+
+
+def _final_fit(patterns: Patterns, task: tuple[Floats, NDArray[np.str_], Floats]) -> Solution:
+    observed, kinds, c = task
+    start = null_fit(patterns, observed)
+    return solve(patterns, observed, start, *_penalties(kinds, c), _TOLERANCE)
+
+
+def _report_unfinished(solution: Solution) -> None:
+    if solution.unfinished:
+        log.warning("%d logistic regressions had not converged.", solution.unfinished)
 
 
 def _penalties(kinds: NDArray[np.str_], c: Floats | float) -> tuple[Floats, Floats]:

@@ -9,16 +9,13 @@ instructions, and a target enters only through its co-occurrence counts. Each st
 Newton step on the diagonal of the Hessian of the centred inputs, with a Barzilai-Borwein length.
 """
 
-import logging
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.kernels import kernel
-from hkgdb.models.estimator import Floats, Integers
 from hkgdb.models.patterns import Patterns
-
-log = logging.getLogger(__name__)
 
 _MAX_STEPS = 5_000
 _LONGEST_STEP = 2.0
@@ -39,6 +36,13 @@ class Fit(NamedTuple):
     weights: Floats
     expected: Floats
     variance: Floats
+
+
+class Solution(NamedTuple):
+    """``unfinished`` counts the targets that had not converged."""
+
+    fit: Fit
+    unfinished: int
 
 
 class _Problem(NamedTuple):
@@ -63,7 +67,7 @@ def null_fit(patterns: Patterns, observed: Floats) -> Fit:
 
 def solve(
     patterns: Patterns, observed: Floats, fit: Fit, l1: Floats, l2: Floats, tolerance: float
-) -> Fit:
+) -> Solution:
     """Improve ``fit`` until no gradient exceeds ``tolerance`` standard errors."""
     count = observed.shape[1]
     problem = _Problem(np.arange(count), observed, l1, l2, np.ones(count), np.zeros(count))
@@ -74,18 +78,17 @@ def solve(
             for whole, part in zip(solution, fit, strict=True):
                 whole[:, problem.places[~going]] = part[:, ~going]
             if not going.any():
-                return solution
+                return Solution(solution, 0)
             problem = _Problem(*(array.compress(going, axis=-1) for array in problem))
             fit = Fit(*(array.compress(going, axis=-1) for array in fit))
             step, length = step.compress(going, axis=-1), length[going]
         problem, fit = _tried(problem, fit, _fit_at(patterns, fit.weights + step), length)
-    log.warning("%d logistic regressions had not converged.", len(problem.places))
     for whole, part in zip(solution, fit, strict=True):
         whole[:, problem.places] = part
-    return solution
+    return Solution(solution, len(problem.places))
 
 
-def _proposal(problem: _Problem, fit: Fit, tolerance: float) -> tuple[Floats, Floats, Any]:
+def _proposal(problem: _Problem, fit: Fit, tolerance: float) -> tuple[Floats, Floats, Booleans]:
     """The next step, its squared length in standard errors, and which targets still need it."""
     means = fit.variance[1:] / fit.variance[0]
     gradient, curvature = fit.expected - problem.observed, fit.variance.copy()

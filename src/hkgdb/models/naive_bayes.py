@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from hkgdb.core.arrays import Floats
 from hkgdb.models.bernoulli import tuned_counts
-from hkgdb.models.estimator import Columns, Estimator, Floats
+from hkgdb.models.estimator import Columns, Estimator
 from hkgdb.models.search import LOG_GRID, checked_grid
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from hkgdb.models.estimator import Integers
+from hkgdb.core.arrays import Integers
+from hkgdb.models.counting import Rows, rows_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,8 @@ class Patterns:
         return cls(_compact(matrix), np.diff(members.indptr), _compact(positives))
 
     @property
-    def rows(self) -> tuple[Integers, Integers]:
-        """The matrix for kernels, as starts and inputs. Unsigned indices need no sign check."""
-        return self.matrix.indptr.view(np.uint32), self.matrix.indices.view(np.uint32)
+    def rows(self) -> Rows:
+        return rows_of(self.matrix)
 
     def cooccurrences(self) -> Integers:
         """By input and target, the records with both."""

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.records import column_counts
-from hkgdb.models.estimator import Estimator, Floats, Integers, cooccurrences
+from hkgdb.models.counting import cooccurrences
+from hkgdb.models.estimator import Estimator
 from hkgdb.models.noisy_or import NoisyOr
 
 _SYMPTOMS_PER_BLOCK = 500

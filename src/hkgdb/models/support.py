@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from hkgdb.core.arrays import Integers
 from hkgdb.core.concepts import Kind, name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.records import Records, column_counts, incidence
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS
-from hkgdb.models.estimator import Integers
 
 MAX_PAIRS = 50_000_000
 

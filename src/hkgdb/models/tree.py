@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.kernels import kernel
-from hkgdb.models.estimator import Floats, Integers
 
 
 class Tree(NamedTuple):

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.core.parallel import map_tasks
@@ -16,7 +17,6 @@ from hkgdb.core.progress import progress
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.records import Records, incidence
 from hkgdb.models.demographics import AGE_BRACKETS, age_brackets
-from hkgdb.models.estimator import Floats, Integers
 from hkgdb.simulation.population import MAX_MENTIONS, Population
 from hkgdb.simulation.truth import as_truth, planted_importances
 from hkgdb.simulation.visits import draw_visits

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph, ranked
 from hkgdb.core.provenance import Provenance
-from hkgdb.models.estimator import Floats
 from hkgdb.models.support import MAX_PAIRS
 from hkgdb.simulation.population import check_range
 

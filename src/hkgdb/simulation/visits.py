@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from hkgdb.core.arrays import Integers
 from hkgdb.core.records import DETAILS
-from hkgdb.models.estimator import Integers
 from hkgdb.simulation.population import Population
 
 _FIRST_DAY = np.datetime64("2010-01-01")

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from hkgdb.analysis.dependence import patient_numbers
 from hkgdb.analysis.diagnosis.calibration import calibrate, cases, probabilities
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.core.arrays import Booleans, Floats
 from hkgdb.core.disclosure import is_small
 from hkgdb.core.errors import InputError
 from hkgdb.core.records import Records
-from hkgdb.models.estimator import Floats
+from hkgdb.models.filters import Filters
 from hkgdb.models.learning import learn_graph
 
 TOPS = (1, 3, 10)
@@ -26,7 +26,7 @@ _BINS = (0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
 class Trial:
     """Held-out cases by diseases: what each has, and its probability with and without symptoms."""
 
-    actual: NDArray[np.bool_]
+    actual: Booleans
     chances: Floats
     prevalence: Floats
 
@@ -35,7 +35,7 @@ class Trial:
         test = test.take(cases(test))
         if min(len(test), len(cases(train))) < LEAST_CASES:
             raise InputError(f"Under {LEAST_CASES} held-out records have a symptom and a disease.")
-        network = Network.of(learn_graph(train, min_disease_records=0, min_symptom_records=0))
+        network = Network.of(learn_graph(train, filters=Filters.keeping_all_concepts()))
         weights, odds = calibrate(network, train, seed), network.odds(test.symptoms)
         chances = probabilities(weights, odds, test.symptoms, test.details)
         return cls(test.diseases.toarray(), chances, network.prior_odds)
@@ -58,13 +58,12 @@ class Trial:
 def held_out_trial(records: Records, seed: int = 0) -> Trial:
     """Hold out a random fifth of the patients, with all their records."""
     patients = patient_numbers(records)
-    patients = np.arange(len(records)) if patients is None else patients
     share = min(HELD_OUT_SHARE, MOST_CASES / len(records))
     held = (np.random.default_rng(seed).random(patients.max() + 1) < share)[patients]
     return Trial.of(records.take(~held), records.take(held), seed)
 
 
-def top_accuracy(scores: Floats, actual: NDArray[np.bool_]) -> dict[str, float]:
+def top_accuracy(scores: Floats, actual: Booleans) -> dict[str, float]:
     """The share of records with one of their diseases among the first 1, 3 and 10."""
     order = np.argsort(-np.broadcast_to(scores, actual.shape), axis=1, kind="stable")
     hits = np.take_along_axis(actual, order, axis=1)

@@ -10,12 +10,12 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.records import Records
-from hkgdb.models.demographics import AGE_BRACKETS, indicators
-from hkgdb.models.estimator import Floats, Integers
+from hkgdb.models.demographics import INDICATORS, indicators
 from hkgdb.models.patterns import identical_rows
 
-TERMS = ("belief", "certainty", "intercept", "symptoms", *AGE_BRACKETS, "female", "male")
+TERMS = ("belief", "certainty", "intercept", "symptoms", *INDICATORS)
 
 _MAX_MENTIONS = 400_000
 _MAX_CELLS = 20_000_000
@@ -62,7 +62,7 @@ def _beliefs(odds: Floats) -> tuple[Floats, Floats]:
 
 def _context(symptoms: csr_array, details: pd.DataFrame) -> Floats:
     sizes = np.diff(symptoms.indptr)
-    return np.column_stack([np.ones(len(sizes)), sizes, indicators(details)])
+    return np.column_stack([np.ones(len(sizes)), sizes, indicators(details).toarray()])
 
 
 def _telling_rows(

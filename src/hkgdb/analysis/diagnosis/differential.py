@@ -9,9 +9,9 @@ from scipy.special import entr
 
 from hkgdb.analysis.diagnosis.calibration import probabilities
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.core.arrays import Floats
 from hkgdb.core.records import incidence, record_details
 from hkgdb.models.demographics import BRACKET_STARTS
-from hkgdb.models.estimator import Floats
 
 _SUPPORT = 0.25  # The disease makes the symptom a third likelier than usual, or more.
 

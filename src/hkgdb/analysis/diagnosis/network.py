@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hkgdb.analysis.comparison import pair_matrix
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.graph import Graph
 from hkgdb.core.kernels import kernel
 from hkgdb.core.parallel import map_tasks
-from hkgdb.models.estimator import Floats, Integers
 
 _SWEEPS = 4
 _RECORDS_PER_TASK = 2_000

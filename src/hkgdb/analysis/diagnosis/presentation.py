@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from hkgdb.analysis.diagnosis.differential import Patient
 from hkgdb.core.concepts import name_key
+from hkgdb.core.demographics import MAX_AGE
 from hkgdb.core.errors import InputError, NotFoundError, listing
-from hkgdb.loaders.table import MAX_AGE
 from hkgdb.models.demographics import subgroup_filters
 from hkgdb.text.extractor import Extractor
 from hkgdb.text.terms import Term, concept_terms

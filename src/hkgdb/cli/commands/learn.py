@@ -1,13 +1,13 @@
 """``hkgdb learn``."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import hkgdb
-from hkgdb.cli.options import Json, Seed
+from hkgdb.cli.options import Json, Scheduler, Seed
 from hkgdb.cli.output import show_facts, show_json
+from hkgdb.core.remote import shown
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, MODELS
 
 app = typer.Typer()
@@ -38,8 +38,9 @@ def learn(
     ] = False,
     seed: Seed = 0,
     out: Annotated[
-        Path | None, typer.Option(help="Also write the edges to this CSV, TSV or Parquet file.")
+        str | None, typer.Option(help="Also write the edges to this CSV, TSV or Parquet file.")
     ] = None,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Learn a disease-to-symptom graph from a dataset, and store it.
@@ -58,6 +59,7 @@ def learn(
         scores_only=scores_only,
         seed=seed,
         out=out,
+        scheduler=scheduler,
     )
     facts = {
         "graph": graph.name,
@@ -68,7 +70,7 @@ def learn(
         "symptoms": len(graph.symptoms),
         "edges": len(graph.edges),
         "comorbidities": len(graph.comorbidities),
-        "out": out,
+        "out": out and shown(out),
     }
     if json:
         show_json(facts | {"provenance": graph.provenance})

@@ -1,0 +1,192 @@
+"""Noisy-OR's maximum likelihood, one symptom at a time.
+
+With q = P(no symptom) and t = -log f, the negative log-likelihood is convex in t, and the records
+without the symptom enter it only through their number per cause:
+
+    sum over causes c of without(c) * t(c)  -  sum over records with the symptom of log(1 - q)
+
+Projected coordinate Newton minimises it. Causes that overlap, as in whole patient histories, make
+the sweeps zigzag, so every few of them are extrapolated by Anderson's method.
+"""
+
+import math
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.kernels import kernel
+from hkgdb.models.counting import Rows, rows_of
+
+_SWEEPS_PER_LEAP = 5
+
+
+def fitted_failures(
+    causes: Rows, totals: Floats, tolerance: float, max_sweeps: int, positives: csr_array
+) -> tuple[Floats, int]:
+    """f by symptom and cause, and how many of the symptoms converged.
+
+    ``causes`` are those of each pattern, the leak first, and ``totals`` counts their records.
+    ``positives`` has the records by symptom and pattern.
+    """
+    failures, converged = np.ones((positives.shape[0], len(totals))), 0
+    spans, patterns = rows_of(positives)
+    for f, first, end in zip(failures, spans[:-1].tolist(), spans[1:].tolist(), strict=True):
+        counts = positives.data[first:end]
+        starts, rows, without = _by_cause(*causes, patterns[first:end], counts, totals)
+        converged += _descend(starts, rows, counts, without, float(tolerance), int(max_sweeps), f)
+    return failures, converged
+
+
+@kernel
+def _by_cause(
+    cause_starts: Integers, causes: Integers, patterns: Integers, counts: Integers, totals: Floats
+) -> tuple[Integers, Integers, Floats]:
+    """Each cause's rows among a symptom's patterns, and its records without the symptom."""
+    starts = np.zeros(len(totals) + 2, np.uint32)
+    without = totals.copy()
+    for row, pattern in enumerate(patterns):
+        for entry in range(cause_starts[pattern], cause_starts[pattern + 1]):
+            starts[causes[entry] + 2] += 1
+            without[causes[entry]] -= counts[row]
+    for cause in range(2, len(starts)):
+        starts[cause] += starts[cause - 1]
+    rows = np.zeros(starts[-1], np.uint32)
+    for row, pattern in enumerate(patterns):
+        for entry in range(cause_starts[pattern], cause_starts[pattern + 1]):
+            rows[starts[causes[entry] + 1]] = row
+            starts[causes[entry] + 1] += 1
+    return starts, rows, without
+
+
+@kernel
+def _descend(
+    starts: Integers,
+    rows: Integers,
+    counts: Integers,
+    without: Floats,
+    tolerance: float,
+    max_sweeps: int,
+    f: Floats,
+) -> bool:
+    """Fill in one symptom's ``f``, starting from the fit with a leak alone."""
+    q, having = np.empty(len(counts)), 0
+    for row in range(len(q)):
+        q[row], having = 1, having + counts[row]
+    f[0] = without[0] / (without[0] + having)
+    _scale(starts, rows, 0, f[0], q)
+    for cause in range(1, len(f)):
+        if without[cause] == 0 and starts[cause] < starts[cause + 1] and f[0] > 0:
+            f[cause] = 0.0  # The symptom never fails to follow.
+            _scale(starts, rows, cause, 0.0, q)
+    reached, steps = np.empty((_SWEEPS_PER_LEAP, len(f))), np.empty((_SWEEPS_PER_LEAP, len(f)))
+    settled = False
+    for sweep in range(max_sweeps):
+        turn = sweep % _SWEEPS_PER_LEAP
+        whole = settled or turn == 0 or sweep == 1
+        settled = _sweep(starts, rows, counts, without, whole, f, q, steps[turn]) < tolerance
+        if settled and whole:
+            return True
+        for cause in range(len(f)):
+            reached[turn, cause] = f[cause]
+        if turn == _SWEEPS_PER_LEAP - 1 and not settled:
+            _leap(starts, rows, counts, without, _extrapolated(reached, steps), f, q)
+    return False
+
+
+@kernel
+def _sweep(
+    starts: Integers,
+    rows: Integers,
+    counts: Integers,
+    without: Floats,
+    whole: bool,
+    f: Floats,
+    q: Floats,
+    steps: Floats,
+) -> float:
+    """A Newton step for each cause, kept in ``steps`` in standard errors. Returns the longest.
+
+    At the optimum, odds = the sum of q / (1 - q) over a cause's rows equals ``without``. Newton's
+    method is applied to 1 / odds as a function of 1 / f, which is concave and nearly straight.
+    Only a ``whole`` sweep looks again at the causes that have no effect.
+    """
+    longest = 0.0
+    for cause in range(len(f) - 1, -1, -1):
+        steps[cause] = 0
+        if without[cause] == 0 or (f[cause] == 1 and not whole):
+            continue
+        odds, curvature, highest = 0.0, 0.0, 0.0
+        for entry in range(starts[cause], starts[cause + 1]):
+            row = rows[entry]
+            ratio = q[row] / (1 - q[row])
+            odds += counts[row] * ratio
+            curvature += counts[row] * ratio * (1 + ratio)
+            highest = max(highest, q[row])
+        if f[cause] == 1 and odds <= without[cause]:
+            continue
+        growth = 1 + (odds / without[cause] - 1) * odds / curvature if odds else 0.0
+        # f stays at most 1, and no row's probability falls below a quarter of what it was.
+        growth = max(growth, max(f[cause], highest / (0.75 + 0.25 * highest)))
+        f[cause] /= growth
+        _scale(starts, rows, cause, 1 / growth, q)
+        steps[cause] = (growth - 1) * math.sqrt(max(curvature, 1.0))
+        longest = max(longest, abs(steps[cause]))
+    return longest
+
+
+@kernel
+def _extrapolated(reached: Floats, steps: Floats) -> Floats:
+    """The affine mixture of the points ``reached`` whose ``steps`` cancel best.
+
+    Gram and Schmidt's method solves that least-squares problem, and overwrites both arrays.
+    """
+    last, causes = len(steps) - 1, steps.shape[1]
+    for earlier in range(last):
+        for cause in range(causes):
+            steps[earlier, cause] -= steps[last, cause]
+            reached[earlier, cause] -= reached[last, cause]
+    for earlier in range(last):
+        for later in range(earlier + 1, last + 1):
+            along, length = 0.0, 1e-300
+            for cause in range(causes):
+                along += steps[earlier, cause] * steps[later, cause]
+                length += steps[earlier, cause] * steps[earlier, cause]
+            for cause in range(causes):
+                steps[later, cause] -= along / length * steps[earlier, cause]
+                reached[later, cause] -= along / length * reached[earlier, cause]
+    return reached[last]
+
+
+@kernel
+def _leap(
+    starts: Integers,
+    rows: Integers,
+    counts: Integers,
+    without: Floats,
+    trial: Floats,
+    f: Floats,
+    q: Floats,
+) -> None:
+    """Move ``f`` to ``trial`` if that is likelier. A trial out of range has a loss of NaN."""
+    moved, loss = np.empty(len(q)), 0.0
+    for row in range(len(q)):
+        moved[row] = q[row]
+    for cause in range(len(f)):
+        trial[cause] = min(trial[cause], 1.0) if 0 < f[cause] < 1 else f[cause]
+        if trial[cause] != f[cause]:
+            loss -= without[cause] * np.log(trial[cause] / f[cause])
+            _scale(starts, rows, cause, trial[cause] / f[cause], moved)
+    for row in range(len(q)):
+        loss -= counts[row] * np.log((1 - moved[row]) / (1 - q[row]))
+    if loss < 0:
+        for cause in range(len(f)):
+            f[cause] = trial[cause]
+        for row in range(len(q)):
+            q[row] = moved[row]
+
+
+@kernel
+def _scale(starts: Integers, rows: Integers, cause: int, factor: float, q: Floats) -> None:
+    for entry in range(starts[cause], starts[cause + 1]):
+        q[rows[entry]] *= factor
