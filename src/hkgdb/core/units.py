@@ -1,29 +1,17 @@
-"""What one record stands for: a note, a visit, an episode of care or a patient."""
+"""Notes or visits joined into coarser records: visits, episodes of care or patients."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from hkgdb.core.errors import InputError, listing
+from hkgdb.core.errors import InputError
 from hkgdb.core.records import Records, incidence
-
-Unit = Literal["note", "visit", "episode", "patient"]
-UNITS: tuple[Unit, ...] = ("note", "visit", "episode", "patient")
-GAP_DAYS = 30
+from hkgdb.core.unit_choices import GAP_DAYS, UNITS, check_unit
 
 Positions = NDArray[np.integer]
-
-
-def check_unit(unit: str, gap_days: int = GAP_DAYS) -> None:
-    """Refuse a unit or a gap that no data could support."""
-    if unit not in UNITS:
-        raise InputError(f"There is no unit named {unit!r}. Choose one of: {listing(UNITS)}.")
-    if gap_days < 0:
-        raise InputError("The gap between episodes cannot be negative. Give a number of days.")
 
 
 def regroup(records: Records, unit: str, gap_days: int = GAP_DAYS) -> Records:
@@ -67,20 +55,24 @@ def union_rows(matrix: csr_array, groups: Positions, count: int) -> csr_array:
 def earliest_first(dates: pd.Series) -> Positions:
     """Positions by date, with the undated last."""
     seconds = dates.to_numpy().view(np.int64)
-    return np.argsort(np.where(dates.isna(), np.iinfo(np.int64).max, seconds), kind="stable")
+    keys = np.where(dates.isna(), np.iinfo(np.int64).max, seconds)
+    return np.argsort(keys, kind="stable").astype(np.int32)
 
 
 def first_known(
     details: pd.DataFrame, groups: Positions, count: int, order: Positions
 ) -> pd.DataFrame:
     """A row per group: in each column, the first value in ``order`` that is not missing."""
-    rows = np.append(order, -1)
-    columns = {}
+
+    def first(rows: Positions) -> Positions:
+        ranks = np.full(count, len(rows), dtype=np.int32)
+        np.minimum.at(ranks, groups[rows], np.arange(len(rows), dtype=np.int32))
+        return np.append(rows, np.int32(-1))[ranks]
+
+    of_all, columns = first(order), {}
     for name, column in details.items():
-        ranks = np.flatnonzero(column.notna().to_numpy()[order])
-        first = np.full(count, len(order))
-        np.minimum.at(first, groups[order[ranks]], ranks)
-        columns[name] = column.array.take(rows[first], allow_fill=True)
+        rows = first(order[column.notna().to_numpy()[order]]) if column.hasnans else of_all
+        columns[name] = column.array.take(rows, allow_fill=True)
     return pd.DataFrame(columns, copy=False)
 
 
@@ -100,14 +92,14 @@ def _check_support(records: Records, unit: str) -> None:
 
 def _groups(details: pd.DataFrame, gap_days: int | None) -> Positions:
     """Each record's group, numbered by patient and time. With no gap, a group is a patient."""
-    patients = details["patient_id"].factorize()[0]
+    patients = details["patient_id"].factorize()[0].astype(np.int32)
     days = details["date"].to_numpy().astype("datetime64[D]")
-    order = np.lexsort((days, patients))
+    order = np.lexsort((days, patients)).astype(np.int32)
     patients, days = patients[order], days[order]
     continues = (patients[1:] == patients[:-1]) & (patients[1:] >= 0)
     if gap_days is not None:
         # A comparison with a missing date is false, which leaves that record alone.
         continues &= np.diff(days) <= np.timedelta64(gap_days, "D")
     groups = np.empty(len(order), dtype=np.int32)
-    groups[order] = np.append(0, np.cumsum(~continues))
+    groups[order] = np.cumsum(np.append(False, ~continues), dtype=np.int32)
     return groups

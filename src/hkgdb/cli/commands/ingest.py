@@ -9,6 +9,7 @@ from hkgdb.cli.columns import ColumnOption, column_names
 from hkgdb.cli.options import Json, Scheduler
 from hkgdb.cli.output import say, show_facts, show_json, show_table
 from hkgdb.core.errors import listing
+from hkgdb.core.unit_choices import GAP_DAYS
 
 if TYPE_CHECKING:
     from hkgdb.loaders.records.summary import IngestSummary
@@ -29,7 +30,7 @@ def ingest(
         str | None, typer.Option(help="What a record is: note, visit, episode or patient.")
     ] = None,
     gap_days: Annotated[
-        int | None, typer.Option(help="A longer gap starts a new episode.  [default: 30]")
+        int | None, typer.Option(help=f"A longer gap starts a new episode.  [default: {GAP_DAYS}]")
     ] = None,
     column: ColumnOption = None,
     chronic_conditions: Annotated[

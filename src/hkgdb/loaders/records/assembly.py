@@ -4,19 +4,22 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack
 
-from hkgdb.core.concepts import KINDS, name_key
+from hkgdb.core.concepts import KINDS
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.records import Records, column_counts
 from hkgdb.core.units import Positions, earliest_first, first_known, union_rows
 from hkgdb.loaders.records.batch import Batch, Lines
-from hkgdb.loaders.records.mapping import Key, Piece
+from hkgdb.loaders.records.mapping import Piece
+from hkgdb.loaders.records.numbering import numbered
 from hkgdb.loaders.records.reused_ids import OWN_IDS, check_details_agree, check_mentions_agree
+from hkgdb.loaders.records.stack import Stack
 
 STORED = "the stored dataset"
 
+_STEP = 1 << 20
 _TWO_PATIENTS = f"two patients have a record with the same id. {OWN_IDS}"
 
 
@@ -31,14 +34,12 @@ class Assembled:
 
 
 class Assembly:
-    """Holds per row only its details and five bytes a mention."""
+    """Holds per row only its details and four bytes a mention."""
 
     def __init__(self) -> None:
         self._pieces: list[Piece] = []
         self._lines: dict[str, Lines] = {}
-        self._names: dict[str, list[str]] = {kind: [] for kind in KINDS}
-        self._columns: dict[Key, int] = {}
-        self._matrices: dict[str, list[csr_array]] = {kind: [] for kind in KINDS}
+        self._stacks = {kind: Stack() for kind in KINDS}
 
     def without_lines(self, batch: Batch) -> Batch:
         """The batch fit to travel. Finding its lines may take an open file, so that stays here."""
@@ -54,20 +55,22 @@ class Assembly:
 
     def add(self, piece: Piece) -> None:
         used = np.flatnonzero(column_counts(piece.mentions)).tolist()
-        for kind in KINDS:
+        for kind, stack in self._stacks.items():
             own = [i for i in used if piece.concepts[i][0] == kind]
-            columns = np.array([self._column(*piece.concepts[i]) for i in own], dtype=np.int32)
-            matrix = piece.mentions[:, own]
-            shape = len(piece.details), len(self._names[kind])
-            self._matrices[kind].append(_renumbered(matrix, columns, shape))
+            stack.add(piece.mentions[:, own], [piece.concepts[i][1] for i in own])
         self._pieces.append(replace(piece, mentions=csr_array((0, 0)), concepts=()))
 
     def finish(self, provenance: DatasetProvenance) -> Assembled:
         """The records, in order of first appearance, with concepts in order of name."""
         details = pd.concat((piece.details for piece in self._pieces), ignore_index=True)
-        groups = details["record_id"].factorize()[0].astype(np.int32)
+        self._pieces = [
+            replace(p, details=pd.DataFrame(index=p.details.index)) for p in self._pieces
+        ]
+        groups = numbered(details["record_id"])
         provenance = replace(provenance, records=int(groups.max(initial=-1)) + 1)
-        (diseases, disease_names), (symptoms, symptom_names) = map(self._stacked, KINDS)
+        (diseases, disease_names), (symptoms, symptom_names) = (
+            self._stacks[kind].finish() for kind in KINDS
+        )
         rows = Records(diseases, symptoms, disease_names, symptom_names, details, provenance)
         return Assembled(rows) if provenance.records == len(rows) else self._merged(rows, groups)
 
@@ -75,9 +78,8 @@ class Assembly:
         details, count = rows.details, rows.provenance.records
         within = self._per_row([piece.within_visits for piece in self._pieces])
         order = earliest_first(details["date"])
-        merged = first_known(
-            details, groups, count, order[np.argsort(within[order], kind="stable")]
-        )
+        order = np.concatenate([order[~within[order]], order[within[order]]])
+        merged = first_known(details, groups, count, order)
         misfiled = self._misfiled(_differs(details, merged, groups, "patient_id"))
         conflicts = {
             name: _among(groups[_differs(details, merged, groups, name) & ~within], count)
@@ -90,7 +92,7 @@ class Assembly:
             origins = pd.DataFrame({"record": groups, "file": files, "layout": self._layouts()})
             check_mentions_agree(rows, origins[~within])
         # Misfiled rows gather in one more group, which is then cut off.
-        groups = np.where(misfiled, count, groups)
+        groups = np.where(misfiled, np.int32(count), groups)
         diseases, symptoms = (
             _head(union_rows(matrix, groups, count + 1), count)
             for matrix in (rows.diseases, rows.symptoms)
@@ -101,22 +103,6 @@ class Assembly:
             conflicts={name: int(found.sum()) for name, found in conflicts.items() if found.any()},
             misfiled=int(misfiled.sum()),
         )
-
-    def _column(self, kind: str, name: str) -> int:
-        """A name keeps the spelling that it first had."""
-        key = kind, name_key(name)
-        if key not in self._columns:
-            self._columns[key] = len(self._names[kind])
-            self._names[kind].append(name)
-        return self._columns[key]
-
-    def _stacked(self, kind: str) -> tuple[csr_array, tuple[str, ...]]:
-        names, matrices = self._names[kind], self._matrices.pop(kind)
-        order = sorted(range(len(names)), key=lambda i: name_key(names[i]))
-        ranks = np.argsort(order).astype(np.int32)
-        for i, matrix in enumerate(matrices):
-            matrices[i] = _renumbered(matrix, ranks, (matrix.shape[0], len(names)))
-        return vstack(matrices, format="csr"), tuple(names[i] for i in order)
 
     def _per_row(self, values: list[bool] | Positions) -> np.ndarray:
         return np.repeat(values, [len(piece.details) for piece in self._pieces])
@@ -154,13 +140,6 @@ def _repeated(groups: Positions, files: Positions, count: int) -> np.ndarray:
     return _among(groups[one_file[groups] != files], count)
 
 
-def _renumbered(matrix: csr_array, columns: Positions, shape: tuple[int, int]) -> csr_array:
-    parts = matrix.data, columns[matrix.indices], matrix.indptr.astype(np.int32)
-    renumbered = csr_array(parts, shape=shape)
-    renumbered.sum_duplicates()
-    return renumbered
-
-
 def _head(matrix: csr_array, rows: int) -> csr_array:
     matrix.resize(rows, matrix.shape[1])
     return matrix
@@ -170,11 +149,17 @@ def _differs(
     details: pd.DataFrame, merged: pd.DataFrame, groups: Positions, name: str
 ) -> np.ndarray:
     """The rows that state another value than their record has. Dates compare by the day."""
-    stated, chosen = details[name], merged[name].take(groups).set_axis(details.index)
-    if name == "date":
-        stated, chosen = stated.dt.normalize(), chosen.dt.normalize()
-    return (stated.notna() & (stated != chosen)).to_numpy()
+    parts = []
+    for start in range(0, len(details), _STEP):
+        stated = details[name].iloc[start : start + _STEP]
+        chosen = merged[name].take(groups[start : start + _STEP]).set_axis(stated.index)
+        if name == "date":
+            stated, chosen = stated.dt.normalize(), chosen.dt.normalize()
+        parts.append((stated.notna() & (stated != chosen)).to_numpy())
+    return np.concatenate(parts)
 
 
 def _among(groups: Positions, count: int) -> np.ndarray:
-    return np.bincount(groups, minlength=count) > 0
+    found = np.zeros(count, dtype=bool)
+    found[groups] = True
+    return found
