@@ -22,7 +22,7 @@ def test_the_form_is_a_unless_given(tmp_path):
     ("rows", "message"),
     [
         ("", "no topics"),
-        ("1,A,gout\n2,A,flu\n1,A,fever\n", "line 4: line 2 has another text"),
+        ("1,A,gout\n2,A,flu\n1,A,fever\n", "line 4: line 2 has other values"),
         ("1,D,gout\n", "line 2: form must be"),
         ("1,A, \n", "line 2: text is empty"),
         (",A,gout\n", "line 2: topic is empty"),

@@ -4,6 +4,7 @@ import pandas as pd
 
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
+from hkgdb.loaders.repeated_rows import distinct
 from hkgdb.loaders.tables import read_table
 
 MAX_REQUEST_CHARACTERS = 100_000
@@ -21,20 +22,11 @@ def read_topics(path: StrPath) -> pd.DataFrame:
     forms = table.choices("form", _FORMS) if "form" in table else "A"
     topics = pd.DataFrame(
         {"topic": table.filled("topic"), "form": forms, "text": table.frame["text"].str.strip()}
-    ).drop_duplicates()
+    )
     table.refuse(topics["text"] == "", "text is empty. Fill it in or remove the row.")
     table.refuse(
         topics["text"].str.len() > MAX_REQUEST_CHARACTERS,
         f"text has over {MAX_REQUEST_CHARACTERS:,} characters. Shorten it.",
     )
-    if (again := topics.duplicated(["topic", "form"])).any():
-        row = again.idxmax()
-        first = (
-            (topics[["topic", "form"]] == topics.loc[row, ["topic", "form"]]).all(axis=1).idxmax()
-        )
-        raise table.error(
-            row,
-            f"line {table.line(first)} has another text for this topic and form. "
-            "Keep one, or tell them apart in a column named form (A, B or C).",
-        )
-    return topics.reset_index(drop=True)
+    remedy = "Keep one, or tell them apart in a column named form (A, B or C)."
+    return distinct(table, topics, ["topic", "form"], remedy).reset_index(drop=True)

@@ -11,23 +11,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath, replacing
+from hkgdb.core.files import StrPath, path_list, replacing
 from hkgdb.core.spreadsheet import write_table
 from hkgdb.loaders.grids.delimited import text_lines
 from hkgdb.loaders.grids.grid import format_suffix
 from hkgdb.loaders.table import Table
-from hkgdb.loaders.tables import has_columns, read_table
+from hkgdb.loaders.tables import WORKBOOK_SUFFIXES, has_columns, read_table
 from hkgdb.loaders.topics import TOPIC_ALIASES
 
 # trec_eval allocates a counter for every grade up to the highest.
 MAX_RELEVANCE = 1000
+MAX_SKIPPED_LINES = 100_000
 
 Qrels = dict[str, dict[str, int]]
 Rankings = dict[str, dict[str, float]]
 
 _RUN_LINE = "topic Q0 patient rank score run"
 _QRELS_LINE = "topic 0 patient relevance"
-_TABLE_SUFFIXES = (".csv", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods")
+_TABLE_SUFFIXES = (".csv", ".parquet", ".pq", *WORKBOOK_SUFFIXES)
 _ALIASES = {
     **TOPIC_ALIASES,
     "patient_id": ("patient", "doc_id", "docno", "corpus_id"),
@@ -62,8 +63,7 @@ def trec_texts(ids: Iterable[str]) -> list[str]:
 
 def find_runs(paths: StrPath | Iterable[StrPath]) -> dict[str, Path]:
     """The files given and the ``.run`` files of the folders given, by the runs' names."""
-    given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    files = {file.resolve(): file for path in given for file in _run_files(Path(path))}.values()
+    files = {f.resolve(): f for path in path_list(paths) for f in _run_files(path)}.values()
     if not files:
         raise InputError("There is no run. Give --run a run file or a folder of them.")
     uses = Counter(map(_run_name, files))
@@ -182,13 +182,21 @@ def _judgements(path: Path) -> Iterable[tuple[int | None, str, str, float]]:
 
 
 def _records(path: Path, layout: str, widths: range) -> Iterator[tuple[int, list[str]]]:
+    fields: list[str] = []
+    last_record = 0
     for number, line in enumerate(text_lines(path), start=1):
-        fields = line.split()
+        before, fields = fields, line.split()
+        if number - last_record > MAX_SKIPPED_LINES:
+            message = f"over {MAX_SKIPPED_LINES:,} lines in a row hold nothing. Remove them."
+            raise InputError.at(path, number, message)
         if not fields or fields[0] == "#":
             continue
         if "\0" in line:  # It would end an id early in trec_eval's C strings.
             raise InputError.at(path, number, "this is not UTF-8 text. Save the file as UTF-8.")
+        if line[-1] not in "\r\n" and _stops_short(fields, before):
+            raise InputError.at(path, number, "the file is cut off here. Copy or write it again.")
         if len(fields) in widths:
+            last_record = number
             yield number, fields
         elif not fields[0].startswith("#"):
             raise InputError.at(
@@ -197,6 +205,12 @@ def _records(path: Path, layout: str, widths: range) -> Iterator[tuple[int, list
                 f"there are {len(fields)} fields, not {widths.start}. Write '{layout}' with "
                 "spaces between, or give a .csv table with a header.",
             )
+
+
+def _stops_short(last: list[str], before: list[str]) -> bool:
+    """Whether a last line has only the start of the run's name. A cut before that loses a field."""
+    is_run = len(last) == len(before) == len(_RUN_LINE.split())
+    return is_run and last[-1] != before[-1] and before[-1].startswith(last[-1])
 
 
 def _ids(table: Table, column: str) -> list[str]:

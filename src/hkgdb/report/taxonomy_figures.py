@@ -13,6 +13,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from hkgdb.cohorts.taxonomy.design import run_names, runs_of
 from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.core.arrays import Floats
 from hkgdb.report.figures import COLOURS, GREY
 
 _MOST_LABELS = 90
@@ -132,7 +133,7 @@ def _label(axis: Axis, names: pd.Index | pd.Series, rotation: int = 0) -> None:
     axis.set_tick_params(length=0)
 
 
-def _clusters(matrix: pd.DataFrame) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def _clusters(matrix: pd.DataFrame) -> tuple[NDArray[np.intp], Floats]:
     """The rows' order and merges: average linkage on Euclidean distance."""
     if len(matrix) < 2:
         return np.arange(len(matrix)), np.empty((0, 4))
@@ -140,7 +141,7 @@ def _clusters(matrix: pd.DataFrame) -> tuple[NDArray[np.intp], NDArray[np.float6
     return leaves_list(merges), merges
 
 
-def _dendrogram(axes: Axes, merges: NDArray[np.float64], *, sideways: bool) -> None:
+def _dendrogram(axes: Axes, merges: Floats, *, sideways: bool) -> None:
     """SciPy's own recurses once per level, and places leaves on a scale of its own."""
     axes.axis("off")
     if not len(merges):

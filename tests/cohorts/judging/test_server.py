@@ -197,8 +197,8 @@ def test_what_cannot_be_served_is_explained(cli, server, clinic):
         assert "MRN" not in error
     path = Assessment("clinic", "main").path
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 2")
-    with pytest.raises(StoreError, match="format version 2"):
+        db.execute("PRAGMA user_version = 3")
+    with pytest.raises(StoreError, match="format version 3"):
         hkgdb.cohort.judge(index="clinic")
     path.write_text("Not a database at all. " * 20)
-    assert "restore a backup" in cli("cohort", "judge", options[0], "--status").err
+    assert "Restore it from a backup" in cli("cohort", "judge", options[0], "--status").err

@@ -66,7 +66,14 @@ def _assessors(given: list[str], known: list[str]) -> list[str]:
     """A name in another letter case is the same person."""
     spellings = {name_key(name): name for name in known}
     chosen = [spellings.setdefault(name_key(name), name) for name in given]
-    return chosen or known or [getpass.getuser()]
+    return chosen or known or [_login_name()]
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (ImportError, KeyError, OSError) as error:  # As for a container's bare user id.
+        raise InputError("This account has no login name. Give --assessor NAME.") from error
 
 
 def _read_pool(

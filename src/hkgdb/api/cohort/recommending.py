@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hkgdb.api.cohort.taxonomy import tag
+from hkgdb.api.cohort.taxonomy.tagging import tag
 from hkgdb.cohorts.ranking.choices import AGGREGATES, ENHANCED, MODELS, SUBSETS
 from hkgdb.cohorts.taxonomy.design import parameters_of
 from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME, FEATURES

@@ -70,10 +70,11 @@ def _write_patients(
 ) -> tuple[int, dict[str, int]]:
     random, written = Random(seed), 0
     relevant = Counter(dict.fromkeys(topics(), 0))
+    # Both are whole before either is put in place: the one is wrong beside another seed's other.
     with (
-        table_writer(documents) as write,
         replacing(qrels) as draft,
-        draft.open("w", encoding="utf-8") as judgements,
+        table_writer(documents) as write,
+        draft.open("w", encoding="utf-8", newline="\n") as judgements,
         progress("Simulating patients", patients) as advance,
     ):
         for first in range(0, patients, _PATIENTS_PER_BATCH):

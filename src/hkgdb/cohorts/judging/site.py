@@ -20,7 +20,6 @@ from hkgdb.cohorts.judging.highlights import TopicTerms
 from hkgdb.cohorts.judging.records import Record, View
 from hkgdb.cohorts.judging.store import Assessment
 from hkgdb.core.errors import HkgdbError, NotFoundError
-from hkgdb.text.extractor import Extractor
 
 MAX_REQUEST_BYTES = 1 << 16
 
@@ -70,9 +69,9 @@ class Desk:
     """Answers the page's calls."""
 
     def __init__(self, assessment: Assessment, terms: TopicTerms) -> None:
-        self._assessment, self._terms = assessment, terms
+        self._assessment = assessment
         self._record = lru_cache(_RECORDS_KEPT)(self._read_record)
-        self._extractor = lru_cache(_RECORDS_KEPT)(self._make_extractor)
+        self._extractor = lru_cache(_RECORDS_KEPT)(lambda forms: terms.extractor(dict(forms)))
         self._reading = Lock()
 
     def topics(self, assessor: str, _body: bytes) -> dict[str, Any]:
@@ -90,9 +89,10 @@ class Desk:
     def record(self, _assessor: str, body: bytes) -> dict[str, Any]:
         view = msgspec.json.decode(body, type=ItemView)
         with self._reading:
-            # The index is asked for anew, so that a patient removed from it is gone here too.
+            # Both are asked for anew: another command may remove a patient or reword a topic.
             index = open_index(self._assessment.index)
-            record = self._record(index, *self._assessment.item(view.item))
+            topic, patient = self._assessment.item(view.item)
+            record = self._record(index, patient, tuple(self._assessment.forms(topic).items()))
             return {"summary": record.summary(), **record.page(view)}
 
     def verdict(self, assessor: str, body: bytes) -> dict[str, Any]:
@@ -100,11 +100,10 @@ class Desk:
         self._assessment.judge(assessor, verdict.item, verdict.grade)
         return {"stored": True}
 
-    def _read_record(self, index: Index, topic: str, patient: str) -> Record:
-        return Record(index.record(patient), self._extractor(topic))
-
-    def _make_extractor(self, topic: str) -> Extractor:
-        return self._terms.extractor(self._assessment.forms(topic))
+    def _read_record(
+        self, index: Index, patient: str, forms: tuple[tuple[str, str], ...]
+    ) -> Record:
+        return Record(index.record(patient), self._extractor(forms))
 
 
 def make_site(desk: Desk, tokens: Mapping[str, str]) -> Flask:
@@ -148,7 +147,7 @@ def _assessor(tokens: Mapping[str, str]) -> str:
 def _refusal(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.description}, error.code or 400)
-    if isinstance(error, msgspec.DecodeError | UnicodeError):
+    if isinstance(error, msgspec.DecodeError | UnicodeError | RecursionError):
         return _json({"error": "The request is malformed. Load the page again."}, 400)
     if isinstance(error, HkgdbError):
         return _json({"error": str(error)}, 404 if isinstance(error, NotFoundError) else 503)

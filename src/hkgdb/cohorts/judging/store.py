@@ -1,36 +1,22 @@
-"""An assessment in SQLite: the topics, the pool and every assessor's verdicts."""
+"""An assessment: the topics, the pool and every assessor's verdicts."""
 
 import json
 import secrets
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 
 from hkgdb.cohorts.index.catalog import assessment_file
-from hkgdb.core.errors import InputError, NotFoundError, StoreError, listing
-from hkgdb.core.formats import check_format_version
+from hkgdb.cohorts.judging.file import is_blank, transaction, verify
+from hkgdb.core.errors import InputError, NotFoundError, listing
 from hkgdb.core.home import folder
 from hkgdb.core.provenance import now
 
-FORMAT_VERSION = 1
-
 Forms = dict[str, str]
 
-_SCHEMA = (
-    "CREATE TABLE topics (topic TEXT PRIMARY KEY, forms TEXT NOT NULL)",
-    # An item's id is random, and gives the order of judging, whatever the order of the pool.
-    """CREATE TABLE items (
-        item INTEGER PRIMARY KEY, topic TEXT NOT NULL REFERENCES topics, patient TEXT NOT NULL,
-        UNIQUE (topic, patient))""",
-    """CREATE TABLE verdicts (
-        item INTEGER NOT NULL REFERENCES items, assessor TEXT NOT NULL,
-        grade INTEGER NOT NULL CHECK (grade IN (0, 1, 2)), time TEXT NOT NULL,
-        PRIMARY KEY (item, assessor))""",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
 _JUDGED_TOPICS = "SELECT topic FROM items JOIN verdicts USING (item)"
 _OWN_VERDICTS = "items LEFT JOIN verdicts ON verdicts.item = items.item AND assessor = ?"
 _DROP_UNPOOLED_TOPICS = "DELETE FROM topics WHERE topic NOT IN (SELECT topic FROM items)"
@@ -50,7 +36,7 @@ class Assessment:
         """Make ``pool`` the patients to judge. One who has a verdict always stays."""
         folder("judgements")
         self.path.touch(mode=0o600)
-        with self._transaction(write=True, create=True) as db:
+        with self._transaction(write=True, verified=True) as db:
             judged = db.execute(f"SELECT * FROM topics WHERE topic IN ({_JUDGED_TOPICS})")
             changed = [t for t, forms in judged if t in topics and topics[t] != json.loads(forms)]
             if changed and not reworded:
@@ -76,7 +62,7 @@ class Assessment:
             db.execute(_DROP_UNPOOLED_TOPICS)
 
     def patients(self) -> set[str]:
-        return {patient for (patient,) in self._rows("SELECT patient FROM items")}
+        return {patient for (patient,) in self._rows("SELECT patient FROM items", verified=True)}
 
     def forget(self, patients: Collection[str]) -> int:
         """Erase these patients from the pool and the verdicts. Gives the number of verdicts."""
@@ -92,7 +78,8 @@ class Assessment:
 
     def assessors(self) -> list[str]:
         """Those who have given a verdict."""
-        return [name for (name,) in self._rows("SELECT DISTINCT assessor FROM verdicts ORDER BY 1")]
+        rows = self._rows("SELECT DISTINCT assessor FROM verdicts ORDER BY 1", verified=True)
+        return [name for (name,) in rows]
 
     def progress(self, assessor: str) -> list[tuple[str, int, int]]:
         """Each topic, with its patients and how many of them the assessor has judged."""
@@ -103,7 +90,8 @@ class Assessment:
         )
 
     def forms(self, topic: str) -> Forms:
-        return json.loads(self._pooled("SELECT forms FROM topics WHERE topic = ?", topic)[0])
+        with self._transaction() as db:
+            return json.loads(_pooled(db, "SELECT forms FROM topics WHERE topic = ?", topic)[0])
 
     def queue(self, assessor: str, topic: str) -> list[tuple[int, int | None]]:
         """The topic's items in the order of judging, with this assessor's grades alone."""
@@ -112,12 +100,13 @@ class Assessment:
 
     def item(self, item: int) -> tuple[str, str]:
         """Its topic and patient."""
-        return self._pooled("SELECT topic, patient FROM items WHERE item = ?", item)
+        with self._transaction() as db:
+            return _pooled(db, "SELECT topic, patient FROM items WHERE item = ?", item)
 
     def judge(self, assessor: str, item: int, grade: int | None) -> None:
         """Store a verdict in place of the assessor's earlier one. None withdraws it."""
-        self.item(item)
         with self._transaction(write=True) as db:
+            _pooled(db, "SELECT 1 FROM items WHERE item = ?", item)
             db.execute("DELETE FROM verdicts WHERE item = ? AND assessor = ?", (item, assessor))
             if grade is not None:
                 verdict = item, assessor, grade, now()
@@ -126,46 +115,38 @@ class Assessment:
     def verdicts(self) -> pd.DataFrame:
         rows = self._rows(
             "SELECT topic, patient, assessor, grade, time FROM verdicts JOIN items USING (item) "
-            "JOIN topics USING (topic) ORDER BY topics.rowid, patient, assessor"
+            "JOIN topics USING (topic) ORDER BY topics.rowid, patient, assessor",
+            verified=True,
         )
         frame = pd.DataFrame(rows, columns=["topic", "patient_id", "assessor", "grade", "time"])
         return frame.astype({"grade": int})
 
-    def _pooled(self, query: str, key: object) -> Any:
-        if rows := self._rows(query, key):
-            return rows[0]
-        raise NotFoundError("That is no longer in the pool. Load the page again.")
-
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._transaction() as db:
+    def _rows(self, query: str, *values: object, verified: bool = False) -> list[Any]:
+        with self._transaction(verified=verified) as db:
             return db.execute(query, values).fetchall()
 
     @contextmanager
     def _transaction(
-        self, *, write: bool = False, create: bool = False
+        self, *, write: bool = False, verified: bool = False
     ) -> Iterator[sqlite3.Connection]:
+        """Commands have the whole file ``verified``. The page's calls would wait too long."""
         if not self.path.exists():
             raise self._absent()
-        try:
-            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db, db:
-                db.execute("PRAGMA synchronous = EXTRA")
-                db.execute("PRAGMA foreign_keys = ON")
-                db.execute("PRAGMA secure_delete = ON")
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                (version,) = db.execute("PRAGMA user_version").fetchone()
-                check_format_version(self.path, version, FORMAT_VERSION)
-                if not version and not create:
-                    raise self._absent()
-                for statement in () if version else _SCHEMA:
-                    db.execute(statement)
-                yield db
-        except sqlite3.Error as error:
-            raise StoreError(
-                f"{self.path} cannot be used ({error}). Check the disk, or restore a backup."
-            ) from error
+        with transaction(self.path, write=write) as db:
+            if is_blank(db):
+                raise self._absent()
+            if verified:
+                verify(db)
+            yield db
 
     def _absent(self) -> NotFoundError:
         return NotFoundError(
             f"The index {self.index!r} has no assessment named {self.name!r}. Start it with "
             "'hkgdb cohort judge' and --pool and --topics."
         )
+
+
+def _pooled(db: sqlite3.Connection, query: str, key: object) -> Any:
+    if rows := db.execute(query, [key]).fetchall():
+        return rows[0]
+    raise NotFoundError("That is no longer in the pool. Load the page again.")

@@ -4,7 +4,8 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+
+from hkgdb.core.arrays import Floats
 
 COLUMNS = ["run", "other", "measure", "topics", "difference", "p_value", "p_holm"]
 
@@ -33,7 +34,7 @@ def paired_tests(scores: pd.DataFrame, measure: str, baseline: str | None = None
     return tests.assign(p_value=p_values, p_holm=_holm(p_values)).reset_index(drop=True)
 
 
-def _holm(p_values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _holm(p_values: Floats) -> Floats:
     """The i-th smallest of m is multiplied by m - i + 1, and none may fall below a smaller one."""
     order = np.argsort(p_values)
     steps = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))

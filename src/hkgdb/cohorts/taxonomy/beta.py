@@ -9,13 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.special import digamma, expit, gammaln, zeta
 
+from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import InputError
-
-Floats = NDArray[np.float64]
 
 _MOST_STEPS = 200
 _MOST_LOG_PRECISION = 20

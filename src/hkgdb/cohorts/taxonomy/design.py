@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hkgdb.cohorts.ranking.choices import AGGREGATES, FORMS, GRID_MODELS, SUBSETS, Run
-from hkgdb.cohorts.taxonomy.beta import Floats
 from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import listing
 
 # The product of indicators, each a column and its level. The empty product is the intercept.

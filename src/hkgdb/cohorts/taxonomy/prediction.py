@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, stdtr, stdtrit
 
-from hkgdb.cohorts.taxonomy.beta import Floats
 from hkgdb.cohorts.taxonomy.design import Term, design_matrix, term_name
 from hkgdb.cohorts.taxonomy.features import FEATURES
+from hkgdb.core.arrays import Floats
 
 
 def margin(standard_error: float | Floats, topics: int) -> Floats:

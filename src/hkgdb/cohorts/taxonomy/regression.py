@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from hkgdb.cohorts.taxonomy.beta import Floats, Sample, fit_beta, squeezed, statistics
+from hkgdb.cohorts.taxonomy.beta import Sample, fit_beta, squeezed, statistics
 from hkgdb.cohorts.taxonomy.design import (
     Term,
     all_terms,
@@ -25,6 +25,7 @@ from hkgdb.cohorts.taxonomy.design import (
 )
 from hkgdb.cohorts.taxonomy.features import FEATURES
 from hkgdb.cohorts.taxonomy.prediction import Predictor
+from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.progress import progress
 

@@ -11,6 +11,7 @@ from hkgdb.cohorts.taxonomy.features import FEATURES
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
+from hkgdb.loaders.repeated_rows import distinct
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import read_table
 from hkgdb.loaders.topics import TOPIC_ALIASES
@@ -31,16 +32,8 @@ _OUR_LEVELS = {
 _NO_SCORES = "there are no scores. Write them with 'hkgdb cohort score'."
 
 YES_OR_NO = {
-    "1": 1,
-    "0": 0,
-    "yes": 1,
-    "no": 0,
-    "true": 1,
-    "false": 0,
-    "y": 1,
-    "n": 0,
-    "x": 1,
-    "✓": 1,
+    **dict.fromkeys(("1", "yes", "true", "y", "x", "✓"), 1),
+    **dict.fromkeys(("0", "no", "false", "n"), 0),
 }
 
 
@@ -101,17 +94,6 @@ def standard_levels(parameter: str, levels: pd.Series) -> pd.Series:
     spelt = spelt.str.upper() if parameter == "form" else spelt
     own = levels.str.strip().groupby(spelt).transform("first")
     return spelt.where(spelt.isin(_OUR_LEVELS[parameter]), own)
-
-
-def distinct(table: Table, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """The rows without exact repeats. Two that differ under the same keys are refused."""
-    rows = rows.drop_duplicates()
-    if (again := rows.duplicated(keys)).any():
-        row = again.idxmax()
-        first = (rows[keys] == rows.loc[row, keys]).all(axis=1).idxmax()
-        message = f"line {table.line(first)} has other values for this {listing(keys)}. Keep one."
-        raise table.error(row, message)
-    return rows
 
 
 def _answerable(scores: pd.DataFrame, relevant: pd.Series) -> pd.DataFrame:

@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from hkgdb.cohorts.taxonomy.features import FEATURES
-from hkgdb.cohorts.taxonomy.score_tables import MAX_TOPICS, distinct, yes_or_no
+from hkgdb.cohorts.taxonomy.score_tables import MAX_TOPICS, yes_or_no
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
+from hkgdb.loaders.repeated_rows import distinct
 from hkgdb.loaders.tables import column_key, read_table
 from hkgdb.loaders.topics import TOPIC_ALIASES
 

@@ -13,7 +13,7 @@ from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME, DEFAULT_RATERS, FEATUR
 from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI
 
 if TYPE_CHECKING:
-    from hkgdb.api.cohort.taxonomy import TopicCounts
+    from hkgdb.api.cohort.taxonomy.topic_sets import TopicCounts
 
 app = typer.Typer(
     name="taxonomy", help="Describe topics, and keep them in Neo4j.", no_args_is_help=True

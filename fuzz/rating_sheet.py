@@ -1,0 +1,27 @@
+"""A taxonomy and ratings that are read can be summed up, with no kappa above 1."""
+
+import tempfile
+from pathlib import Path
+
+from hkgdb.cohorts.taxonomy.ratings import summarise_ratings
+from hkgdb.cohorts.taxonomy.sheets import read_ratings, read_taxonomy
+
+_TAXONOMY = b"characteristic,features\nDrug,medication\nLab,procedure additional\nAge,\n\f"
+SEEDS = [
+    _TAXONOMY + b"rater,topic,characteristic,applies\na,1,Drug,1\nb,1,drug,no\nb,1,Lab,x\n",
+    _TAXONOMY + b"rater;qid;characteristic;answer\na;1;Age;x\na;1;Lab;\nb;1;Age;1,0\nb;2;Lab;\n",
+]
+
+
+def one_input(data: bytes) -> None:
+    """A form feed parts the two tables."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = Path(folder, "taxonomy.csv"), Path(folder, "sheet.csv")
+        for path, content in zip(paths, data.partition(b"\f")[::2], strict=True):
+            path.write_bytes(content)
+        taxonomy = read_taxonomy(paths[0])
+        ratings = read_ratings(paths[1:], taxonomy)
+    agreement = summarise_ratings(ratings, taxonomy)
+    assert agreement.counts["chosen"].sum() == ratings["applies"].sum()
+    assert sorted(agreement.features["topic"]) == sorted(set(ratings["topic"]))
+    assert not (agreement.kappa["kappa"] > 1 + 1e-9).any()

@@ -1,0 +1,28 @@
+"""A run, as TREC lines or a table, that is read can be pooled, and measured by trec_eval."""
+
+import tempfile
+from pathlib import Path
+
+from hkgdb.cohorts.pooling import pool_runs
+from hkgdb.cohorts.scoring.measures import Measurer
+from hkgdb.loaders.trec import read_run
+
+SEEDS = [
+    b"T1 Q0 a 1 2.5 bm25\nT1 Q0 b 2 -1e3 bm25\n# note\n\nT2 Q0 a%20b 1 0 bm25",
+    b'topic,patient_id,score\nT1,a b,0.5\nT1,c,"1,5"\n',
+    b"patient_id\na\nb\n",
+]
+
+
+def one_input(data: bytes) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "r.csv" if b"patient" in data else "r.run")).write_bytes(data)
+        run = read_run(path, "T1")
+    answered = {topic: scores for topic, scores in run.rankings.items() if scores}
+    pool = pool_runs([("r", run)], 3, 10, 0)
+    assert len(pool) == sum(min(len(scores), 3) for scores in answered.values())
+    if answered:
+        qrels = {topic: dict.fromkeys(scores, 1) for topic, scores in answered.items()}
+        measured = Measurer(qrels, 1, [10]).measure(run.rankings)
+        assert len(measured) == len(answered)
+        assert (measured[["map", "precision", "recall"]] == 1).all(axis=None)

@@ -1,0 +1,5 @@
+"""``hkgdb cohort taxonomy``. ``__init__.pyi`` lists the calls; each is imported on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

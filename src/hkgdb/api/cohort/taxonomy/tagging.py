@@ -1,0 +1,46 @@
+"""Topics described from their text."""
+
+from functools import lru_cache
+
+import pandas as pd
+
+from hkgdb.cohorts.taxonomy.tagger import feature_table
+from hkgdb.core.errors import InputError
+from hkgdb.core.files import StrPath, check_not_an_input
+from hkgdb.core.spreadsheet import write_table
+from hkgdb.loaders.topics import MAX_REQUEST_CHARACTERS, read_topics
+from hkgdb.text.extractor import Extractor
+from hkgdb.vocabulary.current import current_vocabulary
+from hkgdb.vocabulary.vocabulary import Vocabulary
+
+
+def tag(
+    text: str | None = None, *, topics: StrPath | None = None, out: StrPath | None = None
+) -> pd.DataFrame:
+    """The six features of a text, or of each of a table of ``topics``, and the words for each.
+
+    The table, written to ``out`` if that is given, is the ``features`` that ``model`` takes.
+    """
+    check_not_an_input(out, [topics])
+    if topics is not None and text is None:
+        requests = read_topics(topics)
+    elif text is not None and topics is None:
+        if not text.strip() or len(text) > MAX_REQUEST_CHARACTERS:
+            raise InputError(f"Give a topic of 1 to {MAX_REQUEST_CHARACTERS:,} characters.")
+        requests = pd.DataFrame({"topic": ["1"], "form": "A", "text": text})
+    else:
+        raise InputError("Give either a topic's text or --topics.")
+    features = feature_table(requests, concept_extractor())
+    if out is not None:
+        write_table(features, out, private=True)
+    return features
+
+
+def concept_extractor() -> Extractor:
+    """Finds the concepts of the vocabulary in force."""
+    return _extractor(current_vocabulary())
+
+
+@lru_cache(maxsize=1)
+def _extractor(vocabulary: Vocabulary) -> Extractor:
+    return Extractor.from_vocabulary(vocabulary)
