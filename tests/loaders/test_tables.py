@@ -138,6 +138,7 @@ def test_unclear_numbers_are_refused(read, cell):
         ["01.02.2024", "25.3.2024"],
         ["1 Feb 2024", "March 25, 2024"],
         ["01-FEB-24", "25MAR2024"],
+        ["45323", "45376,75"],
     ],
 )
 def test_dates(read, cells):
@@ -147,7 +148,7 @@ def test_dates(read, cells):
 
 
 @pytest.mark.parametrize(
-    "cells", [["1/1/2024", "01/02/2024"], ["3/25/2024", "25/3/2024"], ["", "45321"], ["", "May"]]
+    "cells", [["1/1/2024", "01/02/2024"], ["3/25/2024", "25/3/2024"], ["", "23406"], ["", "May"]]
 )
 def test_unclear_dates_are_refused(read, cells):
     with pytest.raises(InputError, match="line 3: value is not a date"):

@@ -39,7 +39,7 @@ def test_only_abbreviations_keep_their_case(read):
     [
         ("term,kind\nfever,symptom\naspirin,drug\n", "terms.csv", "line 3: kind must be"),
         ("term,concept\n,fever\n", "terms.csv", "line 2: term is empty"),
-        ("term\n", "terms.csv", "give from 1"),
+        ("term\n", "terms.csv", "give 1 to"),
         ("fever\ncough\n", "terms.csv", "no column named term"),
         ("fever\tsymptom\n", "terms.txt", "no header"),
         ("fever\n" + "x" * 501, "terms.txt", "line 2: the term is over"),

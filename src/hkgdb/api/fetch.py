@@ -1,11 +1,12 @@
 """``hkgdb fetch``: public data, downloaded by name."""
 
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from hkgdb.core.download import Download, download
+from hkgdb.core.drafts import draft_path, remove_stale_drafts
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.files import StrPath
 from hkgdb.core.home import cache
@@ -73,11 +74,14 @@ def _download(source: PublicSource, folder: Path, mirror: str | None) -> Downloa
 
 def _download_again(files: list[Download], folder: Path) -> None:
     """The old files stay until all the new ones are whole."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=folder) as drafts:
-        download((replace(f, path=Path(drafts, f.path.name)) for f in files), "Downloading")
+    remove_stale_drafts(folder)
+    drafts = draft_path(folder / "refresh")
+    try:
+        download((replace(f, path=drafts / f.path.name) for f in files), "Downloading")
         for file in files:
-            Path(drafts, file.path.name).replace(file.path)
+            (drafts / file.path.name).replace(file.path)
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
 
 
 def _fetched(source: PublicSource, file: Download) -> Fetched:

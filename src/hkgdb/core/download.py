@@ -1,7 +1,6 @@
 """Downloads that are checked against a SHA-256 sum, and appear whole or not at all."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -12,12 +11,14 @@ from typing import TYPE_CHECKING
 from hkgdb.core.errors import HkgdbError
 from hkgdb.core.files import replacing
 from hkgdb.core.progress import Advance, progress
+from hkgdb.core.remote import without_secrets
 
 if TYPE_CHECKING:
     from requests import Session
 
 CONNECTIONS = 6
 TIMEOUT_SECONDS = (10, 60)  # To connect, and between two pieces of an answer.
+MAX_BYTES = 2 << 30  # The largest file that hkgdb fetches has under a tenth of that.
 _PIECE_BYTES = 1 << 16
 
 
@@ -42,7 +43,7 @@ class Download:
     @property
     def address(self) -> str:
         """The URL for messages: a mirror's may hold a password."""
-        return re.sub(r"//[^/]*@", "//", self.url)
+        return without_secrets(self.url)
 
 
 def download(files: Iterable[Download], label: str) -> None:
@@ -96,6 +97,11 @@ def _fetch(session: "Session", file: Download, advance: Advance, abandoned: Even
                     raise InterruptedError
                 digest.update(piece)
                 advance(written.write(piece))
+                if written.tell() > (file.size or MAX_BYTES):
+                    raise DownloadError(
+                        f"{file.address} sends over {file.size or MAX_BYTES:,} bytes, so it is "
+                        "not the file expected. Check the mirror."
+                    )
             if file.sha256 not in (None, digest.hexdigest()):
                 raise DownloadError(
                     f"{file.address} has SHA-256 {digest.hexdigest()}, not {file.sha256}, "
@@ -105,4 +111,4 @@ def _fetch(session: "Session", file: Download, advance: Advance, abandoned: Even
         raise DownloadError(
             f"Could not download {file.address} ({type(error).__name__}). "
             "Check the network, then run the command again."
-        ) from error
+        ) from None  # The cause may quote the URL whole.

@@ -4,12 +4,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+_PLAIN = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.0+)?)?"
 _YEAR_FIRST = r"(\d{4}([-/.]\d{1,2}){1,2}|(19|2\d)\d{6})($|[T ])|(19|2[01])\d\d$"
 YEAR_LAST = r"^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(?:\d{4}|\d\d)(?:$|[ ,T])"
 _MONTH_NAME = r"(?i)(\d{1,2}\W*[a-z]{3,9}|(\w+, )?[a-z]{3,9}\W*\d{1,2}(st|nd|rd|th)?\W)\W*\d{2,4}"
 # SAS writes 31JAN2024:10:22:00, and Oracle 31-JAN-24 10.22.00.000000 AM.
 _DATABASE_TIMES = {r"([A-Za-z]{3}\d{2,4}):": r"\1 ", r"(-\d+ \d\d)\.(\d\d)\.(\d\d)": r"\1:\2:\3"}
 _ZONE = r"(:\d\d)(\.\d+)? ?(Z|UTC|GMT|[ECMP][SD]T|CES?T|[-+]\d\d(:?\d\d)?)?$"
+
+# Excel's day numbers for 1990 to 2039. Counted from 1960 or 1970, as SAS, Stata and R do, they
+# would lie after 2049. Lower numbers could be either.
+_SERIALS, _SERIAL_ORIGIN = (32_874, 51_136), pd.Timestamp("1899-12-30")
 
 
 @dataclass
@@ -20,6 +25,8 @@ class DateReader:
 
     def __call__(self, texts: pd.Series) -> pd.Series:
         """NaT for what is not a date, and for ``01/02/2024`` while nothing shows the order."""
+        if texts.str.fullmatch(_PLAIN).all():
+            return _dates(texts, format="ISO8601")
         for pattern, plain in _DATABASE_TIMES.items():
             texts = texts.str.replace(pattern, plain, regex=True)
         texts = texts.str.replace(_ZONE, r"\1", regex=True)
@@ -29,6 +36,7 @@ class DateReader:
             _dates(texts[year_first], format="ISO8601"),
             _dates(rest[rest.str.match(_MONTH_NAME)], format="mixed"),
             self._year_last(rest),
+            _serials(rest),
         ]
         return pd.concat(parts).reindex(texts.index)
 
@@ -43,6 +51,13 @@ class DateReader:
         month = second if self.day_first else first
         readable = first == second if self.day_first is None else month <= 12
         return _dates(texts[fields.index[readable]], format="mixed", dayfirst=bool(self.day_first))
+
+
+def _serials(texts: pd.Series) -> pd.Series:
+    numbers = texts[texts.str.fullmatch(r"[0-9]{5}([.,][0-9]+)?")]
+    days = numbers.str.replace(",", ".").astype(float)
+    seconds = (days[days.between(*_SERIALS, inclusive="left")] * 86_400).round().astype("int64")
+    return (_SERIAL_ORIGIN + seconds.astype("timedelta64[s]")).astype("datetime64[s]")
 
 
 def _dates(texts: pd.Series, *, format: str, dayfirst: bool = False) -> pd.Series:

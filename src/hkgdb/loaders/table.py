@@ -1,6 +1,6 @@
 """Rows of text from a user's file, with typed views that name the line of a bad cell."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ from hkgdb.core.demographics import MAX_AGE, SEX_NAMES
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.records import DETAILS
 from hkgdb.loaders.dates import DateReader
-from hkgdb.loaders.numbers import parse_numbers
+from hkgdb.loaders.numbers import parse_ages, parse_numbers
 
 MISSING = ("", "-", ".", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "unknown")
 SEXES = {
@@ -27,19 +27,19 @@ FLAGS = {
     **dict.fromkeys(("1", "yes", "true", "y", "t", "x", "1,0", "checked", "present"), True),
     **dict.fromkeys((text.rstrip(".") for text in MISSING), False),
 }
-_PER_YEAR = {"m": 12, "w": 365.25 / 7, "d": 365.25}
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """``frame`` holds text, "" where empty. A row is known by its label in the frame's index.
 
-    Messages leave the cell's value out, since it may be a patient's.
+    ``line`` gives the line on which a row starts. Messages leave the cell's value out,
+    since it may be a patient's.
     """
 
     path: str
     frame: pd.DataFrame
-    lines: Callable[[], Sequence[int]]
+    line: Callable[[int], int]
     date_readers: dict[str, DateReader] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -47,10 +47,6 @@ class Table:
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame
-
-    def line(self, row: int) -> int:
-        """Where the row starts in the file."""
-        return self.lines()[row]
 
     def error(self, row: int, message: str) -> InputError:
         return InputError.at(self.path, self.line(row), message)
@@ -85,16 +81,7 @@ class Table:
 
     def ages(self, column: str) -> pd.Series:
         """Years, NaN where missing. De-identified forms such as ``90+`` count as that age."""
-
-        def years(texts: pd.Series) -> pd.Series:
-            texts = texts.str.lower().str.replace(r"^< ?1\b", "0", regex=True)
-            infant = r"(mos?|months?|m\.o|wks?|weeks?|days?)"
-            marks = rf"^>=?\s*|\s*(\+|y|yo|y[/.]o|yrs?|years?|{infant})( old)?\.?$"
-            parts = texts.str.extract(infant)[0].str[0].map(_PER_YEAR).astype(float).fillna(1)
-            ages = parse_numbers(texts.str.replace(marks, "", regex=True)) / parts
-            return ages.where(ages.between(0, MAX_AGE))
-
-        return self._parsed(column, years, f"is not an age. Give years, from 0 to {MAX_AGE}.")
+        return self._parsed(column, parse_ages, f"is not an age. Give years, from 0 to {MAX_AGE}.")
 
     def sexes(self, column: str) -> pd.Series:
         """Female, male or missing. Numeric codes are refused: sources disagree on them."""
@@ -120,7 +107,7 @@ class Table:
         codes, distinct = self.frame[column].factorize()
         texts = pd.Series(distinct, dtype="str")
         given = ~texts.str.lower().isin(MISSING)
-        values = parse(texts[given]).reindex(texts.index)
+        values = parse(texts) if given.all() else parse(texts[given]).reindex(texts.index)
         self.refuse(self._per_row(given & values.isna(), codes), f"{column} {fault}")
         return self._per_row(values, codes)
 

@@ -64,7 +64,7 @@ def iter_tables(
     source = _source(path)
     grid = _find_grid(source, _grids(source, plain_tabs), required, aliases or {})
     positions = _positions(source, grid, [*required, *optional], aliases or {}, others)
-    table = Table(str(source), pd.DataFrame(), grid.lines)
+    table = Table(str(source), pd.DataFrame(), grid.line_of)
     start = grid.start
     for columns in grid.batches():
         yield replace(table, frame=_frame(columns, grid.header, positions, start))

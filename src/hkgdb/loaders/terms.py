@@ -1,10 +1,14 @@
 """The terms table: ``term``, with optional ``concept`` and ``kind``. Or a list, one term a line."""
 
-from pathlib import Path
+from itertools import islice
+from operator import itemgetter
 
 from hkgdb.core.concepts import KINDS, name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
+from hkgdb.core.remote import location
+from hkgdb.loaders.grids.delimited import text_lines
+from hkgdb.loaders.grids.grid import Source, format_suffix
 from hkgdb.loaders.tables import has_columns, read_table
 from hkgdb.text.terms import Term
 
@@ -19,10 +23,11 @@ _KINDS = {"": ""} | {f"{kind}{plural}": str(kind) for plural in ("", "s") for ki
 
 def read_terms(path: StrPath) -> list[Term]:
     """The terms of a file. A term without a concept is its own; a kind may be left empty."""
-    plain = Path(path).suffix.lower() == ".txt" and not has_columns(path, ["term"], _ALIASES)
-    rows = _list_rows(Path(path)) if plain else _table_rows(path)
+    file = location(path)
+    plain = format_suffix(file) == ".txt" and not has_columns(file, ["term"], _ALIASES)
+    rows = _list_rows(file) if plain else _table_rows(file)
     if not 0 < len(rows) <= MAX_TERMS:
-        raise InputError.at(path, None, f"give from 1 to {MAX_TERMS:,} terms, one on each line.")
+        raise InputError.at(str(file), None, f"give 1 to {MAX_TERMS:,} terms, one on each line.")
     # In a list typed all in capitals, they do not mark abbreviations.
     texts = [text for text, _, _ in rows]
     shouted = all(map(str.isupper, texts)) and max(map(len, texts)) > LONGEST_ABBREVIATION + 1
@@ -47,7 +52,7 @@ def _is_abbreviation(text: str) -> bool:
     )
 
 
-def _table_rows(path: StrPath) -> list[tuple[str, str, str]]:
+def _table_rows(path: Source) -> list[tuple[str, str, str]]:
     table = read_table(path, ["term"], ["concept", "kind"], aliases=_ALIASES)
     terms = table.filled("term")
     table.refuse(terms.str.len() > MAX_TERM_LENGTH, _TOO_LONG)
@@ -56,15 +61,14 @@ def _table_rows(path: StrPath) -> list[tuple[str, str, str]]:
     return list(zip(terms, concepts.where(concepts != "", terms), kinds, strict=True))
 
 
-def _list_rows(path: Path) -> list[tuple[str, str, str]]:
-    try:
-        lines = [line.strip() for line in path.read_text("utf-8-sig").split("\n")]
-    except UnicodeDecodeError:
-        raise InputError.at(path, None, "this is not UTF-8 text. Save it as UTF-8.") from None
-    for number, line in enumerate(lines, start=1):
+def _list_rows(path: Source) -> list[tuple[str, str, str]]:
+    lines = enumerate(map(str.strip, text_lines(path)), start=1)
+    rows = []
+    for number, line in islice(filter(itemgetter(1), lines), MAX_TERMS + 1):
         if len(line) > MAX_TERM_LENGTH:
-            raise InputError.at(path, number, _TOO_LONG)
+            raise InputError.at(str(path), number, _TOO_LONG)
         if "\t" in line:
             message = "this has columns but no header. Name them: term, concept, kind."
-            raise InputError.at(path, number, message)
-    return [(line, line, "") for line in lines if line]
+            raise InputError.at(str(path), number, message)
+        rows.append((line, line, ""))
+    return rows

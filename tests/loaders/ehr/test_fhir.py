@@ -127,6 +127,19 @@ def test_only_what_a_bundle_asserts_counts(bundle):
     assert "Smith" not in repr(hkgdb.get_dataset("ed").provenance)
 
 
+def test_a_report_is_a_note_unless_a_document_has_its_text(tmp_path):
+    same = note("Cough.", id="d")
+    resources = [
+        resource("DiagnosticReport", id="twin", presentedForm=[same["content"][0]["attachment"]]),
+        resource("DiagnosticReport", id="film", conclusion="Pneumonia.", issued="2020-06-14"),
+        resource("DiagnosticReport", id="wrong", conclusion="Gout.", status="entered-in-error"),
+        resource("DiagnosticReport", id="panel", result=[{"reference": "Observation/1"}]),
+        same,
+    ]
+    hkgdb.ingest(write(tmp_path / "a.ndjson", *map(json.dumps, resources)), "ed", unit="note")
+    assert mentions() == {"DocumentReference/d": {"cough"}, "DiagnosticReport/film": {"pneumonia"}}
+
+
 def test_an_encounter_may_cite_its_conditions_in_a_plain_list(tmp_path):
     cited = [{"condition": {"reference": "Condition/c"}}]
     resources = [

@@ -1,11 +1,13 @@
 """FHIR R4: bulk exports in NDJSON, and bundles or single resources in JSON."""
 
 import codecs
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hkgdb.core.documents import NOTE
 from hkgdb.core.errors import InputError
@@ -15,7 +17,7 @@ from hkgdb.loaders.ehr.entries import RECORD_TYPES, findings
 from hkgdb.loaders.ehr.fhir_rows import BY_IDENTIFIER, IDENTIFIERS, Json, Row, rows
 from hkgdb.loaders.ehr.patients import Patients
 from hkgdb.loaders.ehr.table_set import indexed, lookup
-from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix
+from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix, read_whole
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.table import SEXES
 
@@ -44,6 +46,7 @@ _REFERENT_MARKS = tuple(
         "reasonReference",
     )
 )
+_REPORT_MARK = b'"DiagnosticReport"'
 _TEXT_COLUMNS = [name for name in Row._fields if name not in ("value", "denied")]
 
 
@@ -61,23 +64,43 @@ def entries(request: Request, types: Collection[str]) -> Iterator[pd.DataFrame]:
         yield referents.patients.demographics()
     wanted = [name for type in types for name in _RESOURCE_TYPES.get(type, ())]
     for_records = set(types) <= set(RECORD_TYPES)
-    for frame in _frames(_jsons(request.files), wanted):
-        for type, part in referents.complete(frame, for_records).groupby("type", sort=False):
+    frames = _frames(_jsons(request.files), wanted)
+    completed = (referents.complete(frame, for_records) for frame in frames)
+    if NOTE in types and referents.has_reports:
+        completed = _with_reports(completed, referents, request.files)
+    for frame in completed:
+        for type, part in frame.groupby("type", sort=False):
             if type == "observation" and for_records:
                 yield findings(part)
             elif type in types:
                 yield part
 
 
+def _with_reports(
+    frames: Iterator[pd.DataFrame], referents: "_Referents", files: Sequence[Source]
+) -> Iterator[pd.DataFrame]:
+    """US Core has servers give a note both as a document and as a report. It counts once."""
+    documents = [np.empty(0, dtype=np.uint64)]
+    for frame in frames:
+        documents.append(_note_hashes(frame[frame["type"] == NOTE]))
+        yield frame
+    known = pd.Index(np.unique(np.concatenate(documents)))
+    likely = (json for json in _jsons(files) if _REPORT_MARK in json[2])
+    for frame in _frames(likely, ["DiagnosticReport"]):
+        reports = referents.complete(frame, for_records=False)
+        yield reports[known.get_indexer(_note_hashes(reports)) < 0]
+
+
+def _note_hashes(notes: pd.DataFrame) -> NDArray[np.uint64]:
+    return pd.util.hash_pandas_object(notes[["patient_id", "text"]], index=False).to_numpy()
+
+
 class _Referents:
     """Patients, drugs, and the encounters that never happened or that cite conditions."""
 
     def __init__(self, files: Sequence[Source]) -> None:
-        self._files = files
-        likely = (
-            json for json in _jsons(files) if any(mark in json[2] for mark in _REFERENT_MARKS)
-        )
-        frames = _frames(likely, ["Patient", "Medication", "Encounter"])
+        self._files, self.has_reports = files, False
+        frames = _frames(self._likely(), ["Patient", "Medication", "Encounter"])
         kept = (f[~f["type"].isin(RECORD_TYPES) | f["aside"].notna()] for f in frames)
         found = pd.concat([_frame([]), *kept], ignore_index=True)
         people, drugs, void, cited = (
@@ -108,6 +131,12 @@ class _Referents:
         }
         aside = frame["aside"].fillna(lookup(frame["visit_id"], self._void))
         return self.patients.complete(frame.assign(aside=aside, **drugs))
+
+    def _likely(self) -> Iterator[Json]:
+        for json in _jsons(self._files):
+            self.has_reports = self.has_reports or _REPORT_MARK in json[2]
+            if any(mark in json[2] for mark in _REFERENT_MARKS):
+                yield json
 
     def _with_citations(self, frame: pd.DataFrame) -> pd.DataFrame:
         conditions = frame[frame["type"] == "diagnosis"].rename(columns={"visit_id": "named"})
@@ -158,11 +187,15 @@ def _tasks(jsons: Iterator[Json]) -> Iterator[list[Json]]:
 
 def _jsons(files: Sequence[Source]) -> Iterator[Json]:
     for file in files:
-        name, whole = str(file), format_suffix(file) == ".json"
+        name = str(file)
         with decompressed(file) as stream:
-            read = partial(stream.read if whole else stream.readline, MAX_JSON_BYTES)
-            for line, json in enumerate(iter(read, b""), start=1):
+            if format_suffix(file) == ".json":
+                whole = read_whole(file, stream, MAX_JSON_BYTES, "Export NDJSON.")
+                jsons: Iterable[tuple[int | None, bytes]] = [(None, whole)]
+            else:
+                jsons = enumerate(iter(partial(stream.readline, MAX_JSON_BYTES), b""), start=1)
+            for line, json in jsons:
                 if len(json) == MAX_JSON_BYTES:
-                    raise InputError.at(name, None, "a resource is over 1 GB. Export NDJSON.")
-                if not json.isspace():
-                    yield name, None if whole else line, json.removeprefix(codecs.BOM_UTF8)
+                    raise InputError.at(name, line, "this line is over 1 GB. Split the resource.")
+                if json and not json.isspace():
+                    yield name, line, json.removeprefix(codecs.BOM_UTF8)

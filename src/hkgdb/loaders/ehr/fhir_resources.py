@@ -159,6 +159,14 @@ class MedicationUse(Event, frozen=True):
     effective_period: Period = Period()
 
 
+class DiagnosticReport(Event, frozen=True):
+    effective_date_time: DateTime = ""
+    effective_period: Period = Period()
+    issued: DateTime = ""
+    conclusion: str = ""
+    presented_form: tuple[Attachment, ...] = ()
+
+
 class DocumentReference(Event, frozen=True):
     doc_status: str = ""
     date: DateTime = ""

@@ -1,11 +1,8 @@
 """FHIR resources as rows. Plain Python that imports little, since worker processes run it."""
 
-import base64
 import hashlib
-import html
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from email.message import Message
 from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -15,6 +12,7 @@ import msgspec
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.ehr import fhir_resources as r4
 from hkgdb.loaders.ehr.answers import DENIAL
+from hkgdb.loaders.ehr.attachments import best_text
 
 Json = tuple[str, int | None, bytes]  # A file's name, a line of it, and the resource there.
 
@@ -241,39 +239,23 @@ def _medication(use: r4.MedicationUse, row: Row, ids: Mapping[str, str]) -> Iter
 
 
 def _document(document: r4.DocumentReference, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
-    """Its contents are one note in several forms; plain text is the best of them."""
-    forms = {
-        _media(c.attachment).get_content_type(): c.attachment
-        for c in document.content
-        if c.attachment.data
-    }
-    form = forms.get("text/plain") or forms.get("text/html")
+    text = best_text(content.attachment for content in document.content)
     visits = [_id(visit, ids) for visit in document.context.encounter]
-    absent = None if form else "documents with no plain text or HTML inside"
+    absent = "documents with no plain text or HTML inside" if text is None else None
     yield row._replace(
         type="note",
         visit_id=visits[0] if visits else None,
         date=document.context.period.start or document.date,
-        text=_text(form) if form else "",
+        text=text or "",
         aside=row.aside or _void("DocumentReference", document.doc_status) or absent,
     )
 
 
-def _media(attachment: r4.Attachment) -> Message:
-    header = Message()
-    header["Content-Type"] = attachment.content_type
-    return header
-
-
-def _text(attachment: r4.Attachment) -> str:
-    media = _media(attachment)
-    text = base64.b64decode(attachment.data).decode(media.get_content_charset("utf-8-sig"))
-    if media.get_content_type() == "text/plain":
-        return text
-    text = re.sub(r"(?i)<(style|script)\b[^<>]*>[^<]*", "", text)
-    text = re.sub(r"(?i)</t[dh]>\s*<td\b", ": <td", text)  # A row reads "Fever: no".
-    lines = re.sub(r"(?i)<(br|/p|/div|/li|/tr|/h\d)\b[^<>]*>", "\n", text)
-    return html.unescape(re.sub(r"<[^<>]*>", " ", lines))
+def _report(report: r4.DiagnosticReport, row: Row, ids: Mapping[str, str]) -> Iterator[Row]:
+    """One with no text only groups observations, which are read as such."""
+    if text := best_text(report.presented_form) or report.conclusion:
+        date = report.effective_date_time or report.effective_period.start or report.issued
+        yield row._replace(type="note", date=date, text=text)
 
 
 _READERS: dict[str, tuple[type, Callable[[Any, Row, Mapping[str, str]], Iterator[Row]]]] = {
@@ -287,4 +269,5 @@ _READERS: dict[str, tuple[type, Callable[[Any, Row, Mapping[str, str]], Iterator
     "MedicationStatement": (r4.MedicationUse, _medication),
     "MedicationAdministration": (r4.MedicationUse, _medication),
     "DocumentReference": (r4.DocumentReference, _document),
+    "DiagnosticReport": (r4.DiagnosticReport, _report),
 }

@@ -10,9 +10,9 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from itertools import islice
-from typing import IO
+from typing import IO, NoReturn
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,6 +30,8 @@ from hkgdb.loaders.grids.grid import (
 
 SEPARATORS = ",\t;|"
 MAX_LINE_BYTES = 32 << 20
+MAX_HEADER_CHARACTERS = 4 << 20
+MAX_COLUMNS = 50_000
 BLOCK_BYTES = 8 << 20
 _OPENING_CHARACTERS = 1 << 18
 
@@ -47,10 +49,20 @@ def delimited_grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
     for number, line in enumerate(opening, start=1):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             with suppress(csv.Error):
-                header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                start = line[:MAX_HEADER_CHARACTERS]
+                header = next(csv.reader([start], delimiter=separator, skipinitialspace=True))
                 quoting = not (plain_tabs and separator == "\t" and '"' not in line)
                 body = _Body(path, separator, len(header), number, quoting)
-                yield Grid(header, number, body.batches, cache(body.lines))
+                fits = start == line and len(header) <= MAX_COLUMNS
+                batches = body.batches if fits else partial(_refuse_header, path, number)
+                yield Grid(header[:MAX_COLUMNS], number, batches, _Lines(body))
+
+
+def _refuse_header(path: Source, line: int) -> NoReturn:
+    message = (
+        f"the header has over {MAX_COLUMNS:,} columns or 4 MB. Keep the columns that you need."
+    )
+    raise InputError.at(str(path), line, message)
 
 
 @dataclass(frozen=True)
@@ -71,16 +83,17 @@ class _Body:
         size = 0
         for _, cells in islice(self._rows(), done, None):
             rows.append(cells)
-            size += sum(map(len, cells))
+            size += sum(map(len, cells)) + self.width
             if len(rows) == BATCH_ROWS or size > BLOCK_BYTES:
                 yield columns_of(rows, self.width)
                 rows, size = [], 0
         yield columns_of(rows, self.width)
 
-    def lines(self) -> list[int]:
+    def lines(self, rows: int) -> list[int]:
+        """Where each of the first rows starts."""
         found = []
         with suppress(InputError):  # The message in hand is about an earlier row.
-            for line, _ in self._rows():
+            for line, _ in islice(self._rows(), rows):
                 found.append(line)
         return found
 
@@ -154,6 +167,18 @@ class _Body:
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
+
+
+class _Lines:
+    """Reads only as far as it is asked, so that a fault at the top of a long file shows at once."""
+
+    def __init__(self, body: _Body) -> None:
+        self._body, self._known = body, list[int]()
+
+    def __call__(self, row: int) -> int:
+        if row >= len(self._known):
+            self._known = self._body.lines(2 * row + 1)
+        return self._known[row]
 
 
 def _blocks(file: IO[bytes], quoting: bool) -> Iterable[bytes]:

@@ -12,6 +12,8 @@ import pyarrow as pa
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.grids import compression
 
+LineOf = Callable[[int], int]
+
 MAX_TITLE_ROWS = 100
 BATCH_ROWS = 100_000
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -31,16 +33,21 @@ class Source(Protocol):
 class Grid:
     """One way to read a file: a header row and the rows below it.
 
-    ``batches`` yields a text array per header cell, from row ``start`` on. ``lines`` gives the line
-    in the file of each row; it may read the file again, so it is for messages only.
+    ``batches`` yields a text array per header cell, from row ``start`` on. ``line_of`` gives a
+    row's line in the file; it may read the file again, so it is for messages only.
     """
 
     header: Sequence[str]
     line: int | None
     batches: Callable[[], Iterator[list[pa.Array]]]
-    lines: Callable[[], Sequence[int]]
+    line_of: LineOf
     sheet: str = ""
     start: int = 0
+
+
+def lines_from(first: int) -> LineOf:
+    """For a file that has each row on one line."""
+    return lambda row: first + row
 
 
 def format_suffix(path: Source) -> str:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.grids.compression import check_swelling
-from hkgdb.loaders.grids.grid import BATCH_ROWS, Grid, Source, decompressed, read_whole
+from hkgdb.loaders.grids.grid import BATCH_ROWS, Grid, Source, decompressed, lines_from, read_whole
 
 PART_BYTES = 8 << 20
 MAX_BATCH_BYTES = 256 << 20
@@ -51,8 +51,9 @@ class ParquetPart:
 def parquet_grids(path: Source) -> Iterator[Grid]:
     """The file's one header."""
     parts = [path] if isinstance(path, ParquetPart) else parquet_parts(path)
-    lines = partial(range, 1, parts[-1].rows.stop + 1)
-    yield Grid(parts[0].names, None, partial(_batches, parts), lines, start=parts[0].rows.start)
+    yield Grid(
+        parts[0].names, None, partial(_batches, parts), lines_from(1), start=parts[0].rows.start
+    )
 
 
 def parquet_parts(path: Source) -> list[ParquetPart]:

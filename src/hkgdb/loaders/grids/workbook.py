@@ -1,48 +1,103 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel and OpenDocument workbooks.
+
+A few kilobytes can ask for gigabytes, by one cell in a far corner or one long text that every cell
+shares. So another process reads them, and is stopped when it outgrows the file.
+"""
 
 import io
-import zipfile
-from collections.abc import Iterator, Sequence
-from functools import partial
+import marshal
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import lru_cache, partial
 
+import psutil
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
 
 from hkgdb.core.errors import InputError
-from hkgdb.loaders.grids.grid import MAX_TITLE_ROWS, Grid, Source, columns_of, decompressed
+from hkgdb.loaders.grids import workbook_cells
+from hkgdb.loaders.grids.compression import open_zip
+from hkgdb.loaders.grids.grid import (
+    MAX_TITLE_ROWS,
+    Grid,
+    Source,
+    columns_of,
+    decompressed,
+    lines_from,
+    read_whole,
+)
 
 MAX_WORKBOOK_BYTES = 1 << 30
+FREE_MEMORY = 1 << 30
+MEMORY_PER_BYTE = 10
+_WATCH_SECONDS = 0.02
 
 
 def workbook_grids(path: Source) -> Iterator[Grid]:
     """Each of the first rows of each sheet, as a possible header."""
-    for name, rows in _sheets(path):
-        for number, row in enumerate(rows[:MAX_TITLE_ROWS], start=1):
-            lines = partial(range, number + 1, len(rows) + 1)
-            yield Grid(_texts(row), number, partial(_batches, rows, number), lines, name)
-
-
-def _sheets(path: Source) -> Iterator[tuple[str, Sequence[Sequence[object]]]]:
     with decompressed(path) as file:
-        content = io.BytesIO(file.read(MAX_WORKBOOK_BYTES))
-        members = zipfile.ZipFile(content).infolist() if zipfile.is_zipfile(content) else []
-    if sum(member.file_size for member in members) > MAX_WORKBOOK_BYTES:
-        raise InputError.at(str(path), None, "the workbook unpacks to over 1 GB. Save it as CSV.")
-    try:
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
-        for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            yield name, sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    except CalamineError as error:
-        message = f"this is not a readable workbook ({error}). Save it again, or as CSV."
-        raise InputError.at(str(path), None, message) from error
+        content = read_whole(path, file, MAX_WORKBOOK_BYTES, "Save it as CSV.")
+    for name, top, rows in _sheets(str(path), content):
+        for number, row in enumerate(top, start=1):
+            yield Grid(row, number, partial(_batches, rows, number), lines_from(number + 1), name)
 
 
-def _batches(rows: Sequence[Sequence[object]], start: int) -> Iterator[list[pa.Array]]:
-    yield columns_of([_texts(row) for row in rows[start:]], len(rows[0]))
+@lru_cache(maxsize=1)  # A command looks at the header several times before it reads the rows.
+def _sheets(name: str, content: bytes) -> list[tuple[str, list[list[str]], bytes]]:
+    most = FREE_MEMORY + MEMORY_PER_BYTE * _unpacked_size(name, content)
+    command = [sys.executable, "-P", workbook_cells.__file__, str(MAX_TITLE_ROWS)]
+    pipe = subprocess.PIPE
+    with (
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as reader,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        answer = thread.submit(reader.communicate, content)
+        try:
+            while not wait([answer], _WATCH_SECONDS).done:
+                if sum(process.memory_info().rss for process in _family(reader)) > most:
+                    raise InputError.at(
+                        name,
+                        None,
+                        "its cells take far more room than the file, as in a decompression bomb. "
+                        "Delete stray cells far from the table, or save it as CSV.",
+                    )
+        except psutil.NoSuchProcess:
+            wait([answer])
+        finally:
+            _stop(reader)
+    cells, complaint = answer.result()
+    if reader.returncode:
+        refused = reader.returncode == workbook_cells.REFUSED
+        cause = complaint.decode(errors="replace")[:200] if refused else "its reader broke off"
+        message = f"this is not a readable workbook ({cause}). Save it again, or as CSV."
+        raise InputError.at(name, None, message)
+    return marshal.loads(cells)
 
 
-def _texts(row: Sequence[object]) -> list[str]:
-    """A workbook holds every number as a float; an id or a count has no decimal point."""
-    return [str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in row]
+def _unpacked_size(name: str, content: bytes) -> int:
+    if not content.startswith(b"PK"):
+        return len(content)
+    size = sum(member.file_size for member in open_zip(name, io.BytesIO(content)).infolist())
+    if size > MAX_WORKBOOK_BYTES:
+        raise InputError.at(name, None, "the workbook unpacks to over 1 GB. Save it as CSV.")
+    return size
+
+
+def _family(reader: subprocess.Popen[bytes]) -> list[psutil.Process]:
+    """On Windows, a virtual environment's Python starts the real one as its child."""
+    process = psutil.Process(reader.pid)
+    return [process, *process.children()]
+
+
+def _stop(reader: subprocess.Popen[bytes]) -> None:
+    if reader.returncode is None:
+        with suppress(psutil.NoSuchProcess):
+            for process in _family(reader):
+                process.kill()
+
+
+def _batches(marshalled: bytes, start: int) -> Iterator[list[pa.Array]]:
+    rows = marshal.loads(marshalled)
+    yield columns_of(rows[start:], len(rows[0]))

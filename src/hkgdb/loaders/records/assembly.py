@@ -11,7 +11,8 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.records import Records, column_counts
 from hkgdb.core.units import Positions, earliest_first, first_known, union_rows
-from hkgdb.loaders.records.batch import Batch, Lines
+from hkgdb.loaders.grids.grid import LineOf, lines_from
+from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.mapping import Piece
 from hkgdb.loaders.records.numbering import numbered
 from hkgdb.loaders.records.reused_ids import OWN_IDS, check_details_agree, check_mentions_agree
@@ -38,14 +39,14 @@ class Assembly:
 
     def __init__(self) -> None:
         self._pieces: list[Piece] = []
-        self._lines: dict[str, Lines] = {}
+        self._lines: dict[str, LineOf] = {}
         self._stacks = {kind: Stack() for kind in KINDS}
 
     def without_lines(self, batch: Batch) -> Batch:
         """The batch fit to travel. Finding its lines may take an open file, so that stays here."""
-        if batch.lines:
-            self._lines[batch.file] = batch.lines
-        return replace(batch, lines=None)
+        if batch.line_of:
+            self._lines[batch.file] = batch.line_of
+        return replace(batch, line_of=None)
 
     def add_stored(self, records: Records) -> None:
         concepts = [("disease", name) for name in records.disease_names]
@@ -125,9 +126,10 @@ class Assembly:
             rows = np.flatnonzero(other_patient[start : start + len(piece.details)])
             start += len(piece.details)
             if len(rows) and piece.layout:
-                row, lines = piece.details.index[rows[0]], self._lines.get(piece.file)
                 # What a worker read is Parquet, whose lines are its rows.
-                raise InputError.at(piece.file, lines()[row] if lines else row + 1, _TWO_PATIENTS)
+                line_of = self._lines.get(piece.file, lines_from(1))
+                line = line_of(piece.details.index[rows[0]])
+                raise InputError.at(piece.file, line, _TWO_PATIENTS)
             if len(rows) and not piece.within_visits:
                 raise InputError.at(piece.file, None, _TWO_PATIENTS)
         return other_patient

@@ -1,15 +1,14 @@
 """What every reader of records yields."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from hkgdb.loaders.grids.grid import LineOf
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import column_key
-
-Lines = Callable[[], Sequence[int]]
 
 UNCODED = "diagnoses with no known code, of which only the words count"
 
@@ -26,7 +25,7 @@ class Batch:
     and their visit as ``record_id``. ``codes`` and ``names`` are indexed by row label.
     A code reads ``system:code``; other codes for the same finding may follow after spaces, and its
     name after a tab, or after two if it is a clinician's own words. A name reads ``kind:name``.
-    Rows of a plain table have a ``layout``, which names its columns, and ``lines`` by row label.
+    Rows of a plain table have a ``layout``, which names its columns, and ``line_of`` a row label.
     """
 
     rows: pd.DataFrame
@@ -34,7 +33,7 @@ class Batch:
     names: pd.Series = field(default_factory=_nothing)
     set_aside: Mapping[str, int] = field(default_factory=dict)
     file: str = ""
-    lines: Lines | None = None
+    line_of: LineOf | None = None
     layout: str = ""
     # The details of a visit's own row count before those of the notes and diagnoses within it.
     within_visits: bool = False
@@ -43,4 +42,4 @@ class Batch:
     def of(cls, table: Table, rows: pd.DataFrame, **found: Any) -> "Batch":
         """What was found in a plain table."""
         layout = ",".join(sorted(map(column_key, table.frame.columns)))
-        return cls(rows, file=table.path, lines=table.lines, layout=layout, **found)
+        return cls(rows, file=table.path, line_of=table.line, layout=layout, **found)

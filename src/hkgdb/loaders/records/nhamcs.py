@@ -9,7 +9,7 @@ import pandas as pd
 
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.parallel import map_tasks
-from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix, read_whole
+from hkgdb.loaders.grids.grid import Source, decompressed, format_suffix, lines_from, read_whole
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.columns import Columns, Header
 from hkgdb.loaders.records.digits import plain_digits
@@ -139,7 +139,7 @@ def _sas_tables(file: Source, required: Sequence[str], optional: Sequence[str]) 
     if missing := [name for name in required if name not in frame]:
         message = f"no column named {listing(missing)}. Only NHAMCS is read from SAS files."
         raise InputError.at(str(file), None, message)
-    yield Table(str(file), frame.apply(_as_text), partial(range, 1, len(frame) + 1))
+    yield Table(str(file), frame.apply(_as_text), lines_from(1))
 
 
 def _as_text(column: pd.Series) -> pd.Series:

@@ -18,7 +18,8 @@ class Stack:
 
     def __init__(self) -> None:
         self._names: list[str] = []
-        self._columns: dict[str, int] = {}
+        self._by_key: dict[str, int] = {}
+        self._by_spelling: dict[str, int] = {}
         self._indices, self._ends = array("i"), array("i", [0])
 
     def add(self, rows: csr_array, names: Sequence[str]) -> None:
@@ -48,7 +49,9 @@ class Stack:
 
     def _column(self, name: str) -> int:
         """A name keeps the spelling that it first had."""
-        column = self._columns.setdefault(name_key(name), len(self._names))
-        if column == len(self._names):
-            self._names.append(name)
-        return column
+        if name not in self._by_spelling:
+            column = self._by_key.setdefault(name_key(name), len(self._names))
+            self._by_spelling[name] = column
+            if column == len(self._names):
+                self._names.append(name)
+        return self._by_spelling[name]
