@@ -6,7 +6,8 @@ import hkgdb
 from benchmarks.inputs.graphs import dense_graph
 from benchmarks.timing import HKGDB, process_cost
 from benchmarks.workspace import new_workspace
-from hkgdb.core.workspace import GRAPHS, write_graph_file
+from hkgdb.core.shelves import GRAPHS
+from hkgdb.core.workspace import write_graph_file
 
 
 def report(job: str, *arguments: object) -> None:

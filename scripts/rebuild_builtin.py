@@ -7,7 +7,8 @@ from pathlib import Path
 
 import hkgdb
 from hkgdb.api.graphs import BUILT_IN_FOLDER
-from hkgdb.core.workspace import SUFFIX, write_graph_file
+from hkgdb.core.shelves import SUFFIX
+from hkgdb.core.workspace import write_graph_file
 
 
 def main(visits: str, out: str | None = None) -> None:

@@ -27,6 +27,7 @@ from .api.vocabulary import replace_vocabulary as replace_vocabulary
 from .api.vocabulary import reset_vocabulary as reset_vocabulary
 from .api.vocabulary import show_vocabulary as show_vocabulary
 from .core.errors import ClusterError as ClusterError
+from .core.errors import DamagedError as DamagedError
 from .core.errors import DatabaseError as DatabaseError
 from .core.errors import HkgdbError as HkgdbError
 from .core.errors import InputError as InputError

@@ -4,7 +4,8 @@ import pytest
 
 import hkgdb
 from hkgdb.core.provenance import Provenance
-from hkgdb.core.workspace import DATASETS, GRAPHS, write_graph_file
+from hkgdb.core.shelves import DATASETS, GRAPHS
+from hkgdb.core.workspace import write_graph_file
 from hkgdb.database.server import LocalServer
 from hkgdb.database.writing import write_graph
 from tests.database.graphs import graph_of

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hkgdb
-from hkgdb.core.workspace import DATASETS
+from hkgdb.core.shelves import DATASETS
 from hkgdb.loaders.grids import delimited
 from tests.ingesting import details, mentions, write
 

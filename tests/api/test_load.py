@@ -4,7 +4,8 @@ import pytest
 
 import hkgdb
 from hkgdb.core.provenance import Provenance
-from hkgdb.core.workspace import GRAPHS, write_graph_file
+from hkgdb.core.shelves import GRAPHS
+from hkgdb.core.workspace import write_graph_file
 from hkgdb.database.reading import read_graph
 from tests.database.graphs import assert_same_graph, graph_of
 

@@ -14,7 +14,8 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.files import replacing
 from hkgdb.core.home import file_name
 from hkgdb.core.parallel import map_tasks
-from hkgdb.core.workspace import DATASETS, GRAPHS, save_dataset, write_graph_file
+from hkgdb.core.shelves import DATASETS, GRAPHS
+from hkgdb.core.workspace import save_dataset, write_graph_file
 from tests.analysis.populations import simulated
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import hkgdb
 from hkgdb.core.files import replacing
-from hkgdb.core.workspace import DATASETS
+from hkgdb.core.shelves import DATASETS
 
 SMALL = {"records": 300, "diseases": 4, "symptoms": 6}
 SIMULATE = ["simulate", "--dataset", "sim", "--diseases", 4, "--symptoms", 6, "--records"]

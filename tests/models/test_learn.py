@@ -8,7 +8,8 @@ import pytest
 
 import hkgdb
 from hkgdb.core.progress import showing_progress
-from hkgdb.core.workspace import GRAPHS, save_dataset
+from hkgdb.core.shelves import GRAPHS
+from hkgdb.core.workspace import save_dataset
 from hkgdb.models.catalogue import MODELS
 from hkgdb.models.demographics import AgeRange, age_brackets, covariates, subgroup
 from hkgdb.models.learning import learn_graph

@@ -6,7 +6,8 @@ import pytest
 
 import hkgdb
 from hkgdb.core.graph import ranked
-from hkgdb.core.workspace import DATASETS, save_dataset
+from hkgdb.core.shelves import DATASETS
+from hkgdb.core.workspace import save_dataset
 from hkgdb.simulation.population import Population
 from hkgdb.simulation.records import simulate_records
 from hkgdb.simulation.truth import as_truth, planted_importances, random_graph

@@ -12,8 +12,9 @@ import pandas as pd
 from hkgdb.core.graph import Graph
 from hkgdb.core.provenance import SOFTWARE
 from hkgdb.core.records import Records
+from hkgdb.core.shelves import SUFFIX
 from hkgdb.core.units import GAP_DAYS, regroup
-from hkgdb.core.workspace import SUFFIX, read_graph_file, write_graph_file
+from hkgdb.core.workspace import read_graph_file, write_graph_file
 from hkgdb.models.filters import Filters
 from hkgdb.models.learning import learn_graph
 

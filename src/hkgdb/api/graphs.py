@@ -4,7 +4,8 @@ from pathlib import Path
 
 from hkgdb.core.errors import NotFoundError
 from hkgdb.core.graph import Graph
-from hkgdb.core.workspace import GRAPHS, SUFFIX, read_graph_file
+from hkgdb.core.shelves import GRAPHS, SUFFIX
+from hkgdb.core.workspace import read_graph_file
 
 BUILT_IN_FOLDER = Path(__file__).parents[1] / "builtin"
 BUILT_IN_GRAPHS = ("noisy_or_ed", "starter")

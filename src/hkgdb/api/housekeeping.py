@@ -7,17 +7,10 @@ from typing import Literal
 from hkgdb.api.graphs import BUILT_IN_GRAPHS, built_in_graph, is_built_in
 from hkgdb.cohorts.index.catalog import IndexSummary, describe_index, drop_index, index_names
 from hkgdb.core.bundle import read_manifest
+from hkgdb.core.concepts import GraphKind
 from hkgdb.core.errors import InputError, NotFoundError
-from hkgdb.core.graph import GraphKind
 from hkgdb.core.provenance import DatasetProvenance, Provenance
-from hkgdb.core.workspace import (
-    DATASETS,
-    GRAPHS,
-    DatasetManifest,
-    GraphManifest,
-    Shelf,
-    fits_folder,
-)
+from hkgdb.core.shelves import DATASETS, GRAPHS, DatasetManifest, GraphManifest, Shelf, fits_folder
 from hkgdb.database.catalogue import LoadedGraph, loaded_graphs
 from hkgdb.database.connection import available, connect
 from hkgdb.database.properties import same_origin

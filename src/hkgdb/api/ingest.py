@@ -9,9 +9,10 @@ from hkgdb.core.bundle import read_manifest
 from hkgdb.core.cluster import on_cluster
 from hkgdb.core.errors import InputError, StoreError
 from hkgdb.core.provenance import DatasetProvenance
+from hkgdb.core.shelves import DATASETS, DatasetManifest
 from hkgdb.core.unit_choices import GAP_DAYS, check_unit
 from hkgdb.core.units import regroup
-from hkgdb.core.workspace import DATASETS, DatasetManifest, get_dataset, save_dataset
+from hkgdb.core.workspace import get_dataset, save_dataset
 from hkgdb.loaders.documents import sources_of
 from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.records.files import Paths

@@ -11,8 +11,9 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
+from hkgdb.core.shelves import GRAPHS, GraphManifest
 from hkgdb.core.spreadsheet import check_table_path
-from hkgdb.core.workspace import GRAPHS, GraphManifest, get_dataset, write_graph_file
+from hkgdb.core.workspace import get_dataset, write_graph_file
 from hkgdb.exports.edges import write_learned_edges
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, make_estimator
 from hkgdb.models.estimator import Estimator

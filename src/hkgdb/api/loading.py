@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Literal
 
 from hkgdb.api.graphs import get_graph, is_built_in
 from hkgdb.api.housekeeping import stored_provenance
+from hkgdb.core.concepts import GraphKind
 from hkgdb.core.errors import InputError
-from hkgdb.core.graph import Graph, GraphKind
+from hkgdb.core.graph import Graph
 from hkgdb.core.selection import Selection
-from hkgdb.core.workspace import GRAPHS, write_graph_file
+from hkgdb.core.shelves import GRAPHS
+from hkgdb.core.workspace import write_graph_file
 from hkgdb.database.catalogue import loaded_graphs, refuse_absent_ghkg
 from hkgdb.database.connection import Database, connect
 from hkgdb.database.evaluation import Evaluation, evaluate_graph

@@ -11,15 +11,9 @@ from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
 from hkgdb.core.provenance import Provenance
 from hkgdb.core.records import Records
+from hkgdb.core.shelves import DATASETS, GRAPHS, DatasetManifest, GraphManifest
 from hkgdb.core.spreadsheet import check_table_path
-from hkgdb.core.workspace import (
-    DATASETS,
-    GRAPHS,
-    DatasetManifest,
-    GraphManifest,
-    save_dataset,
-    write_graph_file,
-)
+from hkgdb.core.workspace import save_dataset, write_graph_file
 from hkgdb.simulation.mentions import write_mentions
 from hkgdb.simulation.population import Population
 from hkgdb.simulation.records import simulate_records

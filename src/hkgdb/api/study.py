@@ -14,8 +14,9 @@ from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
 from hkgdb.core.selection import DEFAULT_TOP_K, Selection
+from hkgdb.core.shelves import GRAPHS, fits_folder
 from hkgdb.core.units import GAP_DAYS, check_unit
-from hkgdb.core.workspace import GRAPHS, fits_folder, get_dataset, read_graph_file
+from hkgdb.core.workspace import get_dataset, read_graph_file
 from hkgdb.database.catalogue import refuse_absent_ghkg
 from hkgdb.database.connection import connect
 from hkgdb.database.writing import write_graph

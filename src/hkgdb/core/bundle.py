@@ -1,18 +1,20 @@
 """The stored form of a dataset or graph: one zip of Parquet tables and a JSON manifest."""
 
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from hkgdb.core.errors import StoreError
+from hkgdb.core.errors import DamagedError
 from hkgdb.core.files import replacing
 from hkgdb.core.formats import check_format_version
+
+if TYPE_CHECKING:  # Reading a manifest does not wait for Arrow.
+    import pyarrow as pa
 
 FORMAT_VERSION = 1
 _MANIFEST = "manifest.json"
@@ -29,10 +31,13 @@ _DAMAGE = (
 )
 
 Manifest = TypeVar("Manifest")
+TableReader = Callable[[str], "pa.Table"]
 
 
-def write_bundle(path: Path, manifest: object, tables: Mapping[str, pa.Table]) -> None:
+def write_bundle(path: Path, manifest: object, tables: Mapping[str, "pa.Table"]) -> None:
     """Replace the bundle at ``path``, all or nothing."""
+    import pyarrow.parquet as pq
+
     header = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(manifest, enc_hook=_plain)}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as bundle:
         bundle.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.encode(header))
@@ -47,15 +52,25 @@ def read_manifest(path: Path, shape: type[Manifest]) -> Manifest:
         return msgspec.convert(header, shape)
 
 
-def read_bundle(path: Path, shape: type[Manifest]) -> tuple[Manifest, dict[str, pa.Table]]:
+def read_bundle(path: Path, shape: type[Manifest]) -> tuple[Manifest, dict[str, "pa.Table"]]:
     """The manifest and every table, with their checksums verified."""
     with _opened(path) as (bundle, header):
-        tables = {
-            Path(member).stem: pq.ParquetFile(pa.BufferReader(bundle.read(member))).read()
-            for member in bundle.namelist()
-            if member != _MANIFEST
-        }
-        return msgspec.convert(header, shape), tables
+        names = [Path(member).stem for member in bundle.namelist() if member != _MANIFEST]
+        return msgspec.convert(header, shape), {name: _table(bundle, name) for name in names}
+
+
+@contextmanager
+def open_bundle(path: Path, shape: type[Manifest]) -> Iterator[tuple[Manifest, TableReader]]:
+    """The manifest, and a call that reads and verifies one table."""
+    with _opened(path) as (bundle, header):
+        yield msgspec.convert(header, shape), partial(_table, bundle)
+
+
+def _table(bundle: zipfile.ZipFile, name: str) -> "pa.Table":
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    return pq.ParquetFile(pa.BufferReader(bundle.read(f"{name}.parquet"))).read()
 
 
 @contextmanager
@@ -68,7 +83,7 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
                 check_format_version(path, header["format_version"], FORMAT_VERSION)
                 yield bundle, header
         except _DAMAGE as error:
-            raise StoreError(
+            raise DamagedError(
                 f"{path} is damaged ({error}). Restore it from a backup, or make it again."
             ) from error
 

@@ -4,6 +4,7 @@ import unicodedata
 from typing import Literal
 
 Kind = Literal["disease", "symptom"]
+GraphKind = Literal["learned", "reference"]
 KINDS: tuple[Kind, Kind] = ("disease", "symptom")
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”‐‑–—", "''\"\"----")

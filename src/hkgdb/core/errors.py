@@ -50,6 +50,10 @@ class StoreError(HkgdbError):
     """Stored data that cannot be read or written."""
 
 
+class DamagedError(StoreError):
+    """Stored data that was cut off or changed. Unlike a newer version's, it may be replaced."""
+
+
 class DatabaseError(HkgdbError):
     """Neo4j cannot be started or reached, or refused a statement."""
 

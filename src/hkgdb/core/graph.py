@@ -1,15 +1,12 @@
 """A disease-to-symptom graph: its edges, the concepts that it covers and its provenance."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from hkgdb.core.concepts import Kind
+from hkgdb.core.concepts import GraphKind, Kind
 from hkgdb.core.provenance import Provenance
-
-GraphKind = Literal["learned", "reference"]
 
 LINK_COLUMNS = ["kind", "concept", "term", "predicate", "justification"]
 COMORBIDITY_COLUMNS = ["disease", "other"]

@@ -56,9 +56,16 @@ def spread_tasks(
     The function, the tasks and the results are then pickled. A task may run twice, and sees
     neither the workspace nor the settings of this process.
     """
+    return spreader(function, processes=processes)(tasks)
+
+
+def spreader(
+    function: Callable[[Task], Result], *, processes: bool = False
+) -> Callable[[Iterable[Task]], Iterator[Result]]:
+    """``spread_tasks`` for several rounds of tasks, with the function sent only once."""
     if scheduler := current_scheduler():
-        return _in_order(scheduler.submitter(function), tasks, scheduler.slots())
-    return map_tasks(function, tasks, processes=processes)
+        return partial(_in_order, scheduler.submitter(function), workers=scheduler.slots())
+    return partial(map_tasks, function, processes=processes)
 
 
 def _in_order(submit: Callable[[Task], Any], tasks: Iterable[Task], workers: int) -> Iterator[Any]:

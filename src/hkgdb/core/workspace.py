@@ -1,69 +1,19 @@
-"""The datasets and graphs that the workspace stores by name."""
+"""Datasets and graphs as the workspace stores them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from filelock import BaseFileLock, FileLock
 from scipy.sparse import csr_array
 
-from hkgdb.core.bundle import read_bundle, write_bundle
-from hkgdb.core.errors import NotFoundError
-from hkgdb.core.graph import Graph, GraphKind
-from hkgdb.core.home import file_name, folder, home, stored_names
-from hkgdb.core.provenance import DatasetProvenance, Provenance
+from hkgdb.core.bundle import TableReader, open_bundle, read_bundle, write_bundle
+from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records, record_details
+from hkgdb.core.shelves import DATASETS, DatasetManifest, GraphManifest
 
-SUFFIX = ".hkgdb"
 _UNGROUPED = "ungrouped_"
 _GRAPH_TABLES = ("edges", "diseases", "symptoms", "links", "comorbidities", "calibration")
-
-
-@dataclass(frozen=True)
-class Shelf:
-    """The folder of bundles of one kind."""
-
-    what: str
-    remedy: str
-
-    def names(self) -> list[str]:
-        return stored_names(f"{self.what}s", SUFFIX)
-
-    def place(self, name: str) -> Path:
-        """Where to store ``name``."""
-        return folder(f"{self.what}s") / (file_name(name) + SUFFIX)
-
-    def find(self, name: str) -> Path:
-        """Where ``name`` is stored."""
-        path = home() / f"{self.what}s" / (file_name(name) + SUFFIX)
-        if not path.exists():
-            raise NotFoundError.among(self.what, name, self.names(), self.remedy)
-        return path
-
-    def lock(self, name: str) -> BaseFileLock:
-        """To hold from reading ``name`` until its changed form is stored."""
-        return FileLock(self.place(name).with_suffix(".lock"))
-
-
-DATASETS = Shelf("dataset", "Make one with 'hkgdb ingest' or 'hkgdb simulate'.")
-GRAPHS = Shelf("graph", "Make one with 'hkgdb learn', or import one with 'hkgdb load --file'.")
-
-
-@dataclass(frozen=True)
-class DatasetManifest:
-    disease_names: tuple[str, ...]
-    symptom_names: tuple[str, ...]
-    provenance: DatasetProvenance
-    ungrouped_unit: str | None = None
-
-
-@dataclass(frozen=True)
-class GraphManifest:
-    name: str
-    kind: GraphKind
-    edges: int
-    provenance: Provenance
 
 
 def save_dataset(records: Records, ungrouped: Records | None = None) -> None:
@@ -85,25 +35,15 @@ def get_dataset(name: str, *, ungrouped: bool = False) -> Records:
 
     With ``ungrouped``, a dataset of episodes or patients gives the notes or visits within them.
     """
-    manifest, tables = read_bundle(DATASETS.find(name), DatasetManifest)
-    prefix, provenance = "", manifest.provenance
-    if ungrouped and manifest.ungrouped_unit:
-        prefix = _UNGROUPED
-        count = len(tables[f"{prefix}details"])
-        provenance = replace(provenance, unit=manifest.ungrouped_unit, records=count)
-    return Records(
-        diseases=_matrix(tables[f"{prefix}diseases"], len(manifest.disease_names)),
-        symptoms=_matrix(tables[f"{prefix}symptoms"], len(manifest.symptom_names)),
-        disease_names=manifest.disease_names,
-        symptom_names=manifest.symptom_names,
-        details=record_details(tables[f"{prefix}details"].to_pandas()),
-        provenance=provenance,
-    )
+    with open_bundle(DATASETS.find(name), DatasetManifest) as (manifest, table):
+        return _records(manifest, table, ungrouped)
 
 
-def fits_folder(dataset: str) -> Path:
-    """Where a study keeps its graphs of this dataset for the next run."""
-    return folder("fits") / file_name(dataset)
+def get_dataset_with_parts(name: str) -> tuple[Records, Records]:
+    """Both forms that ``get_dataset`` gives, of one version even if it is replaced meanwhile."""
+    with open_bundle(DATASETS.find(name), DatasetManifest) as (manifest, table):
+        records = _records(manifest, table, ungrouped=False)
+        return records, _records(manifest, table, True) if manifest.ungrouped_unit else records
 
 
 def write_graph_file(graph: Graph, path: Path) -> None:
@@ -129,6 +69,21 @@ def _record_tables(records: Records, prefix: str) -> dict[str, pa.Table]:
         f"{prefix}diseases": _row_lists(records.diseases),
         f"{prefix}symptoms": _row_lists(records.symptoms),
     }
+
+
+def _records(manifest: DatasetManifest, table: TableReader, ungrouped: bool) -> Records:
+    prefix, provenance = "", manifest.provenance
+    if ungrouped and manifest.ungrouped_unit:
+        prefix, provenance = _UNGROUPED, replace(provenance, unit=manifest.ungrouped_unit)
+    details = record_details(table(f"{prefix}details").to_pandas())
+    return Records(
+        diseases=_matrix(table(f"{prefix}diseases"), len(manifest.disease_names)),
+        symptoms=_matrix(table(f"{prefix}symptoms"), len(manifest.symptom_names)),
+        disease_names=manifest.disease_names,
+        symptom_names=manifest.symptom_names,
+        details=details,
+        provenance=replace(provenance, records=len(details)),
+    )
 
 
 def _row_lists(matrix: csr_array) -> pa.Table:

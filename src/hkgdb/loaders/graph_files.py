@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from hkgdb.core.concepts import KINDS
+from hkgdb.core.concepts import KINDS, GraphKind
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
-from hkgdb.core.graph import Graph, GraphKind, ranked
+from hkgdb.core.graph import Graph, ranked
 from hkgdb.core.provenance import Provenance, SourceFile
 from hkgdb.loaders.alignment import TermNames, align
 from hkgdb.loaders.edge_tables import read_edge_table

@@ -8,11 +8,11 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from hkgdb.core.concepts import Kind
+from hkgdb.core.concepts import GraphKind, Kind
 from hkgdb.core.errors import listing
 from hkgdb.core.files import StrPath
 from hkgdb.core.formats import check_format_version
-from hkgdb.core.graph import COMORBIDITY_COLUMNS, LINK_COLUMNS, Graph, GraphKind, ranked
+from hkgdb.core.graph import COMORBIDITY_COLUMNS, LINK_COLUMNS, Graph, ranked
 from hkgdb.core.provenance import Provenance
 from hkgdb.core.rdf_terms import (
     ACTIVITY_PROPERTIES,

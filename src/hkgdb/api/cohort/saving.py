@@ -11,7 +11,8 @@ from hkgdb.cohorts.boolean.columns import Mask, columns_of
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
-from hkgdb.core.workspace import DATASETS, save_dataset
+from hkgdb.core.shelves import DATASETS
+from hkgdb.core.workspace import save_dataset
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.columns import DETAIL_COLUMNS
 from hkgdb.loaders.records.pipeline import assemble_records
