@@ -17,6 +17,11 @@ def target_names() -> list[str]:
     return [name for name in names if "\ndef one_input(" in _source(name)]
 
 
+def is_compiled(name: str) -> bool:
+    """A target says ``COMPILED = True`` if its kernels cannot run as plain Python."""
+    return "\nCOMPILED = True" in _source(name)
+
+
 def run_target(name: str, data: bytes) -> None:
     """Give one input to a target."""
     from hkgdb.core.errors import HkgdbError

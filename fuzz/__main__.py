@@ -9,7 +9,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from fuzz import FINDS, known_inputs, run_target, target_names
+import hkgdb
+from fuzz import FINDS, is_compiled, known_inputs, run_target, target_names
 
 MAX_INPUT_BYTES = 4096
 HANG_SECONDS = 30
@@ -21,7 +22,8 @@ def fuzz(name: str, corpus: Path, seconds: int) -> None:
 
     logging.disable()
     # The hook stays on while the known inputs run, since hkgdb imports many parts on first use.
-    with atheris.instrument_imports(include=["hkgdb"], enable_loader_override=False):
+    compiled = kernel_modules() if is_compiled(name) else []
+    with atheris.instrument_imports(["hkgdb"], compiled, enable_loader_override=False):
         for number, data in enumerate(known_inputs(name)):
             (corpus / str(number)).write_bytes(data)
             run_target(name, data)
@@ -39,14 +41,28 @@ def fuzz(name: str, corpus: Path, seconds: int) -> None:
     atheris.Fuzz()
 
 
+def kernel_modules() -> list[str]:
+    """Numba cannot compile what atheris has instrumented."""
+    source = Path(hkgdb.__file__).parent
+    files = (file for file in source.rglob("*.py") if b"@kernel" in file.read_bytes())
+    return [".".join(file.relative_to(source.parent).with_suffix("").parts) for file in files]
+
+
+def numba_settings(name: str) -> dict[str, str]:
+    """Kernels run as Python, where the fuzzer sees them, or compiled with bounds checks."""
+    if not is_compiled(name):
+        return {"NUMBA_DISABLE_JIT": "1"}
+    return {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(FINDS.with_name("__pycache__"))}
+
+
 def breaks(name: str, seconds: int) -> bool:
-    """Fuzz one target, with Numba's kernels run as Python: checked, and seen by the fuzzer."""
+    """Fuzz one target."""
     print(f"Fuzzing {name}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         (corpus := Path(scratch, "corpus")).mkdir()
         places = {"HKGDB_HOME": str(Path(scratch, "workspace")), "TMPDIR": scratch}
         command = [sys.executable, "-m", "fuzz", name, f"--seconds={seconds}", f"--corpus={corpus}"]
-        environment = {"NUMBA_DISABLE_JIT": "1", **os.environ, **places}
+        environment = {**numba_settings(name), **os.environ, **places}
         return subprocess.run(command, env=environment).returncode != 0
 
 
