@@ -79,3 +79,12 @@ def test_what_cannot_be_diagnosed_says_why(cli, arguments, message):
     outcome = cli("diagnose", *arguments)
     assert outcome.code == 1
     assert message in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("words", "age", "sex"),
+    [("2.5 year old girl", 2.5, "female"), ("58 y.o. man", 58, "male"), ("6-month-old", 0.5, None)],
+)
+def test_ages_as_they_are_written(words, age, sex):
+    patient = hkgdb.diagnose(f"{words} with a fever")
+    assert (patient.age, patient.sex) == (age, sex)

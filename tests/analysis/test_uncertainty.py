@@ -1,11 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import minimize
 from scipy.stats import false_discovery_control, norm
 
 import hkgdb
+from hkgdb.analysis.dependence import Histories
 from hkgdb.analysis.discoveries import q_values
 from tests.analysis.populations import records_of, simulated, with_copies
 
@@ -87,3 +89,17 @@ def test_diseases_that_always_occur_together_prove_nothing():
 def test_q_values_equal_scipys():
     p_values = np.random.default_rng(0).random((6, 7)) ** 3
     assert q_values(p_values).ravel() == pytest.approx(false_discovery_control(p_values.ravel()))
+
+
+@pytest.mark.parametrize("offset", [0, 1])
+def test_design_effects_follow_their_definition_in_any_order_of_records(offset):
+    random = np.random.default_rng(0)
+    records = simulated(600, 4, 5, patients=40)[1].take(random.permutation(600))
+    histories, values = Histories.of(records), records.symptoms.toarray() * random.random((600, 5))
+    ((_, mentions),) = histories.blocks_of(records.symptoms)
+    symptoms, rows = mentions.tocoo().coords
+    effects = histories.sums(mentions, values[rows, symptoms], offset).design_effect
+    for ill, ours in zip(records.diseases.T.toarray(), effects.T, strict=True):
+        terms = pd.DataFrame(values - offset)[ill]
+        totals = terms.groupby(records.details["patient_id"]).sum()
+        assert ours == pytest.approx(np.fmax((totals**2).sum() / (terms**2).sum(), 1).to_numpy())

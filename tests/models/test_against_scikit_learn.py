@@ -22,6 +22,7 @@ from hkgdb.models.causal_naive_bayes import CausalNaiveBayes
 from hkgdb.models.demographics import covariates
 from hkgdb.models.frequency import Frequency
 from hkgdb.models.logistic import Logistic
+from hkgdb.models.logistic_search import tuned_regressions
 from hkgdb.models.naive_bayes import NaiveBayes
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import LOG_GRID, fold_numbers, split
@@ -200,3 +201,22 @@ def test_a_classifier_may_need_dense_input(xy):
 def test_a_classifier_without_probabilities_is_refused(xy):
     with pytest.raises(InputError, match="no probabilities"):
         Causal(LinearSVC()).fit(*xy)
+
+
+@pytest.mark.parametrize("model", [CausalNaiveBayes, CausalLogistic, CausalForest])
+def test_a_disease_does_not_raise_a_symptom_that_it_never_had(model):
+    diseases, symptom = np.arange(2000)[:, None] < [4, 0], np.arange(2000)[:, None] >= 1990
+    diseases[1000:, 1] = True
+    never, always = model().fit(diseases, symptom).importances_[:, 0]
+    assert never <= 1 + 1e-6 <= always + 1e-5
+    assert CausalNaiveBayes([1], min_cooccurrences=0).fit(diseases, symptom).importances_[0] > 10
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_logistic_where_the_odds_exceed_single_precision():
+    symptoms = np.random.default_rng(0).random((1500, 60)) < 0.5
+    disease = symptoms.sum(axis=1, keepdims=True) > 30
+    oracle = exact_logistic("l2", 10).fit(symptoms, disease[:, 0])
+    fit = tuned_regressions(csr_array(symptoms), csr_array(disease), ["l2"], [10], 3, 0, "")
+    assert oracle.intercept_ < -100
+    assert fit.weights[:, 0] == pytest.approx([*oracle.intercept_, *oracle.coef_[0]], rel=0.01)

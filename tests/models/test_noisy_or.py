@@ -106,3 +106,9 @@ def test_a_covariate_takes_over_a_confounded_edge():
 def test_an_unfinished_fit_is_reported(xy, caplog):
     NoisyOr(max_sweeps=1).fit(*xy)
     assert "had not converged" in caplog.text
+
+
+def test_overlapping_diseases_take_few_sweeps(caplog):
+    records = simulate_records(random_graph(60, 10, 0, 0.1), Population(3000, None, 20))
+    NoisyOr(max_sweeps=80).fit(records.diseases, records.symptoms)
+    assert "converged" not in caplog.text

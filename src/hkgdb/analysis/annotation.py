@@ -5,13 +5,12 @@ from dataclasses import replace
 import pandas as pd
 
 from hkgdb.analysis.adjustment import Fit, adjusted_fit
-from hkgdb.analysis.comorbidity import MAX_DISEASES, comorbidities
+from hkgdb.analysis.comorbidity import comorbidities
 from hkgdb.analysis.confounding import explanations
 from hkgdb.analysis.dependence import Histories
 from hkgdb.analysis.diagnosis.calibration import calibrate, cases
 from hkgdb.analysis.diagnosis.network import Network
 from hkgdb.analysis.uncertainty import edge_uncertainty
-from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.core.progress import progress, showing_progress
 from hkgdb.core.records import Records
@@ -35,15 +34,6 @@ def annotated(graph: Graph, records: Records, estimator: Estimator) -> Graph:
             seed = graph.provenance.seed or 0
             return replace(graph, calibration=calibrate(Network.of(graph), records, seed))
         return graph
-
-
-def check_annotatable(records: Records) -> None:
-    """Refuse records with too many diseases, before anything is fitted."""
-    if len(records.disease_names) > MAX_DISEASES:
-        raise InputError(
-            f"Comorbidity and confounding are worked out for up to {MAX_DISEASES:,} diseases. "
-            "Raise --min-disease-records, or add --scores-only."
-        )
 
 
 def _with_columns(edges: pd.DataFrame, records: Records, columns: Columns) -> pd.DataFrame:

@@ -10,12 +10,22 @@ from scipy.special import ndtr, ndtri
 from hkgdb.analysis.dependence import Histories
 from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, LEVEL, MIN_COOCCURRENCES, q_values
 from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.errors import InputError
 from hkgdb.core.parallel import spread_tasks
 from hkgdb.core.records import Records
 from hkgdb.models.counting import cooccurrences
 
 BAND_YEARS = 5
 MAX_DISEASES = 3_000
+
+
+def check_disease_count(records: Records) -> None:
+    """Refuse more diseases than a table of all their pairs can hold."""
+    if len(records.disease_names) > MAX_DISEASES:
+        raise InputError(
+            f"Comorbidity and confounding are worked out for up to {MAX_DISEASES:,} diseases. "
+            "Raise --min-disease-records, or learn with --scores-only."
+        )
 
 
 def comorbidities(records: Records, histories: Histories) -> pd.DataFrame:

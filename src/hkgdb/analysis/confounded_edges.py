@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from hkgdb.analysis.adjustment import adjusted_fit
-from hkgdb.analysis.comorbidity import comorbidities
+from hkgdb.analysis.comorbidity import check_disease_count, comorbidities
 from hkgdb.analysis.confounding import explanations
 from hkgdb.analysis.dependence import Histories
 from hkgdb.core.disclosure import disclosed
@@ -22,6 +22,7 @@ class Confounding:
     records: Records
 
     def comorbidities(self) -> pd.DataFrame:
+        check_disease_count(self.records)
         pairs = comorbidities(self.records, Histories.of(self.records))
         shown = disclosed(replace(self.graph, comorbidities=pairs), "drop").comorbidities
         bounds = {"ci_low": "odds_ratio_low", "ci_high": "odds_ratio_high"}
@@ -29,6 +30,7 @@ class Confounding:
 
     def faded_edges(self) -> pd.DataFrame:
         """Also the pairs that fade so far that noisy-OR gives them no edge at all."""
+        check_disease_count(self.records)
         records, adjusted = self.records, adjusted_fit(self.records)
         crude, explained = explanations(records, adjusted)
         columns = {

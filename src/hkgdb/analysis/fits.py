@@ -1,20 +1,16 @@
-"""The graphs of a study, each fitted once and kept for the next run."""
+"""The graphs of a study, each fitted once."""
 
-import hashlib
-import shutil
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
+from hkgdb.analysis.kept_fits import KeptFits
 from hkgdb.core.graph import Graph
-from hkgdb.core.provenance import SOFTWARE
 from hkgdb.core.records import Records
-from hkgdb.core.shelves import SUFFIX
-from hkgdb.core.units import GAP_DAYS, regroup
-from hkgdb.core.workspace import read_graph_file, write_graph_file
+from hkgdb.core.unit_choices import GAP_DAYS
+from hkgdb.core.units import regroup
+from hkgdb.models.catalogue import make_estimator
 from hkgdb.models.filters import Filters
 from hkgdb.models.learning import learn_graph
 
@@ -45,22 +41,23 @@ class Fits:
 
     records: Records
     finest: Records
-    folder: Path
+    dataset: str
     seed: int = 0
     gap_days: int = GAP_DAYS
-    used: dict[Variant, Path] = field(default_factory=dict)
-    fitted: int = 0
+    used: dict[Variant, bool] = field(default_factory=dict)  # Whether this study fitted it.
     _units: dict[str, Records] = field(default_factory=dict)
 
     def graph(self, variant: Variant) -> Graph:
+        """A kept graph serves unless its model has gained a setting since."""
         gap = self.gap_days if variant.unit == "episode" else None
-        key = hashlib.sha256(repr((variant, self.seed, gap)).encode()).hexdigest()[:24]
-        path = self._shelf / (key + SUFFIX)
-        if not path.exists():
-            write_graph_file(self._fit(variant), path)
-            self.fitted += 1
-        self.used[variant] = path
-        return read_graph_file(path)
+        key = repr((variant, self.seed, gap))
+        kept = self._kept.get(key)
+        if kept and set(make_estimator(variant.model).settings()) <= set(kept.provenance.settings):
+            self.used.setdefault(variant, False)
+            return kept
+        graph, self.used[variant] = self._fit(variant), True
+        self._kept.put(key, graph)
+        return graph
 
     def in_unit(self, unit: str | None) -> Records:
         if unit is None:
@@ -84,22 +81,5 @@ class Fits:
         return replace(graph, name=variant.graph_name(records.provenance.name))
 
     @cached_property
-    def _shelf(self) -> Path:
-        """The fits of exactly these records. Those of the dataset's earlier states are removed."""
-        shelf = self.folder / _digest(self.records, self.finest)
-        for stale in set(self.folder.glob("*")) - {shelf}:
-            shutil.rmtree(stale, ignore_errors=True)
-        return shelf
-
-
-def _digest(*versions: Records) -> str:
-    digest = hashlib.sha256(SOFTWARE.encode())
-    for records in dict.fromkeys(versions):
-        digest.update(
-            repr((records.disease_names, records.symptom_names, records.provenance)).encode()
-        )
-        for matrix in (records.diseases, records.symptoms):
-            digest.update(matrix.indptr.tobytes() + matrix.indices.tobytes())
-        details = records.details.drop(columns="record_id")
-        digest.update(pd.util.hash_pandas_object(details, index=False).to_numpy().tobytes())
-    return digest.hexdigest()[:24]
+    def _kept(self) -> KeptFits:
+        return KeptFits(self.dataset, [self.records, self.finest])

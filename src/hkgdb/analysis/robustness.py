@@ -16,7 +16,7 @@ from hkgdb.core.disclosure import LARGEST_SMALL_COUNT, disclosed, is_small, show
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
-from hkgdb.core.units import UNITS
+from hkgdb.core.unit_choices import UNITS
 from hkgdb.models.catalogue import make_estimator
 from hkgdb.models.demographics import age_brackets
 

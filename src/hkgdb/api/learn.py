@@ -1,13 +1,15 @@
 """``hkgdb learn``: from a dataset to a stored graph."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
 
-from hkgdb.analysis.annotation import annotated, check_annotatable
+from hkgdb.analysis.annotation import annotated
+from hkgdb.analysis.comorbidity import check_disease_count
 from hkgdb.core.bundle import read_manifest
 from hkgdb.core.cluster import on_cluster
-from hkgdb.core.errors import InputError
+from hkgdb.core.errors import DamagedError, InputError
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
@@ -71,12 +73,13 @@ def learn(
         kept = filters.applied_to(get_dataset(dataset) if isinstance(dataset, str) else dataset)
         links = _links(kept)
         if not scores_only:
-            check_annotatable(kept)
+            check_disease_count(kept)
         graph = fitted_graph(kept, filters, estimator, demographics, seed)
         if not scores_only:
             graph = annotated(graph, kept, estimator)
     graph = replace(graph, name=name or graph.name, links=links)
     if name is not None:
+        _protect_reference(name)  # One may have been loaded during the fit.
         write_graph_file(graph, GRAPHS.place(name))
     if out is not None:
         write_learned_edges(graph, out)
@@ -90,6 +93,8 @@ def _links(records: Records) -> pd.DataFrame:
 
 
 def _protect_reference(name: str) -> None:
-    path = GRAPHS.place(name)
-    if path.exists() and read_manifest(path, GraphManifest).kind == "reference":
-        raise InputError(f"{name!r} is a reference graph. Give another --name, or drop it first.")
+    with suppress(FileNotFoundError, DamagedError):
+        if read_manifest(GRAPHS.place(name), GraphManifest).kind == "reference":
+            raise InputError(
+                f"{name!r} is a reference graph. Give another --name, or drop it first."
+            )

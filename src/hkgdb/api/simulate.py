@@ -1,16 +1,18 @@
 """``hkgdb simulate``: seeded records from a known graph."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hkgdb.api.graphs import get_graph
 from hkgdb.core.bundle import read_manifest
 from hkgdb.core.disclosure import disclosed
-from hkgdb.core.errors import InputError
-from hkgdb.core.files import StrPath
+from hkgdb.core.errors import DamagedError, InputError
+from hkgdb.core.files import StrPath, replacing
 from hkgdb.core.graph import Graph
 from hkgdb.core.provenance import Provenance
 from hkgdb.core.records import Records
+from hkgdb.core.remote import shown
 from hkgdb.core.shelves import DATASETS, GRAPHS, DatasetManifest, GraphManifest
 from hkgdb.core.spreadsheet import check_table_path
 from hkgdb.core.workspace import save_dataset, write_graph_file
@@ -26,7 +28,7 @@ class Simulation:
 
     records: Records
     truth: Graph
-    out: Path | None
+    out: Path | str | None
 
 
 def simulate(
@@ -74,9 +76,12 @@ def simulate(
     truth = replace(_shareable(as_truth(source, seed), source), name=name, provenance=provenance)
     if out is not None:
         write_mentions(drawn, out)
-    save_dataset(drawn)
-    write_graph_file(truth, GRAPHS.place(name))
-    return Simulation(drawn, truth, None if out is None else Path(out))
+    # Neither replaces its predecessor until both are written: they must belong together.
+    with DATASETS.lock(dataset), replacing(GRAPHS.place(name)) as draft:
+        _protect_real_data(dataset, name)
+        write_graph_file(truth, draft)
+        save_dataset(drawn)
+    return Simulation(drawn, truth, None if out is None else shown(out))
 
 
 def _source(graph: str | Graph | None, sizes: dict[str, int | None], seed: int) -> Graph:
@@ -101,10 +106,18 @@ def _shareable(truth: Graph, source: Graph) -> Graph:
 
 def _protect_real_data(dataset: str, truth: str) -> None:
     """A simulation replaces only an earlier simulation."""
-    stored = DATASETS.place(dataset)
-    if stored.exists() and not read_manifest(stored, DatasetManifest).provenance.simulated:
-        raise InputError(f"The dataset {dataset!r} was not simulated. Give another --dataset.")
-    if GRAPHS.place(truth).exists():
+    try:
+        with suppress(FileNotFoundError):
+            if not read_manifest(DATASETS.place(dataset), DatasetManifest).provenance.simulated:
+                raise InputError(
+                    f"The dataset {dataset!r} was not simulated. Give another --dataset."
+                )
+    except DamagedError as error:
+        raise DamagedError(
+            f"The dataset {dataset!r} is damaged, and may hold real records. Give another "
+            "--dataset, or first remove it with 'hkgdb drop --dataset'."
+        ) from error
+    with suppress(FileNotFoundError, DamagedError):
         manifest = read_manifest(GRAPHS.place(truth), GraphManifest)
         if manifest.kind != "reference" or manifest.provenance.dataset is None:
             raise InputError(f"The graph {truth!r} was not simulated. Give another --dataset.")

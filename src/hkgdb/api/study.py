@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -10,20 +11,21 @@ from hkgdb.analysis.fits import Fits
 from hkgdb.analysis.robustness import BASELINE, LEAD_MODEL, Robustness
 from hkgdb.analysis.study import Scope, run_study
 from hkgdb.api.graphs import get_graph
+from hkgdb.core.cluster import on_cluster
 from hkgdb.core.files import StrPath
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
 from hkgdb.core.selection import DEFAULT_TOP_K, Selection
-from hkgdb.core.shelves import GRAPHS, fits_folder
-from hkgdb.core.units import GAP_DAYS, check_unit
-from hkgdb.core.workspace import get_dataset, read_graph_file
+from hkgdb.core.shelves import GRAPHS
+from hkgdb.core.unit_choices import GAP_DAYS, check_unit
+from hkgdb.core.workspace import get_dataset_with_parts
 from hkgdb.database.catalogue import refuse_absent_ghkg
 from hkgdb.database.connection import connect
 from hkgdb.database.writing import write_graph
 from hkgdb.loaders.graph_files import import_graph
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, MODELS, make_estimator
 from hkgdb.models.support import supported
-from hkgdb.report.study import write_study
+from hkgdb.report.study import check_report_folder, write_study
 from hkgdb.report.study_summary import summary
 from hkgdb.vocabulary.current import current_links, current_vocabulary
 
@@ -57,6 +59,7 @@ def study(
     min_symptom_records: int = MIN_SYMPTOM_RECORDS,
     load: bool = False,
     seed: int = 0,
+    scheduler: str | None = None,
 ) -> Study:
     """Run the analysis of Chen et al., and write its report, tables and figures to ``out``.
 
@@ -68,20 +71,24 @@ def study(
         How many of a disease's edges its F1 counts.
     load:
         Put the reference and the graphs into Neo4j, under names that start with ``study_``.
+    scheduler:
+        The address of a Dask scheduler, whose workers then fit the models. The report is the same.
     """
     Selection(top_k=top_k)
     check_unit("episode", gap_days)
     asked = [model] if isinstance(model, str) else model or MODELS
     wanted = {LEAD_MODEL, BASELINE, *(make_estimator(name).name for name in asked)}
     known = _reference(reference)
-    records = supported(get_dataset(dataset), min_disease_records, min_symptom_records)
-    Path(out).mkdir(parents=True, exist_ok=True)
-    fits = Fits(records, _finest(dataset, records), fits_folder(dataset), seed, gap_days)
-    findings = run_study(
-        Robustness(fits, known, [name for name in MODELS if name in wanted], top_k)
-    )
-    report = write_study(findings, Path(out))
-    graphs = (read_graph_file(path) for variant, path in fits.used.items() if not variant.sample)
+    models = [name for name in MODELS if name in wanted]
+    with on_cluster(scheduler):
+        records, finest = _records(dataset, min_disease_records, min_symptom_records)
+        fits = Fits(records, finest, dataset, seed, gap_days)
+        check_report_folder(Path(out))
+        findings = run_study(Robustness(fits, known, models, top_k))
+        report = write_study(findings, Path(out))
+        graphs = (fits.graph(variant) for variant in list(fits.used) if not variant.sample)
+        loaded = _load(chain([known], graphs)) if load else []
+    fitted = sum(fits.used.values())
     return Study(
         subject=findings.subject,
         report=report,
@@ -89,9 +96,9 @@ def study(
         scope=findings.scope,
         tables={name: t for name, t in findings.tables.items() if name not in _LONG_TABLES},
         unsupported=findings.unsupported,
-        fitted=fits.fitted,
-        reused=len(fits.used) - fits.fitted,
-        loaded=_load([known]) + _load(graphs) if load else [],
+        fitted=fitted,
+        reused=len(fits.used) - fitted,
+        loaded=loaded,
     )
 
 
@@ -105,13 +112,14 @@ def _reference(reference: StrPath | Graph) -> Graph:
     return import_graph(reference, Path(reference).stem, "reference", current_vocabulary()).graph
 
 
-def _finest(dataset: str, records: Records) -> Records:
-    """The dataset before its grouping into a unit, with the concepts that ``records`` kept."""
-    finest = get_dataset(dataset, ungrouped=True)
-    if finest.provenance.unit == records.provenance.unit and len(finest) == len(records):
-        return records
+def _records(dataset: str, *least: int) -> tuple[Records, Records]:
+    """The supported concepts: in the dataset's unit, and before its grouping into that."""
+    grouped, finest = get_dataset_with_parts(dataset)
+    records = supported(grouped, *least)
+    if finest is grouped:
+        return records, records
     finest = supported(finest, 0, 0)
-    return finest.with_concepts(
+    return records, finest.with_concepts(
         pd.Index(finest.disease_names).get_indexer(records.disease_names),
         pd.Index(finest.symptom_names).get_indexer(records.symptom_names),
     )

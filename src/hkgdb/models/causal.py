@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils import get_tags
 
-from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.parallel import spread_tasks
 from hkgdb.core.progress import progress
@@ -85,7 +85,7 @@ def _fit_symptom(
     patterns: Patterns,
     folds: Integers,
     diseases: int,
-    labels: Integers,
+    labels: Booleans,
 ) -> tuple[Floats, int, float]:
     """The do-ratios of the best candidate, its place and its AUROC."""
     if labels.min() == labels.max():
@@ -106,7 +106,7 @@ def _fit_symptom(
     return do_ratio(on, off), best, auroc
 
 
-def _auroc(candidate: Any, inputs: csr_array, labels: Integers, held_out: Integers) -> float:
+def _auroc(candidate: Any, inputs: csr_array, labels: Booleans, held_out: Booleans) -> float:
     if any(part.min() == part.max() for part in (labels[held_out], labels[~held_out])):
         return np.nan
     model = clone(candidate).fit(_features(candidate, inputs[~held_out]), labels[~held_out])

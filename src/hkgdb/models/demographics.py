@@ -35,7 +35,7 @@ class AgeRange:
         ('under 21', '18-64')
         """
         typed = name_key(str(text)).replace(" ", "")
-        if (under := re.fullmatch(r"(?:under[-_]?|<)(\d{1,3})", typed)) and int(under[1]):
+        if (under := re.fullmatch(r"(?:under[-_]?|<)(\d{1,4})", typed)) and int(under[1]):
             return cls(0, int(under[1]) - 1)
         if over := re.fullmatch(r"(\d{1,3})(?:\+|-|plus)|>=(\d{1,3})", typed):
             return cls(int(over[1] or over[2]), math.inf)

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import InputError
-from hkgdb.core.parallel import spread_tasks
+from hkgdb.core.parallel import spread_tasks, spreader
 from hkgdb.core.progress import Advance, progress
 from hkgdb.models.auroc import linear_aurocs
 from hkgdb.models.logistic_solver import Fit, Solution, null_fit, observed_counts, solve
@@ -87,7 +87,7 @@ def _search(
         start = null_fit(folds[number].training, counts)
         paths.append(_Path(number, block, penalty, counts, start))
     scores = np.empty((len(folds), blocks[-1].stop, len(grid), len(penalties)))
-    spread = partial(spread_tasks, partial(_next_fit, folds))
+    spread = spreader(partial(_next_fit, folds))
     for step, c in enumerate(grid):
         for place, (solution, aurocs) in enumerate(spread([(path, c) for path in paths])):
             _report_unfinished(solution)

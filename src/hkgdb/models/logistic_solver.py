@@ -142,7 +142,7 @@ def _fit_at(patterns: Patterns, weights: Floats) -> Fit:
     inputs, targets = weights.shape
     width = -(-targets // _VECTOR) * _VECTOR
     factors, sums = _aligned(inputs, width), np.zeros((inputs, 2 * width))
-    factors[:, :targets] = np.exp(-weights)
+    factors[:, :targets] = np.exp(-weights / 4)
     room = _aligned(1, width)[0], _aligned(1, 2 * width)[0], _aligned(*sums.shape)
     _add_moments(*patterns.rows, patterns.counts, factors, sums, *room)
     return Fit(weights, sums[:, :targets], sums[:, width : width + targets] + _FLAT)
@@ -166,7 +166,11 @@ def _add_moments(
     moments: Floats,
     partial: Floats,
 ) -> None:
-    """The odds against a target are a product of factors exp(-w), so no pattern needs an exp."""
+    """The odds against a target are a product of factors exp(-w), so no pattern needs an exp.
+
+    ``factors`` are their fourth roots: single precision would not hold a weight beyond 88, which
+    an intercept reaches where a few hundred patients can be told apart exactly.
+    """
     width, one = np.uint64(factors.shape[1]), np.float32(1)
     for row in range(len(counts)):
         for target in range(width):
@@ -177,7 +181,8 @@ def _add_moments(
                 against[target] *= factors[place, target]
         count = np.float32(counts[row])
         for target in range(width):
-            p = one / (one + against[target])
+            root = against[target] * against[target]
+            p = one / (one + root * root)
             moments[target], moments[width + target] = count * p, count * p * (one - p)
         for column in range(len(moments)):
             partial[0, column] += moments[column]

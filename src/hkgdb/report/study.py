@@ -1,9 +1,19 @@
 """The study as a folder: one HTML page, a CSV per table, and each figure in three formats."""
 
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 
+from filelock import FileLock
+
 from hkgdb.analysis.study import Findings
+from hkgdb.core.drafts import draft_path, remove_stale_drafts
+from hkgdb.core.errors import StoreError, explained
+from hkgdb.core.files import replacing
+from hkgdb.core.remote import location
 from hkgdb.core.spreadsheet import write_table
 from hkgdb.report.figures import save_figure
 from hkgdb.report.intervals import with_intervals
@@ -11,13 +21,52 @@ from hkgdb.report.page import write_page
 from hkgdb.report.study_figures import FIGURES
 from hkgdb.report.study_summary import summary
 
+_PAGE = "report.html"
+_FILES_OF_A_TABLE = ("tables/{}.csv", "figures/{}.pdf", "figures/{}.png", "figures/{}.svg")
+
+
+def check_report_folder(folder: Path) -> None:
+    """Make the folder, so that a place that cannot be written is refused before the long work."""
+    with _draft_in(folder):
+        pass
+
 
 def write_study(findings: Findings, folder: Path) -> Path:
-    """Returns the page. Files of an earlier study that this one cannot support are removed."""
+    """Returns the page. An earlier study stays whole until every file of this one is written.
+
+    Its files that this study cannot support are then removed.
+    """
+    with _draft_in(folder) as draft:
+        _write_files(findings, draft)
+        with FileLock(folder / ".hkgdb.lock"):
+            for name, pattern in product(findings.unsupported, _FILES_OF_A_TABLE):
+                (folder / pattern.format(name)).unlink(missing_ok=True)
+            for written in [*draft.glob("*/*"), draft / _PAGE]:
+                with replacing(folder / written.relative_to(draft)) as moved:
+                    written.replace(moved)
+    return folder / _PAGE
+
+
+@contextmanager
+def _draft_in(folder: Path) -> Iterator[Path]:
+    """A hidden folder for the block. A failure names ``folder``, which the user knows."""
+    location(folder)  # Refuses a URL.
+    remove_stale_drafts(folder)
+    draft = draft_path(folder / "study")
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+    except (OSError, StoreError) as error:
+        if not isinstance(cause := error.__cause__ or error, OSError):
+            raise
+        reason = explained(cause, folder)
+        raise StoreError(f"The report's folder cannot be written. {reason}") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _write_files(findings: Findings, folder: Path) -> None:
     tables = findings.tables
-    for name in findings.unsupported:
-        for stale in ("tables/{}.csv", "figures/{}.pdf", "figures/{}.png", "figures/{}.svg"):
-            (folder / stale.format(name)).unlink(missing_ok=True)
     for name, table in tables.items():
         write_table(table, folder / "tables" / f"{name}.csv")
     images = {
@@ -32,5 +81,4 @@ def write_study(findings: Findings, folder: Path) -> Path:
         "images": images,
         "edges": dict(iter(tables["edges"].groupby("disease"))),
     }
-    write_page("study.html", values, folder / "report.html")
-    return folder / "report.html"
+    write_page("study.html", values, folder / _PAGE)

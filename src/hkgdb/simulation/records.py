@@ -87,13 +87,9 @@ def simulate_records(
     size = max(1, int(_EVENTS_PER_BATCH / (events + 1)))
 
     def batch(first: int) -> tuple[csr_array, csr_array]:
-        patients, batch_random = (
-            patient[first : first + size],
-            np.random.default_rng([seed, 3, first]),
-        )
-        drawn = world.mentions(
-            groups[first : first + size], families[patients], illness[patients], batch_random
-        )
+        rows, own_random = slice(first, first + size), np.random.default_rng([seed, 3, first])
+        patients = patient[rows]
+        drawn = world.mentions(groups[rows], families[patients], illness[patients], own_random)
         advance(len(patients))
         return drawn
 

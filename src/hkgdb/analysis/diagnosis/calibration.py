@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
 from hkgdb.analysis.diagnosis.network import Network
-from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.records import Records
 from hkgdb.models.demographics import INDICATORS, indicators
 from hkgdb.models.patterns import identical_rows
@@ -66,7 +66,7 @@ def _context(symptoms: csr_array, details: pd.DataFrame) -> Floats:
 
 
 def _telling_rows(
-    appeal: Floats, ill: Integers, random: np.random.Generator
+    appeal: Floats, ill: Booleans, random: np.random.Generator
 ) -> tuple[Integers, Floats]:
     """A sample, and how many rows each stands for. The many plain negatives say little."""
     shares = np.where(ill, 1 / max(ill.sum(), 1), appeal / appeal.sum())
@@ -74,7 +74,7 @@ def _telling_rows(
     return rows, 1 / (shares[rows] * _ROWS_PER_CLASS).clip(max=1)
 
 
-def _regress(inputs: Floats, ill: Integers, counts: Floats) -> Floats:
+def _regress(inputs: Floats, ill: Booleans, counts: Floats) -> Floats:
     """Ridge logistic regression by Newton's method, drawn towards the network's own answer."""
     centre = np.zeros(len(TERMS))
     centre[:2] = 1

@@ -9,7 +9,7 @@ from scipy.special import entr
 
 from hkgdb.analysis.diagnosis.calibration import probabilities
 from hkgdb.analysis.diagnosis.network import Network
-from hkgdb.core.arrays import Floats
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.records import incidence, record_details
 from hkgdb.models.demographics import BRACKET_STARTS
 
@@ -79,7 +79,7 @@ def _support(network: Network) -> Floats:
     return hazards / (hazards + usual)
 
 
-def _next_question(network: Network, chances: Floats, asked: Floats) -> Question | None:
+def _next_question(network: Network, chances: Floats, asked: Integers) -> Question | None:
     """The symptom whose answer has the most mutual information with the diseases, one by one."""
     if len(asked) == len(network.symptoms):
         return None

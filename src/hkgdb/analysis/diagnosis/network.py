@@ -10,6 +10,7 @@ from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.graph import Graph
 from hkgdb.core.kernels import kernel
 from hkgdb.core.parallel import map_tasks
+from hkgdb.models.counting import rows_of
 
 _SWEEPS = 4
 _RECORDS_PER_TASK = 2_000
@@ -49,8 +50,7 @@ class Network:
         against = spared.sum(axis=1) + (0 if denied is None else spared[:, denied].sum(axis=1))
         silent = self.prior_odds * np.exp(against)
         causes = csr_array(self.importances.T)
-        edges = causes.indptr.astype(np.int32), causes.indices.astype(np.int32), causes.data
-        starts, present = records.indptr.astype(np.int32), records.indices.astype(np.int32)
+        edges, (starts, present) = (*rows_of(causes), causes.data), rows_of(records)
         odds = np.empty((records.shape[0], len(self.diseases)))
 
         def infer(first: int) -> None:
@@ -77,8 +77,7 @@ def _propagate(
     A present symptom's message to a disease is P(symptom | disease) / P(symptom | no disease),
     with its other causes at their present beliefs. It replaces the factor f of an absent one.
     """
-    messages = np.empty(len(causes))
-    spares = np.empty(len(silent))
+    messages, spares = np.empty(len(causes)), np.empty(len(causes))
     for record in range(len(odds)):
         belief, symptoms = odds[record], present[starts[record] : starts[record + 1]]
         for disease in range(len(silent)):
@@ -89,16 +88,13 @@ def _propagate(
                 messages[edge] = 1
         for _ in range(_SWEEPS if len(symptoms) > 1 else 1):
             for symptom in symptoms:
-                first, end, none = (
-                    cause_starts[symptom],
-                    cause_starts[symptom + 1],
-                    1 - leaks[symptom],
-                )
+                first, end = cause_starts[symptom], cause_starts[symptom + 1]
+                none = 1 - leaks[symptom]
                 for edge in range(first, end):
                     chance = 1 / (1 + messages[edge] / belief[causes[edge]])
-                    spares[edge - first] = 1 - chance * importances[edge]
-                    none *= spares[edge - first]
+                    spares[edge] = 1 - chance * importances[edge]
+                    none *= spares[edge]
                 for edge in range(first, end):
-                    message = 1 + none * importances[edge] / (spares[edge - first] - none)
+                    message = 1 + none * importances[edge] / (spares[edge] - none)
                     belief[causes[edge]] *= message / messages[edge]
                     messages[edge] = message

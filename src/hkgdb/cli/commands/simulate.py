@@ -1,6 +1,5 @@
 """``hkgdb simulate``."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -42,7 +41,7 @@ def simulate(
         float, typer.Option(help="The chance that a mention is left out of its record.")
     ] = Population.unrecorded,
     seed: Seed = 0,
-    out: Annotated[Path | None, typer.Option(help="Also write the mentions table here.")] = None,
+    out: Annotated[str | None, typer.Option(help="Also write the mentions table here.")] = None,
     json: Json = False,
 ) -> None:
     """Store simulated records, and the graph behind them as a reference.
@@ -74,6 +73,6 @@ def simulate(
         "mentions": drawn.diseases.nnz + drawn.symptoms.nnz,
         "truth": truth.name,
         "edges": len(truth.edges),
-        "out": out,
+        "out": simulation.out,
     }
     (show_json if json else show_facts)(facts)

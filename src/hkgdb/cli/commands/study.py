@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 import hkgdb
-from hkgdb.cli.options import Json, Seed
+from hkgdb.cli.options import Json, Scheduler, Seed
 from hkgdb.cli.output import say, show_json
 from hkgdb.core.selection import DEFAULT_TOP_K
+from hkgdb.core.unit_choices import GAP_DAYS
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS
 
 app = typer.Typer()
@@ -24,7 +25,7 @@ def study(
         typer.Option(help="Only this model, beside noisy_or and frequency. Repeatable."),
     ] = None,
     top_k: Annotated[int, typer.Option(help="Edges per disease for its F1.")] = DEFAULT_TOP_K,
-    gap_days: Annotated[int, typer.Option(help="A longer gap starts a new episode.")] = 30,
+    gap_days: Annotated[int, typer.Option(help="A longer gap starts a new episode.")] = GAP_DAYS,
     min_disease_records: Annotated[
         int, typer.Option(min=0, help="Least records per disease.")
     ] = MIN_DISEASE_RECORDS,
@@ -33,6 +34,7 @@ def study(
     ] = MIN_SYMPTOM_RECORDS,
     load: Annotated[bool, typer.Option("--load", help="Put the graphs into Neo4j.")] = False,
     seed: Seed = 0,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Compare all models, and show how robust a graph is.
@@ -50,6 +52,7 @@ def study(
         min_symptom_records=min_symptom_records,
         load=load,
         seed=seed,
+        scheduler=scheduler,
     )
     if as_json:
         show_json(result)
