@@ -11,7 +11,9 @@ from hkgdb.core.provenance import DatasetProvenance, Provenance, SourceFile
 from hkgdb.cypher.named import named_queries
 from hkgdb.database.arguments import resolved
 from hkgdb.database.schema import writing
-from hkgdb.database.writing import write_graph
+from hkgdb.database.writing import remove_graph, write_graph
+from hkgdb.exports.biolink import NO_EFFECT
+from hkgdb.models.catalogue import MODELS
 from tests.database.graphs import graph_of, links_of
 
 LEARNED = [
@@ -280,3 +282,24 @@ def test_a_model_labelled_graph_is_shown_as_such(cli):
 def test_a_name_that_stands_for_nothing_is_an_error(name, changed, message):
     with pytest.raises(hkgdb.NotFoundError, match=message):
         rows_of(name, **changed)
+
+
+def test_a_do_ratio_of_one_or_less_is_no_effect(db):
+    ratios = [
+        *((FLU, *edge) for edge in [("fever", 8.0), ("cough", 2.0), ("rash", 0.5)]),
+        *(("asthma", *edge) for edge in [("fever", 0.9), ("cough", 4.0)]),
+        *(("gout", *edge) for edge in [("fever", 1.0), ("rash", 0.5)]),
+    ]
+    models = [model for model, level in NO_EFFECT.items() if level == 1]
+    assert {*MODELS} & {*models} == {model for model in MODELS if model.startswith("causal")}
+    write_graph(db, graph_of("ratios", ratios, provenance=Provenance(model=models[0])))
+    try:
+        similar, specific, apart = (
+            [tuple(row.values()) for row in rows_of(name, graph="ratios")]
+            for name in ("similar_diseases", "specific_symptoms", "tell_apart")
+        )
+    finally:
+        remove_graph(db, "ratios")
+    assert similar == [("asthma", approx(1 / hypot(3, 1)), 1)]
+    assert specific == [("fever", 1.0, 0), ("cough", approx(1 / 3), 1)]
+    assert apart[-1] == ("rash", "asthma", 0.5, 1.0)
