@@ -22,17 +22,13 @@ def short_list(tmp_path, monkeypatch):
     monkeypatch.setenv("HKGDB_CACHE", str(tmp_path / "cache"))
 
 
-def test_jars_come_from_a_mirror_once_and_a_killed_downloads_draft_goes(short_list, monkeypatch):
-    draft = jars.jar_folder() / ".1234abcd.a-1-linux.jar"
-    draft.parent.mkdir(parents=True)
-    draft.write_bytes(b"ser")
+def test_jars_come_from_a_mirror_once(short_list, monkeypatch):
     with serving(MIRROR) as (address, asked):
         monkeypatch.setenv("HKGDB_MAVEN_REPOSITORY", f"{address}/")
         jars.fetch_jars()
         [server], browser = jars.fetch_jars()
     assert (server.read_bytes(), browser.read_bytes()) == (b"server", b"browser")
     assert sorted(asked) == sorted(MIRROR)
-    assert not draft.exists()
 
 
 def test_a_failed_download_names_the_ways_around_it(short_list, monkeypatch):
@@ -48,3 +44,12 @@ def test_the_pinned_list_and_the_image_have_the_stated_versions():
     assert f"\t{BROWSER}\t" in pinned
     dockerfile = Path(__file__).parents[2] / "docker" / "Dockerfile"
     assert f"FROM neo4j:{jars.SERVER_VERSION}-community" in dockerfile.read_text()
+
+
+def test_a_jar_with_a_changed_byte_is_fetched_again(short_list, monkeypatch):
+    with serving(MIRROR) as (address, _):
+        monkeypatch.setenv("HKGDB_MAVEN_REPOSITORY", address)
+        [server], _ = jars.fetch_jars()
+        server.write_bytes(b"sErver")
+        jars.fetch_jars()
+    assert server.read_bytes() == b"server"

@@ -66,6 +66,15 @@ def credentials() -> Credentials:
     return Credentials(found.uri, found.username, found.password, found.browser, found.pid)
 
 
+def reset_password() -> Credentials:
+    """Restart the workspace's server with a new password, when the old one is lost or changed.
+
+    The graphs stay. Any further users that you created in Neo4j go.
+    """
+    LocalServer().reset_password()
+    return credentials()
+
+
 def browser(*, open: bool = True) -> str:
     """The address of Neo4j Browser, which is opened in the web browser unless ``open`` is off."""
     address = configured_address() or LocalServer().start()
@@ -91,7 +100,7 @@ def guide(out: StrPath, *, jar: bool = False) -> list[Path]:
         files[Path(out, "neo4j.conf")] = settings_file(browser_settings(USUAL_PORTS))
     for path, text in files.items():
         with replacing(path) as draft:
-            draft.write_text(text, encoding="utf-8")
+            draft.write_bytes(text.encode())
     if not jar:
         return list(files)
     return [*files, write_browser_jar(fetch_jars()[1], Path(out, "neo4j-browser.jar"))]

@@ -7,9 +7,9 @@ from typing import TypedDict, Unpack, overload
 from hkgdb.api.housekeeping import is_outdated
 from hkgdb.core.errors import NotFoundError
 from hkgdb.core.selection import Selection
-from hkgdb.database.catalogue import find_loaded, loaded_graphs
+from hkgdb.database.catalogue import find_loaded, loaded_graphs, require_hierarchy
 from hkgdb.database.connection import Database, connect
-from hkgdb.database.evaluation import Evaluation, evaluate_graph, require_hierarchy
+from hkgdb.database.evaluation import Evaluation, evaluate_graph
 
 log = logging.getLogger(__name__)
 

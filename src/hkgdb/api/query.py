@@ -6,10 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from hkgdb.core.errors import InputError
 from hkgdb.cypher.named import NamedQuery, find_query, named_queries
+from hkgdb.database.arguments import held_nodes, resolved
 from hkgdb.database.connection import Database, connect
+from hkgdb.database.schema import holding_nodes
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Columns = dict[str, list[Any]]
+
+_DTYPES = {bool: "boolean", int: "Int64", float: "Float64", str: "str"}
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +39,16 @@ def query(
     write:
         Let your own statement change the database.
     """
-    given = dict(param or {})
+    import pandas as pd
+
+    columns = query_columns(name, cypher, dict(param or {}), write)
+    return pd.DataFrame({key: pd.Series(v, dtype=_dtype(v)) for key, v in columns.items()})
+
+
+def query_columns(
+    name: str | None, cypher: str | None, given: dict[str, Any], write: bool
+) -> Columns:
+    """``query`` without pandas, which takes longer to import than most queries take to run."""
     if cypher is not None:
         if name is not None:
             raise InputError("Give a query's name or --cypher, not both.")
@@ -50,39 +65,39 @@ def query(
     return _listing()
 
 
-def _run_named(named: NamedQuery, given: dict[str, Any]) -> "pd.DataFrame":
+def _run_named(named: NamedQuery, given: dict[str, Any]) -> Columns:
     arguments = named.arguments(given)
     with connect() as db:
-        from hkgdb.database.arguments import held_nodes, resolved
-        from hkgdb.database.schema import holding_nodes
-
         arguments = resolved(db, arguments, given)
         with holding_nodes(db, *held_nodes(arguments)):
-            rows = _run(db, named.cypher, arguments, read_only=True)
-    if "limit" not in given and len(rows) == arguments.get("limit"):
-        log.info("These are the first %d rows. --param limit=N gives more.", len(rows))
-    return rows
+            columns = _run(db, named.cypher, arguments, read_only=True)
+    rows = max(map(len, columns.values()))
+    if "limit" not in given and rows == arguments.get("limit"):
+        log.info("These are the first %d rows. --param limit=N gives more.", rows)
+    return columns
 
 
-def _run(db: Database, cypher: str, arguments: dict[str, Any], read_only: bool) -> "pd.DataFrame":
-    from hkgdb.database.results import result_frame
+def _run(db: Database, cypher: str, arguments: dict[str, Any], read_only: bool) -> Columns:
+    from hkgdb.database.results import result_columns
 
     with db.session(read_only=read_only) as session:
         try:
             result = session.run(cypher, arguments)
         except (OverflowError, TypeError, ValueError) as error:
             raise InputError(f"Neo4j cannot take a parameter: {error}. Pass it as text.") from error
-        return result_frame(result)
+        return result_columns(result)
 
 
-def _listing() -> "pd.DataFrame":
-    import pandas as pd
+def _listing() -> Columns:
+    queries = named_queries().values()
+    return {
+        "name": [named.name for named in queries],
+        "answers": [named.answers for named in queries],
+        "parameters": [list(map(str, named.parameters)) for named in queries],
+    }
 
-    return pd.DataFrame(
-        {
-            "name": named.name,
-            "answers": named.answers,
-            "parameters": list(map(str, named.parameters)),
-        }
-        for named in named_queries().values()
-    )
+
+def _dtype(values: list[Any]) -> str:
+    """Whole numbers stay whole where some are missing."""
+    types = set(map(type, values)) - {type(None)}
+    return _DTYPES.get(types.pop(), "object") if len(types) == 1 else "object"

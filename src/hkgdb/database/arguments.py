@@ -7,9 +7,8 @@ from typing import Any
 from hkgdb.core.concepts import Kind, concept_id
 from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.cypher.files import statement
-from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs
+from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs, require_hierarchy
 from hkgdb.database.connection import Database
-from hkgdb.database.evaluation import require_hierarchy
 from hkgdb.database.schema import graph_id, topic_set_id
 from hkgdb.database.topic_catalogue import find_topic_set, loaded_topic_sets
 from hkgdb.vocabulary.current import current_vocabulary

@@ -1,14 +1,19 @@
 """The graphs that Neo4j holds."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from hkgdb.core.errors import NotFoundError
-from hkgdb.core.graph import GraphKind
+import msgspec
+
+from hkgdb.core.errors import NotFoundError, StoreError
 from hkgdb.core.provenance import Provenance
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Database
 from hkgdb.database.properties import column_types, provenance_from
 from hkgdb.database.schema import Properties, is_set_up
+
+if TYPE_CHECKING:
+    from hkgdb.core.concepts import GraphKind
 
 
 @dataclass(frozen=True)
@@ -16,7 +21,7 @@ class LoadedGraph:
     """What a Graph node says. ``columns`` has each table's column names and types."""
 
     name: str
-    kind: GraphKind
+    kind: "GraphKind"
     edges: int
     diseases: int
     symptoms: int
@@ -55,10 +60,25 @@ def refuse_absent_ghkg(name: str) -> None:
         )
 
 
+def require_hierarchy(db: Database, needed_by: str) -> None:
+    """While no term has a parent, relatives and roll-ups would be empty without a word."""
+    if not db.read(statement("read/has_hierarchy")):
+        raise NotFoundError(
+            f"{needed_by} needs the parents of terms, and Neo4j holds none. "
+            "Run 'hkgdb ontology import FILE' first."
+        )
+
+
 def _loaded(node: Properties, dataset: Properties | None) -> LoadedGraph:
     plain = ("name", "kind", "edges", "diseases", "symptoms", "scored")
-    return LoadedGraph(
-        **{key: node[key] for key in plain},
-        columns=column_types(node),
-        provenance=provenance_from(node, dataset),
-    )
+    try:
+        return LoadedGraph(
+            **{key: node[key] for key in plain},
+            columns=column_types(node),
+            provenance=provenance_from(node, dataset),
+        )
+    except (KeyError, TypeError, ValueError, msgspec.MsgspecError) as error:
+        raise StoreError(
+            f"The node {node.get('id')!r} in Neo4j has been changed or damaged ({error}). "
+            "Load that graph again."
+        ) from error

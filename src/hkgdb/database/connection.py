@@ -1,8 +1,10 @@
 """A connection to Neo4j. The driver is imported late: it brings in pandas, which takes a while."""
 
+import sys
 from asyncio import CancelledError
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hkgdb.core.errors import DatabaseError
@@ -27,8 +29,12 @@ class Transaction:
         self._address = address
 
     def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
+        return list(self.stream(cypher, **parameters))
+
+    def stream(self, cypher: str, /, **parameters: Any) -> Iterator[Row]:
+        """The rows as they arrive. The statement runs when the first is asked for."""
         with explaining(self._address):
-            return _rows(self._transaction.run(cypher, parameters))
+            yield from _rows(self._transaction.run(cypher, parameters))
 
     def rollback(self) -> None:
         """Undo the statements so far and end the transaction."""
@@ -50,12 +56,12 @@ class Database:
     def read(self, cypher: str, /, **parameters: Any) -> list[Row]:
         """The rows of a statement. The server refuses it if it writes."""
         with self.session(read_only=True) as session:
-            return _rows(session.run(cypher, parameters))
+            return list(_rows(session.run(cypher, parameters)))
 
     def write(self, cypher: str, /, **parameters: Any) -> list[Row]:
         """The rows of a statement that commits by itself."""
         with self.session() as session:
-            return _rows(session.run(cypher, parameters))
+            return list(_rows(session.run(cypher, parameters)))
 
     @contextmanager
     def transaction(self, *, read_only: bool = False) -> Iterator[Transaction]:
@@ -85,6 +91,21 @@ class Database:
                 # connection instead, and the server then ends the transaction.
                 session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
                 raise
+
+
+def import_plain_driver() -> None:
+    """Import the driver as if NumPy, pandas and Arrow were not installed, in a quarter of the time.
+
+    It then takes no values of theirs as parameters, so this is for a command that has its
+    process to itself, and never for a Python call.
+    """
+    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import_module("neo4j")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def available() -> bool:
@@ -129,6 +150,6 @@ def connect(address: Address | None = None) -> Iterator[Database]:
         yield database
 
 
-def _rows(result: "neo4j.Result") -> list[Row]:
+def _rows(result: "neo4j.Result") -> Iterator[Row]:
     keys = result.keys()
-    return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]
+    return (dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result)

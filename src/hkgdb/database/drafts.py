@@ -21,7 +21,7 @@ def stage_draft(db: Database, differences: dict[str, Difference]) -> str:
     total = sum(len(gap.added) + len(gap.changed) for gap in differences.values())
     with progress("Writing edges", total) as advance:
         for edge_type, gap in differences.items():
-            edges = [*gap.added.items(), *((old.pair, new) for old, new in gap.changed)]
+            edges = [*gap.added.items(), *((one.pair, one.properties) for one in gap.changed)]
             for batch in batches(edges):
                 with db.transaction() as tx:
                     create_relationships(tx, draft, edge_type, batch)
@@ -32,7 +32,7 @@ def stage_draft(db: Database, differences: dict[str, Difference]) -> str:
 def swap_draft(tx: Transaction, draft: str, graph: str, differences: dict[str, Difference]) -> None:
     """Put a staged draft in the place of the removed and changed edges."""
     for gap in differences.values():
-        for elements in batches([*gap.removed, *(old.element for old, _ in gap.changed)]):
+        for elements in batches([*gap.removed, *(one.element for one in gap.changed)]):
             tx.run(statement("load/reassign_relationships"), elements=elements, graph=DRAFT_PREFIX)
     tx.run(statement("load/promote_draft"), draft=draft, graph=graph)
 

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 
 from hkgdb.analysis.choosing import check_selection
-from hkgdb.core.errors import NotFoundError
 from hkgdb.core.selection import DEFAULT_TOP_K, Selection
 from hkgdb.cypher.files import statement
 from hkgdb.database.catalogue import find_loaded
@@ -89,15 +88,6 @@ def evaluate_graph(
         **summary,
         **tables,
     )
-
-
-def require_hierarchy(db: Database, needed_by: str) -> None:
-    """While no term has a parent, relatives and roll-ups would be empty without a word."""
-    if not db.read(statement("read/has_hierarchy")):
-        raise NotFoundError(
-            f"{needed_by} needs the parents of terms, and Neo4j holds none. "
-            "Run 'hkgdb ontology import FILE' first."
-        )
 
 
 def _in_words(selection: Selection) -> str:

@@ -7,9 +7,10 @@ import pandas as pd
 from hkgdb.core.concepts import KINDS, Kind, concept_id
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.graph import Graph
-from hkgdb.database.properties import dataset_properties, graph_properties, row_properties
+from hkgdb.database.properties import dataset_properties, graph_properties
 from hkgdb.database.relationships import Wanted
 from hkgdb.database.schema import EDGE_TYPES, Properties, graph_id
+from hkgdb.database.table_rows import row_properties
 
 Ids = dict[str, str]
 

@@ -6,7 +6,7 @@ that list was made by hand, and loading a graph leaves it alone.
 
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Transaction
-from hkgdb.database.relationships import Difference, Stored, Wanted, difference
+from hkgdb.database.relationships import Difference, Stored, Wanted
 
 
 def stored_links(tx: Transaction) -> list[Stored]:
@@ -28,4 +28,6 @@ def link_difference(stored: list[Stored], graph: str, asserted: Wanted) -> Diffe
         if pair not in by_hand:
             others = wanted[pair]["graphs"] if pair in wanted else []
             wanted[pair] = properties | {"graphs": sorted([*others, graph])}
-    return difference(from_graphs, wanted)
+    gap = Difference(wanted)
+    gap.compare(from_graphs)
+    return gap

@@ -1,5 +1,6 @@
 """Running local servers, found by their command lines: no pid file can go stale or mislead."""
 
+import locale
 import os
 import subprocess
 import sys
@@ -26,6 +27,13 @@ class ServerProcess:
     def alive(self) -> bool:
         with suppress(psutil.NoSuchProcess):
             return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    @property
+    def ours(self) -> bool:
+        """Anyone can give a process a server's command line, to be sent its password."""
+        with suppress(psutil.Error):
+            return self.process.username() == psutil.Process().username()
         return False
 
 
@@ -56,7 +64,7 @@ def spawn(command: Sequence[str | Path], log: Path) -> psutil.Process:
         child = subprocess.Popen(
             command,
             cwd=log.parent,
-            env={name: value for name, value in os.environ.items() if not name.startswith("NEO4J")},
+            env=_environment(),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -66,3 +74,10 @@ def spawn(command: Sequence[str | Path], log: Path) -> psutil.Process:
     process = psutil.Process(child.pid)
     threading.Thread(target=child.wait, daemon=True).start()  # Leaves no zombie in a notebook.
     return process
+
+
+def _environment() -> dict[str, str]:
+    """In the C locale, or one that is not installed, Java cannot open a path with an accent."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J")}
+    ours = locale.setlocale(locale.LC_CTYPE)
+    return inherited | {"LC_ALL": "C.UTF-8" if ours in ("C", "POSIX") else ours}

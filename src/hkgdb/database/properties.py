@@ -1,25 +1,23 @@
-"""A graph's provenance and table rows as Neo4j properties, and back."""
+"""A graph's provenance as Neo4j properties, and back."""
 
 import hashlib
-import re
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-import pandas as pd
 
-from hkgdb.core.graph import Graph
 from hkgdb.core.provenance import DatasetProvenance, Provenance
 from hkgdb.database.schema import Properties, graph_id
+
+if TYPE_CHECKING:
+    from hkgdb.core.graph import Graph
 
 TABLES = ("edges", "diseases", "symptoms", "links", "comorbidities")
 
 _JSON_FIELDS = ("filters", "settings")
-_RESERVED = re.compile(r"(graphs?|position)_*")
 
 
-def graph_properties(graph: Graph) -> Properties:
+def graph_properties(graph: "Graph") -> Properties:
     """The Graph node. ``columns`` keeps the order and types of the tables' columns."""
     columns = {table: getattr(graph, table).dtypes.astype(str).to_dict() for table in TABLES}
     return {
@@ -66,52 +64,6 @@ def column_types(graph: Properties) -> dict[str, dict[str, str]]:
     return msgspec.json.decode(graph["columns"])
 
 
-def row_properties(table: pd.DataFrame, **constants: object) -> list[Properties]:
-    """The properties of each row: its values that are not missing, and the constants."""
-    rows = [constants.copy() for _ in range(len(table))]
-    for column, values in table.items():
-        key = _property(column)
-        for row, value in zip(rows, _plain_values(values), strict=True):
-            if value is not None:
-                row[key] = value
-    return rows
-
-
-def table_from(
-    types: Mapping[str, str], rows: Sequence[Properties], **ends: Iterable[str]
-) -> pd.DataFrame:
-    """The table whose rows gave these properties. ``ends`` are the columns that nodes hold."""
-
-    def values(column: str) -> list[Any]:
-        key = _property(column)
-        return list(ends[column]) if column in ends else [row.get(key) for row in rows]
-
-    # A value that someone changed by hand in Neo4j may not fit the column's type.
-    return pd.DataFrame(
-        {
-            column: pd.Series(values(column), dtype=object).astype(dtype, errors="ignore")
-            for column, dtype in types.items()
-        }
-    )
-
-
-def _property(column: str) -> str:
-    """A user's column keeps its name, unless hkgdb has a property of that name."""
-    return f"{column}_" if _RESERVED.fullmatch(column) else column
-
-
-def _plain_values(values: pd.Series) -> list[Any]:
-    known = values.notna()
-    if values.dtype.kind == "M":
-        values = values.astype(str)
-    elif values.dtype == object:
-        return [
-            msgspec.to_builtins(list(value) if isinstance(value, tuple) else value, enc_hook=_plain)
-            for value in values.where(known, None)
-        ]
-    return values.tolist() if known.all() else values.astype(object).where(known, None).tolist()
-
-
 def _flattened(provenance: Provenance | DatasetProvenance) -> Properties:
     """Neo4j has no nested properties: files become two lists, and settings JSON text."""
     values = {field.name: getattr(provenance, field.name) for field in fields(provenance)}
@@ -120,7 +72,7 @@ def _flattened(provenance: Provenance | DatasetProvenance) -> Properties:
     values["file_names"] = [file.name for file in files]
     values["file_sha256"] = [file.sha256 for file in files]
     return {
-        key: _json(value) if key in _JSON_FIELDS else msgspec.to_builtins(value, enc_hook=_plain)
+        key: _json(value) if key in _JSON_FIELDS else msgspec.to_builtins(value, enc_hook=listed)
         for key, value in values.items()
         if value is not None
     }
@@ -136,8 +88,9 @@ def _nested(node: Properties) -> Properties:
 
 
 def _json(value: object) -> str:
-    return msgspec.json.encode(value, enc_hook=_plain).decode()
+    return msgspec.json.encode(value, enc_hook=listed).decode()
 
 
-def _plain(array: Any) -> object:
+def listed(array: Any) -> object:
+    """A NumPy scalar or array as Python values."""
     return array.tolist()

@@ -1,5 +1,6 @@
 """A graph from Neo4j, as it was written."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import pandas as pd
@@ -9,9 +10,9 @@ from hkgdb.core.graph import Graph
 from hkgdb.database.catalogue import LoadedGraph, find_loaded
 from hkgdb.database.connection import Database, Transaction
 from hkgdb.database.links import stored_links
-from hkgdb.database.properties import table_from
 from hkgdb.database.relationships import Stored, stored_relationships
 from hkgdb.database.schema import EDGE_TYPES, holding
+from hkgdb.database.table_rows import table_from
 
 
 def read_graph(db: Database, name: str) -> Graph:
@@ -22,7 +23,9 @@ def read_graph(db: Database, name: str) -> Graph:
 
 def _graph(tx: Transaction, loaded: LoadedGraph) -> Graph:
     name, types = loaded.name, loaded.columns
-    stored = stored_relationships(tx, name)
+    stored: dict[str, list[Stored]] = defaultdict(list)
+    for relationship_type, fan in stored_relationships(tx, name):
+        stored[relationship_type] += fan
     covers = sorted(stored["COVERS"], key=lambda cover: cover.properties["position"])
     names = {cover.pair[1]: cover.properties["name"] for cover in covers}
     diseases, symptoms = (

@@ -1,9 +1,9 @@
 """The relationships of one type: what is stored, how it differs from what is wanted, and the
 statements that close the gap."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from sys import intern
 from typing import NamedTuple, TypeVar
 
 from hkgdb.cypher.files import statement
@@ -26,42 +26,52 @@ class Stored(NamedTuple):
     properties: Properties
 
 
+class Change(NamedTuple):
+    """New properties for a stored relationship. None removes one."""
+
+    element: str
+    pair: Pair
+    properties: Properties
+
+
 @dataclass
 class Difference:
+    """It starts with all that is wanted as ``added``, and is then compared with what is stored."""
+
     added: Wanted = field(default_factory=dict)
-    changed: list[tuple[Stored, Properties]] = field(default_factory=list)
+    changed: list[Change] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.added) + len(self.changed) + len(self.removed)
 
+    def compare(self, stored: Iterable[Stored]) -> None:
+        """Only their ids are kept, so a large graph is never in memory twice."""
+        for element, pair, old in stored:
+            new = self.added.pop(pair, None)
+            if new is None:
+                self.removed.append(element)
+            elif new != old:
+                complete = new if old.keys() <= new.keys() else dict.fromkeys(old) | new
+                self.changed.append(Change(element, pair, complete))
 
-def stored_relationships(tx: Transaction, graph: str) -> dict[str, list[Stored]]:
-    """A graph's relationships by type. Links to terms are shared, and are not among them."""
-    stored: dict[str, list[Stored]] = defaultdict(list)
-    for fan in tx.run(statement("read/relationships"), graph=graph):
+
+def stored_relationships(tx: Transaction, graph: str) -> Iterator[tuple[str, list[Stored]]]:
+    """A graph's relationships, those of one type and start node at a time.
+
+    Links to terms are shared, and are not among them.
+    """
+    for fan in tx.stream(statement("read/relationships"), graph=graph):
         start = fan["start"]
-        stored[fan["type"]] += [Stored(at, (start, end), row) for at, end, row in fan["rows"]]
-    return stored
-
-
-def difference(stored: Sequence[Stored], wanted: Wanted) -> Difference:
-    gap = Difference(added=wanted.copy())
-    for old in stored:
-        new = gap.added.pop(old.pair, None)
-        if new is None:
-            gap.removed.append(old.element)
-        elif new != old.properties:
-            gap.changed.append((old, new))
-    return gap
+        yield fan["type"], [Stored(at, (start, intern(end)), row) for at, end, row in fan["rows"]]
 
 
 def apply_difference(tx: Transaction, graph: str, relationship_type: str, gap: Difference) -> None:
     for elements in batches(gap.removed):
         tx.run(statement("load/delete_relationships"), elements=elements)
     for changes in batches(gap.changed):
-        elements = [old.element for old, _ in changes]
-        rows = [dict.fromkeys(old.properties) | new for old, new in changes]
+        elements = [change.element for change in changes]
+        rows = [change.properties for change in changes]
         tx.run(statement("load/update_relationships"), elements=elements, **_columns(rows))
     for added in batches(list(gap.added.items())):
         create_relationships(tx, graph, relationship_type, added)

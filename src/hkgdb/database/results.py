@@ -1,31 +1,28 @@
-"""A statement's result as a data frame of values that JSON can hold."""
+"""A statement's result as values that JSON can hold."""
 
 from typing import Any
 
-import pandas as pd
 from neo4j import Result
 from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 
-_COLUMN_TYPES = {bool: "boolean", int: "Int64", float: "Float64", str: "str"}
+_PLAIN_TYPES = {bool, int, float, str, type(None)}
 
 
-def result_frame(result: Result) -> pd.DataFrame:
-    """Whole numbers stay whole where some are missing, and an empty result keeps its columns."""
+def result_columns(result: Result) -> dict[str, list[Any]]:
+    """An empty result keeps its columns."""
     names = result.keys()
     columns = list(zip(*result, strict=True)) or [() for _ in names]
-    return pd.DataFrame({name: _column(v) for name, v in zip(names, columns, strict=True)})
+    return {name: _column(values) for name, values in zip(names, columns, strict=True)}
 
 
-def _column(values: tuple[Any, ...]) -> pd.Series:
-    types = set(map(type, values)) - {type(None)}
-    if len(types) == 1 and (dtype := _COLUMN_TYPES.get(types.pop())):
-        return pd.Series(values, dtype=dtype)
-    return pd.Series(list(map(_plain, values)), dtype=object)
+def _column(values: tuple[Any, ...]) -> list[Any]:
+    plain = set(map(type, values)) <= _PLAIN_TYPES
+    return list(values if plain else map(_plain, values))
 
 
 def _plain(value: Any) -> Any:
-    if value is None or type(value) in _COLUMN_TYPES:
+    if type(value) in _PLAIN_TYPES:
         return value
     if isinstance(value, Node | Relationship | Path):
         return _element(value)

@@ -80,6 +80,12 @@ def java_options() -> list[str]:
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-BytecodeVerificationRemote",
         "-XX:-UsePerfData",
+        # Twenty times Java's defaults. The optimising compiler would otherwise take half of the
+        # processor time of a first command, on start-up and planning code that seldom runs again.
+        "-XX:Tier4InvocationThreshold=100000",
+        "-XX:Tier4MinInvocationThreshold=12000",
+        "-XX:Tier4CompileThreshold=300000",
+        "-XX:Tier4BackEdgeThreshold=800000",
         "-Duser.language=en",
     ]
 

@@ -16,7 +16,6 @@ from hkgdb.database.properties import timeless
 from hkgdb.database.relationships import (
     Difference,
     apply_difference,
-    difference,
     stored_relationships,
 )
 from hkgdb.database.schema import EDGE_TYPES, graph_id, node_properties, writing
@@ -91,11 +90,9 @@ def _replace(db: Database, layout: Layout) -> Changes:
 
 def _differences(tx: Transaction, layout: Layout) -> dict[str, Difference]:
     """By relationship type, for the types that differ."""
-    stored = stored_relationships(tx, layout.name)
-    differences = {
-        key: difference(stored.get(key, []), layout.relationships.get(key, {}))
-        for key in {**layout.relationships, **stored}
-    }
+    differences = {key: Difference(wanted.copy()) for key, wanted in layout.relationships.items()}
+    for key, fan in stored_relationships(tx, layout.name):
+        differences.setdefault(key, Difference()).compare(fan)
     differences["MAPS_TO"] = link_difference(stored_links(tx), layout.name, layout.links)
     return {key: gap for key, gap in differences.items() if gap}
 

@@ -54,6 +54,15 @@ def credentials(json: Json = False) -> None:
 
 
 @app.command()
+def reset_password(json: Json = False) -> None:
+    """Restart the local server with a new password. Its graphs stay; other users of it go.
+
+    Example: hkgdb db reset-password
+    """
+    _show(hkgdb.db.reset_password(), json)
+
+
+@app.command()
 def browser(
     open: Annotated[bool, typer.Option(help="Open the page, or only print its address.")] = True,
     json: Json = False,

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import typer
 
-import hkgdb
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_facts, show_json, show_table
 from hkgdb.core.errors import InputError
@@ -29,20 +28,24 @@ def query(
 
     Example: hkgdb query symptoms --param disease=flu
     """
+    from hkgdb.api.query import query_columns
     from hkgdb.cypher.named import find_query, literal
+    from hkgdb.database.connection import import_plain_driver
 
     if show and name:
         say(find_query(name).cypher.rstrip())
         return
     values = {key: text if name else literal(text) for key, text in _pairs(param or []).items()}
-    rows = hkgdb.query(name, cypher=cypher, param=values, write=write)
+    import_plain_driver()
+    columns = query_columns(name, cypher, values, write)
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if json:
         show_json(rows)
     elif name or cypher:
-        _show_rows([{k: _brief(v) for k, v in row.items()} for row in rows.to_dict("records")])
+        _show_rows([{k: _brief(v) for k, v in row.items()} for row in rows])
     else:
-        for row in rows.itertuples():
-            say(f"{row.name} {' '.join(row.parameters)}".rstrip() + f"\n    {row.answers}")
+        for row in rows:
+            say(" ".join([row["name"], *row["parameters"]]) + f"\n    {row['answers']}")
         say("\nExample: hkgdb query symptoms --param disease=flu")
 
 
