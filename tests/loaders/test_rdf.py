@@ -5,7 +5,7 @@ import rdflib
 
 from hkgdb import InputError, StoreError, export
 from hkgdb.loaders.rdf import is_rdf, read_rdf
-from hkgdb.loaders.triples import OWN_JSON_LD
+from hkgdb.loaders.statements import OWN_JSON_LD
 from tests.database.graphs import graph_of
 from tests.exports.graphs import assert_same_content, full_graph, reference_graph
 
@@ -52,7 +52,7 @@ def test_the_caller_names_the_graph(turtle):
     [
         ("0.123456789012e0", '"NaN"^^xsd:double', "influenza -> fever has no finite importance"),
         ("0.123456789012e0", '"INF"^^xsd:double', "influenza -> fever has no finite importance"),
-        ("0.123456789012e0", '"high"', "influenza -> fever has no finite importance"),
+        ("0.123456789012e0", '"high"', "values of several types"),
         ("0.123456789012e0", '"high"^^xsd:double', "does not fit its datatype"),
         ("0.123456789012e0", "0.1e0, 0.2e0", "several values"),
         ("0.123456789012e0", "0.1 0.2", r"graph.ttl, line \d+: this cannot be read as Turtle"),
@@ -89,7 +89,7 @@ def test_a_file_cut_short_at_a_line_end_is_refused(tmp_path, before):
         ("a.jsonld", '{"a:b":\n' * 5000 + "1" + "}" * 5000, "nests more than 64"),
         ("a.nt", "<a:a> <a:b> " + "<<( <a:a> <a:b> " * 5000, "nests more than 64"),
         ("a.rdf", '<!DOCTYPE r [<!ENTITY e "a">]><r/>', "declares XML entities"),
-        ("a.ttl.gz", "plain text", "damaged"),
+        ("a.ttl.gz", "plain text", "cannot be unpacked"),
         ("a.ttl", "", "no graph"),
     ],
     ids=range(5),

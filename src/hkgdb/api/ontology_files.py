@@ -14,6 +14,7 @@ from hkgdb.database.ontologies import OntologySource, write_mappings, write_onto
 from hkgdb.database.schema import writing
 from hkgdb.loaders.grids.grid import format_suffix
 from hkgdb.loaders.obo import Ontology, read_obo
+from hkgdb.loaders.packed_graphs import refuse_bomb
 from hkgdb.loaders.sssom import MappingSet, read_sssom
 from hkgdb.vocabulary.prefixes import PREFIXES, standard_curie
 from hkgdb.vocabulary.terms import Mapping, prefix_of
@@ -37,6 +38,7 @@ def read_file(path: Path) -> Ontology | MappingSet:
     if suffix == ".hpoa":
         remedy = "Load them with 'hkgdb load --reference hpoa --file FILE'."
         raise InputError.at(path, None, f"HPO annotations are a reference graph. {remedy}")
+    refuse_bomb(path)
     return read_obo(path) if suffix == ".obo" else read_sssom(path)
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from hkgdb.core.concepts import KINDS, concept_id
 from hkgdb.core.errors import InputError
-from hkgdb.loaders.edge_tables import MAX_NAME_LENGTH
+from hkgdb.loaders.edge_tables import refuse_long_names
+from hkgdb.loaders.packed_graphs import refuse_bomb
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import read_table
 from hkgdb.vocabulary.codes import code_key
@@ -37,11 +38,12 @@ _CODE_EXAMPLES = {"icd9": "038.9", "icd10": "J18.9", "rfv": "1010.0", "snomed": 
 
 def read_concepts(path: Path) -> tuple[tuple[Concept, ...], list[str]]:
     """The concepts, one for all rows of a kind and name, and the columns that were not read."""
+    refuse_bomb(path)
     table = read_table(path, ["kind", "name"], LIST_COLUMNS, aliases=_ALIASES, others=True)
     if not 0 < len(table) <= MAX_ROWS:
         raise InputError.at(path, None, f"give from 1 to {MAX_ROWS:,} rows under the header.")
-    too_long = table.filled("name").str.len() > MAX_NAME_LENGTH
-    table.refuse(too_long, f"the name has over {MAX_NAME_LENGTH:,} characters. Shorten it.")
+    table.filled("name")
+    refuse_long_names(table, "name")
     kinds = table.choices("kind", {word: kind for kind in KINDS for word in (kind, f"{kind}s")})
     rows: dict[str, list[Concept]] = {}
     for label, row in table.frame.to_dict("index").items():

@@ -13,6 +13,7 @@ from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import read_table
 
 MAX_NAME_LENGTH = 1_000
+MAX_SYNONYMS = 12
 
 _ALIASES = {
     "disease": ("diseases", "disease_label", "disease_name", "disease_id"),
@@ -42,13 +43,19 @@ def read_edge_table(path: Path) -> tuple[Table, pd.DataFrame]:
     table = read_table(path, KINDS, ["importance", "symptoms", *_ID_COLUMNS], aliases=_ALIASES)
     if not len(table):
         raise InputError.at(path, None, "there are no edges under the header. Add some rows.")
+    # First, since the row of a list of symptoms is copied for each of them.
+    refuse_long_names(table, *table.frame.columns.drop(["symptom", "symptoms"], errors="ignore"))
     edges = replace(table, frame=_named(_one_row_per_edge(table)))
     columns = {kind: edges.filled(kind) for kind in KINDS}
-    for kind, names in columns.items():
-        too_long = names.str.len() > MAX_NAME_LENGTH
-        edges.refuse(too_long, f"the {kind} has over {MAX_NAME_LENGTH:,} characters. Shorten it.")
+    refuse_long_names(edges, "symptom")
     ids = {f"{kind}_id": "" for kind in KINDS} | _ids(edges.frame)
     return table, pd.DataFrame(columns | ids).assign(importance=_importance(edges), set_aside="")
+
+
+def refuse_long_names(table: Table, *columns: str) -> None:
+    for column in columns:
+        too_long = table.frame[column].str.len() > MAX_NAME_LENGTH
+        table.refuse(too_long, f"the {column} has over {MAX_NAME_LENGTH:,} characters. Shorten it.")
 
 
 def _one_row_per_edge(table: Table) -> pd.DataFrame:
@@ -61,7 +68,7 @@ def _one_row_per_edge(table: Table) -> pd.DataFrame:
         return _scored_lists(table)
     if "symptoms" in table and frame["disease"].is_unique:
         names = frame["symptom"].str.strip(",; ").str.split(r"\s*[,;]\s*", regex=True)
-        return frame.assign(symptom=names).explode("symptom").astype("str")
+        return frame.drop(columns="symptoms").assign(symptom=names).explode("symptom").astype("str")
     return frame
 
 
@@ -72,11 +79,15 @@ def _scored_lists(table: Table) -> pd.DataFrame:
     unscored = (parts["rest"] != "") | parts["symptom"].str.contains(r"\d\S*\)\s*[,;]")
     table.refuse(unscored, "a symptom has no readable score. Write each like: fever (0.25).")
     parts["symptom"] = parts["symptom"].str.strip()
-    return table.frame.drop(columns="symptom").join(parts[["symptom", "importance"]])
+    rest = table.frame.drop(columns=["symptom", "symptoms"], errors="ignore")
+    return rest.join(parts[["symptom", "importance"]])
 
 
 def _columbia_blocks(table: Table) -> pd.DataFrame:
     """Columbia's workbook: a disease heads its block, and ``^`` joins ``UMLS:id_name`` synonyms."""
+    for kind in KINDS:
+        too_many = table.frame[kind].str.count(r"\^") >= MAX_SYNONYMS
+        table.refuse(too_many, f"the {kind} joins over {MAX_SYNONYMS} names. Keep fewer.")
     frame = table.frame[list(KINDS)].replace("", None)
     frame["disease"] = frame["disease"].ffill()
     frame = frame.dropna(subset="symptom")

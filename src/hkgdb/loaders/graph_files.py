@@ -14,6 +14,7 @@ from hkgdb.core.provenance import Provenance, SourceFile
 from hkgdb.loaders.alignment import TermNames, align
 from hkgdb.loaders.edge_tables import read_edge_table
 from hkgdb.loaders.hpoa import is_hpoa, read_hpoa
+from hkgdb.loaders.packed_graphs import refuse_bomb
 from hkgdb.loaders.rdf import is_rdf, read_rdf
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
@@ -61,7 +62,7 @@ def import_graph(
     term_names: TermNames | None = None,
 ) -> ImportedGraph:
     """Read any supported graph file. Nothing is stored."""
-    path = Path(path)
+    refuse_bomb(path := Path(path))
     if is_rdf(path):
         graph = read_rdf(path, name, kind)
         return ImportedGraph(graph, ImportReport(len(graph.edges), len(graph.edges)))

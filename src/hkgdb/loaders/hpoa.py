@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from hkgdb.loaders.edge_tables import refuse_long_names
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import has_columns, read_table
 
@@ -21,6 +22,7 @@ def read_hpoa(path: Path) -> tuple[Table, pd.DataFrame]:
     The file has no labels for its phenotypes, so ids stand in for their names.
     """
     table = read_table(path, _REQUIRED, ["qualifier", "frequency", "aspect"])
+    refuse_long_names(table, *_REQUIRED)
     notes = table.frame.reindex(columns=["qualifier", "frequency", "aspect"], fill_value="")
     absent = (notes["qualifier"].str.upper() == "NOT") | notes["frequency"].str.fullmatch(
         _NEVER_SEEN

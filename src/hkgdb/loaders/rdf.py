@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from hkgdb.core.concepts import GraphKind, Kind
+from hkgdb.core.concepts import GraphKind, Kind, name_key
 from hkgdb.core.errors import listing
 from hkgdb.core.files import StrPath
 from hkgdb.core.formats import check_format_version
@@ -39,10 +39,12 @@ def read_rdf(path: StrPath, name: str | None = None, kind: GraphKind | None = No
     """
     triples = Triples(Path(path))
     graph, own_kind = _chosen_graph(triples, name)
-    check_format_version(path, triples.one(graph, "hkg:formatVersion") or 1, FORMAT_VERSION)
+    check_format_version(
+        path, triples.whole_number(graph, "hkg:formatVersion") or 1, FORMAT_VERSION
+    )
     parts = _Parts(triples, graph)
     return Graph(
-        name=name or triples.one(graph, "dcterms:title"),
+        name=name or _title(triples, graph),
         kind=kind or own_kind,
         edges=parts.edges(),
         diseases=parts.concepts["disease"].reset_index(drop=True),
@@ -56,7 +58,7 @@ def read_rdf(path: StrPath, name: str | None = None, kind: GraphKind | None = No
 def _chosen_graph(triples: Triples, name: str | None) -> tuple[str, GraphKind]:
     kinds: dict[GraphKind, str] = {"learned": "hkg:LearnedGraph", "reference": "hkg:ReferenceGraph"}
     graphs = {
-        triples.one(graph, "dcterms:title"): (graph, kind)
+        _title(triples, graph): (graph, kind)
         for kind, curie in kinds.items()
         for graph in triples.subjects("rdf:type", expanded(curie))
     }
@@ -67,7 +69,13 @@ def _chosen_graph(triples: Triples, name: str | None) -> tuple[str, GraphKind]:
         )
     if len(graphs) > 1 and name not in graphs:
         raise triples.error(f"this file holds several graphs. Name one of {listing(graphs)}.")
-    return graphs.get(name) or next(iter(graphs.values()))
+    return graphs.get(name or "") or next(iter(graphs.values()))
+
+
+def _title(triples: Triples, graph: str) -> str:
+    if not (title := triples.text(graph, "dcterms:title")):
+        raise triples.error(f"<{graph}> lacks its title. Export the graph again.")
+    return title
 
 
 class _Parts:
@@ -84,6 +92,11 @@ class _Parts:
             .sort_values("name")
             for kind, category in CATEGORIES.items()
         }
+        for kind, concepts in self.concepts.items():
+            twice = concepts.index.duplicated() | concepts["name"].map(name_key).duplicated()
+            if twice.any():
+                name = concepts["name"][twice].iat[0]
+                raise triples.error(f"the {kind} {name!r} is there twice. Keep one.")
         self._expect("void:entities", "concepts", sum(map(len, self.concepts.values())))
 
     def edges(self) -> pd.DataFrame:
@@ -149,8 +162,8 @@ class _Parts:
         found = self.triples.subjects("rdf:type", expanded(curie))
         return [subject for subject in found if subject in self._members]
 
-    def _values(self, subjects: list[str], curie: str) -> list[Any]:
-        return self.triples.values(expanded(curie), subjects)
+    def _values(self, subjects: list[str], curie: str) -> list[str | None]:
+        return self.triples.typed(curie, subjects, str)
 
     def _table(
         self, subjects: list[str], keys: Mapping[str, str], required: list[str] | None = None
@@ -165,8 +178,16 @@ class _Parts:
         table = pd.DataFrame(columns, dtype="str")
         for iri in self.triples.properties():
             if (column := property_column(iri)) and column not in table:
-                table[column] = _series(self.triples.values(iri, subjects))
+                table[column] = self._series(iri, subjects)
         return _without_empty_columns(table, kept=len(columns))
+
+    def _series(self, iri: str, subjects: list[str]) -> pd.Series:
+        """Whole numbers stay whole where some are missing."""
+        values = self.triples.values(iri, subjects)
+        types = set(map(type, values)) - {type(None)}
+        if len(types) > 1 and types != {int, float}:
+            raise self.triples.error(f"<{iri}> has values of several types. Give them all one.")
+        return pd.Series(values, dtype="Int64" if types == {int} and None in values else None)
 
     def _named(self, pairs: pd.DataFrame, other: str, kind: Kind) -> pd.DataFrame:
         """With names for the IRIs of both ends."""
@@ -183,12 +204,6 @@ class _Parts:
     def _refuse(self, pairs: pd.DataFrame, fault: str) -> None:
         if len(pairs):
             raise self.triples.error(f"the edge {pairs.iat[0, 0]} -> {pairs.iat[0, 1]} {fault}.")
-
-
-def _series(values: list[Any]) -> pd.Series:
-    """Whole numbers stay whole where some are missing."""
-    whole = None in values and {type(value) for value in values} == {int, type(None)}
-    return pd.Series(values, dtype="Int64" if whole else None)
 
 
 def _without_empty_columns(table: pd.DataFrame, kept: int = 1) -> pd.DataFrame:
@@ -211,16 +226,18 @@ def _provenance(triples: Triples, graph: str) -> Provenance:
 
 
 def _origin(triples: Triples, entity: str) -> dict[str, Any]:
-    making = triples.one(entity, "prov:wasGeneratedBy")
+    making = triples.text(entity, "prov:wasGeneratedBy")
     sources = triples.all(entity, "prov:wasDerivedFrom")
     files = [source for source in sources if triples.one(source, "schema:sha256") is not None]
     fields = {
         **{field: triples.one(entity, curie) for field, curie in ENTITY_PROPERTIES.items()},
         **{field: triples.one(making, curie) for field, curie in ACTIVITY_PROPERTIES.items()},
-        "software": triples.one(triples.one(making, "prov:wasAssociatedWith"), "rdfs:label"),
+        "software": triples.one(triples.text(making, "prov:wasAssociatedWith"), "rdfs:label"),
         "files": [
             {"name": triples.one(f, "dcterms:title"), "sha256": triples.one(f, "schema:sha256")}
-            for f in sorted(files, key=lambda file: triples.one(file, "schema:position") or 0)
+            for f in sorted(
+                files, key=lambda file: triples.whole_number(file, "schema:position") or 0
+            )
         ],
     }
     return {field: value for field, value in fields.items() if value is not None}
