@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hkgdb.api.graphs import built_in_graph
+from hkgdb.api.graphs import get_graph
 from hkgdb.core.workspace import read_graph_file
 
 SCRIPT = Path(__file__).parents[1] / "scripts" / "rebuild_builtin.py"
@@ -18,7 +18,7 @@ def undated(provenance):
 def test_the_built_in_graph_is_what_ingest_and_learn_give_today(shared_data, tmp_path):
     visits = shared_data / "records/nhamcs/nhamcs_ed_2015_2021.csv.gz"
     subprocess.run([sys.executable, SCRIPT, visits, tmp_path / "graph"], check=True)
-    shipped, rebuilt = built_in_graph("noisy_or_ed"), read_graph_file(tmp_path / "graph")
+    shipped, rebuilt = get_graph("noisy_or_ed"), read_graph_file(tmp_path / "graph")
     assert shipped.provenance.records == 128_076
     assert undated(shipped.provenance) == undated(rebuilt.provenance)
     for table in ("diseases", "symptoms", "links", "comorbidities", "calibration"):

@@ -1,5 +1,9 @@
+import subprocess
+import sys
+
 import pytest
 
+from hkgdb import load
 from hkgdb.cypher.files import statement
 from hkgdb.database.writing import write_graph
 from tests.database.graphs import graph_of
@@ -106,3 +110,18 @@ def test_a_graphs_own_concept_comes_before_the_vocabularys(neo4j, cli):
         rows = cli("query", "symptoms", "--param=disease=flu", f"--param=graph={graph}", "--json")
         assert [row["symptom"] for row in rows.json] == [symptom]
     assert "--param graph=NAME. Loaded: own, usual" in cli("query", "strongest_edges").err
+
+
+def test_reading_commands_import_no_numeric_library(neo4j):
+    load(reference="starter")
+    code = (
+        "import atexit, sys; from hkgdb.cli.app import main; "
+        "atexit.register(lambda: print('numpy' in sys.modules)); main()"
+    )
+    for words in (
+        "query symptoms --param disease=flu --param graph=starter",
+        "evaluate --graph starter --reference starter",
+        "list",
+    ):
+        ran = subprocess.run([sys.executable, "-c", code, *words.split()], capture_output=True)
+        assert (ran.returncode, ran.stdout.split()[-1]) == (0, b"False"), words

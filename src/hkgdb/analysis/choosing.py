@@ -1,6 +1,5 @@
 """Applying a selection to a graph in memory."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pandas as pd
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
-from hkgdb.core.selection import UNSCORED_SYMPTOM, Selection
+from hkgdb.core.selection import UNSCORED_SYMPTOM, Selection, check_selection
 
 
 def chosen(graph: Graph, selection: Selection, reference: Graph | None = None) -> Graph:
@@ -24,19 +23,6 @@ def chosen(graph: Graph, selection: Selection, reference: Graph | None = None) -
     elif selection.match_reference:
         edges = _as_many_as(graph, reference)
     return replace(graph, edges=edges.reset_index(drop=True))
-
-
-def check_selection(
-    graph: str, selection: Selection, columns: Collection[str], scored: bool
-) -> None:
-    """Refuse a rule that needs what the graph's edges lack."""
-    if selection.threshold is not None and not scored:
-        raise InputError(f"The edges of {graph!r} have no importance. Leave out --threshold.")
-    if selection.fdr is not None and "q_value" not in columns:
-        raise InputError(
-            f"The edges of {graph!r} have no q_value. Learn the graph with uncertainty "
-            "(see 'hkgdb learn --help'), or choose edges with --top-k or --threshold."
-        )
 
 
 def _as_many_as(graph: Graph, reference: Graph | None) -> pd.DataFrame:

@@ -4,12 +4,14 @@ import logging
 from collections.abc import Sequence
 from typing import TypedDict, Unpack, overload
 
-from hkgdb.api.housekeeping import is_outdated
-from hkgdb.core.errors import NotFoundError
+from hkgdb.api.graphs import graph_manifest
+from hkgdb.core.errors import NotFoundError, StoreError
 from hkgdb.core.selection import Selection
-from hkgdb.database.catalogue import find_loaded, loaded_graphs, require_hierarchy
+from hkgdb.core.shelves import GRAPHS
+from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs, require_hierarchy
 from hkgdb.database.connection import Database, connect
 from hkgdb.database.evaluation import Evaluation, evaluate_graph
+from hkgdb.database.properties import same_origin
 
 log = logging.getLogger(__name__)
 
@@ -60,8 +62,7 @@ def evaluate(
     asked = {"by_disease": by_disease, "curve": curve, "edges": edges}
     details = [name for name, wanted in asked.items() if wanted]
     with connect() as db:
-        if is_outdated(find_loaded(db, graph)):
-            log.warning("%r has changed since it was loaded. Run 'hkgdb load' again.", graph)
+        _warn_if_outdated(find_loaded(db, graph))
         if credit_related:
             require_hierarchy(db, "--credit-related")
         names = [reference] if isinstance(reference, str) else reference or _references(db, graph)
@@ -80,6 +81,16 @@ def evaluate(
                 graph,
             )
     return evaluations[0] if isinstance(reference, str) else evaluations
+
+
+def _warn_if_outdated(loaded: LoadedGraph) -> None:
+    if loaded.name not in GRAPHS.names():
+        return
+    try:
+        if not same_origin(graph_manifest(loaded.name).provenance, loaded.provenance):
+            log.warning("%r has changed since it was loaded. Run 'hkgdb load' again.", loaded.name)
+    except StoreError as error:  # The scores need only what Neo4j holds.
+        log.warning("%s", error)
 
 
 def _references(db: Database, graph: str) -> list[str]:

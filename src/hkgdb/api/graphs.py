@@ -1,21 +1,32 @@
 """Graphs by name: the user's own, or those that come with hkgdb."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from hkgdb.core.bundle import read_manifest
 from hkgdb.core.errors import NotFoundError
-from hkgdb.core.graph import Graph
-from hkgdb.core.shelves import GRAPHS, SUFFIX
-from hkgdb.core.workspace import read_graph_file
+from hkgdb.core.shelves import GRAPHS, SUFFIX, GraphManifest
+from hkgdb.vocabulary.starter import starter_graph, starter_manifest
+
+if TYPE_CHECKING:
+    from hkgdb.core.graph import Graph
 
 BUILT_IN_FOLDER = Path(__file__).parents[1] / "builtin"
 BUILT_IN_GRAPHS = ("noisy_or_ed", "starter")
 
 
-def get_graph(name: str) -> Graph:
+def get_graph(name: str) -> "Graph":
     """The graph stored under ``name``, or else the built-in graph of that name."""
-    if name in GRAPHS.names():
-        return read_graph_file(GRAPHS.find(name))
-    return built_in_graph(name)
+    from hkgdb.core.workspace import read_graph_file
+
+    path = _file_of(name)
+    return read_graph_file(path) if path else starter_graph()
+
+
+def graph_manifest(name: str) -> GraphManifest:
+    """That of the graph that ``get_graph`` gives. It needs no numeric library."""
+    path = _file_of(name)
+    return read_manifest(path, GraphManifest) if path else starter_manifest()
 
 
 def is_built_in(name: str) -> bool:
@@ -23,12 +34,10 @@ def is_built_in(name: str) -> bool:
     return name in BUILT_IN_GRAPHS and name not in GRAPHS.names()
 
 
-def built_in_graph(name: str) -> Graph:
-    """``noisy_or_ed``, learned from NHAMCS, or the model-labelled reference ``starter``."""
+def _file_of(name: str) -> Path | None:
+    """None for the built-in ``starter``, which is made from a table of the vocabulary."""
+    if name in (stored := GRAPHS.names()):
+        return GRAPHS.find(name)
     if name not in BUILT_IN_GRAPHS:
-        raise NotFoundError.among("graph", name, {*GRAPHS.names(), *BUILT_IN_GRAPHS}, GRAPHS.remedy)
-    if name == "starter":
-        from hkgdb.vocabulary.starter import starter_graph
-
-        return starter_graph()
-    return read_graph_file(BUILT_IN_FOLDER / (name + SUFFIX))
+        raise NotFoundError.among("graph", name, {*stored, *BUILT_IN_GRAPHS}, GRAPHS.remedy)
+    return None if name == "starter" else BUILT_IN_FOLDER / (name + SUFFIX)

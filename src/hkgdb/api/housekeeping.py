@@ -1,23 +1,37 @@
 """``hkgdb list`` and ``hkgdb drop``."""
 
+import logging
 import shutil
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeVar
 
-from hkgdb.api.graphs import BUILT_IN_GRAPHS, built_in_graph, is_built_in
+from hkgdb.api.graphs import BUILT_IN_GRAPHS, graph_manifest, is_built_in
 from hkgdb.cohorts.index.catalog import IndexSummary, describe_index, drop_index, index_names
 from hkgdb.core.bundle import read_manifest
 from hkgdb.core.concepts import GraphKind
-from hkgdb.core.errors import InputError, NotFoundError
-from hkgdb.core.provenance import DatasetProvenance, Provenance
-from hkgdb.core.shelves import DATASETS, GRAPHS, DatasetManifest, GraphManifest, Shelf, fits_folder
+from hkgdb.core.drafts import remove_stale_drafts
+from hkgdb.core.errors import InputError, NotFoundError, StoreError
+from hkgdb.core.provenance import DatasetProvenance
+from hkgdb.core.shelves import (
+    DATASETS,
+    GRAPHS,
+    RECOMMENDERS,
+    DatasetManifest,
+    GraphManifest,
+    Shelf,
+    fits_folder,
+)
 from hkgdb.database.catalogue import LoadedGraph, loaded_graphs
 from hkgdb.database.connection import available, connect
 from hkgdb.database.properties import same_origin
 from hkgdb.database.server import LocalServer
-from hkgdb.database.writing import remove_graph
 
 Source = Literal["stored", "built-in", "Neo4j only"]
+Entry = TypeVar("Entry")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,7 @@ class Inventory:
     datasets: list[DatasetProvenance]
     graphs: list[GraphEntry]
     indexes: list[IndexSummary]
+    recommenders: list[str]
 
 
 @dataclass(frozen=True)
@@ -48,24 +63,24 @@ class Dropped:
     """``still_stored`` says that the workspace keeps its copy of a graph."""
 
     name: str
-    what: Literal["graph", "reference", "dataset", "index"]
+    what: Literal["graph", "reference", "dataset", "index", "recommender"]
     from_neo4j: bool = False
     from_workspace: bool = False
     still_stored: bool = False
 
 
 def inventory() -> Inventory:
-    """The workspace's datasets, graphs and indexes, and what Neo4j holds. Starts no server."""
+    """What the workspace stores, and which graphs Neo4j holds. Starts no server."""
     loaded: dict[str, LoadedGraph] | None = None if LocalServer().home.exists() else {}
     if available():
         with connect() as db:
             loaded = {graph.name: graph for graph in loaded_graphs(db)}
     names = sorted({*GRAPHS.names(), *BUILT_IN_GRAPHS, *(loaded or ())})
-    datasets = [read_manifest(DATASETS.find(name), DatasetManifest) for name in DATASETS.names()]
     return Inventory(
-        datasets=[dataset.provenance for dataset in datasets],
-        graphs=[_entry(name, loaded) for name in names],
-        indexes=[describe_index(name) for name in index_names()],
+        datasets=_readable(_dataset, DATASETS.names()),
+        graphs=_readable(partial(_entry, loaded), names),
+        indexes=_readable(describe_index, index_names()),
+        recommenders=RECOMMENDERS.names(),
     )
 
 
@@ -75,17 +90,18 @@ def drop(
     reference: str | None = None,
     dataset: str | None = None,
     index: str | None = None,
+    recommender: str | None = None,
     stored: bool = False,
 ) -> Dropped:
     """Remove one thing.
 
     graph, reference:
         Take it out of Neo4j. The workspace keeps its copy, unless ``stored`` is set.
-    dataset, index:
+    dataset, index, recommender:
         Delete it from the workspace. Graphs learned from a dataset stay; its study fits go.
     """
-    if sum(name is not None for name in (graph, reference, dataset, index)) != 1:
-        raise InputError("Give one of --graph, --reference, --dataset and --index.")
+    if sum(name is not None for name in (graph, reference, dataset, index, recommender)) != 1:
+        raise InputError("Give one of --graph, --reference, --dataset, --index and --recommender.")
     if dataset is not None:
         _delete(DATASETS, dataset)
         shutil.rmtree(fits_folder(dataset), ignore_errors=True)
@@ -93,35 +109,38 @@ def drop(
     if index is not None:
         drop_index(index)
         return Dropped(index, "index", from_workspace=True)
+    if recommender is not None:
+        _delete(RECOMMENDERS, recommender)
+        return Dropped(recommender, "recommender", from_workspace=True)
     if reference is not None:
         return _drop_graph(reference, "reference", stored)
     return _drop_graph(str(graph), "graph", stored)
 
 
-def stored_provenance(name: str) -> Provenance | None:
-    """That of the workspace's graph of this name, if it has one."""
-    if name not in GRAPHS.names():
-        return None
-    return read_manifest(GRAPHS.find(name), GraphManifest).provenance
+def _readable(describe: Callable[[str], Entry], names: Iterable[str]) -> list[Entry]:
+    """One store that is damaged, or from a later hkgdb, does not hide the others."""
+    entries = []
+    for name in names:
+        try:
+            entries.append(describe(name))
+        except StoreError as error:
+            log.warning("%s", error)
+        except NotFoundError:  # Another command has just dropped it.
+            continue
+    return entries
 
 
-def is_outdated(loaded: LoadedGraph) -> bool:
-    """Whether the workspace has a graph of this name from other data or settings."""
-    stored = stored_provenance(loaded.name)
-    return stored is not None and not same_origin(stored, loaded.provenance)
+def _dataset(name: str) -> DatasetProvenance:
+    return read_manifest(DATASETS.find(name), DatasetManifest).provenance
 
 
-def _entry(name: str, loaded: dict[str, LoadedGraph] | None) -> GraphEntry:
-    source: Source
+def _entry(loaded: dict[str, LoadedGraph] | None, name: str) -> GraphEntry:
+    source: Source = "built-in" if is_built_in(name) else "stored"
     summary: GraphManifest | LoadedGraph
-    if name in GRAPHS.names():
-        source, summary = "stored", read_manifest(GRAPHS.find(name), GraphManifest)
-    elif loaded and name not in BUILT_IN_GRAPHS:
+    if loaded and name in loaded and name not in (*GRAPHS.names(), *BUILT_IN_GRAPHS):
         source, summary = "Neo4j only", loaded[name]
     else:
-        graph = built_in_graph(name)
-        source = "built-in"
-        summary = GraphManifest(name, graph.kind, len(graph.edges), graph.provenance)
+        summary = graph_manifest(name)
     provenance, in_neo4j = summary.provenance, (loaded or {}).get(name)
     return GraphEntry(
         name=name,
@@ -137,6 +156,8 @@ def _entry(name: str, loaded: dict[str, LoadedGraph] | None) -> GraphEntry:
 
 
 def _drop_graph(name: str, what: Literal["graph", "reference"], stored: bool) -> Dropped:
+    from hkgdb.database.writing import remove_graph
+
     loaded = []
     if available() or LocalServer().home.exists():
         with connect() as db:
@@ -159,3 +180,4 @@ def _delete(shelf: Shelf, name: str) -> None:
     path = shelf.find(name)
     with shelf.lock(name):
         path.unlink(missing_ok=True)
+    remove_stale_drafts(path.parent)

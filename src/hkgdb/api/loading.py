@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from hkgdb.api.graphs import get_graph, is_built_in
-from hkgdb.api.housekeeping import stored_provenance
+from hkgdb.api.graphs import get_graph, graph_manifest, is_built_in
 from hkgdb.core.concepts import GraphKind
-from hkgdb.core.errors import InputError
+from hkgdb.core.errors import DamagedError, InputError
 from hkgdb.core.graph import Graph
+from hkgdb.core.provenance import Provenance
 from hkgdb.core.selection import Selection
 from hkgdb.core.shelves import GRAPHS
 from hkgdb.core.workspace import write_graph_file
@@ -63,7 +63,7 @@ def load_file(path: Path, name: str, kind: GraphKind, replace_learned: bool) -> 
     graph = imported.graph
     with connect() as db:
         with GRAPHS.lock(name):
-            stored = stored_provenance(name)
+            stored = _stored_provenance(name, replace_learned)
             same = stored is not None and same_origin(stored, graph.provenance)
             if stored and (stored.model or stored.dataset) and not (same or replace_learned):
                 raise InputError(
@@ -74,6 +74,15 @@ def load_file(path: Path, name: str, kind: GraphKind, replace_learned: bool) -> 
             if changes.written or not same:
                 write_graph_file(graph, GRAPHS.place(name))
         return replace(_conclude(db, graph, "file", changes), report=imported.report)
+
+
+def _stored_provenance(name: str, replacing: bool) -> Provenance | None:
+    try:
+        return graph_manifest(name).provenance if name in GRAPHS.names() else None
+    except DamagedError as error:
+        if not replacing:
+            raise DamagedError(f"{error} Add --replace to overwrite it.") from error
+        return None
 
 
 def _term_names(ids: list[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Which of a graph's edges count as its answer."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from hkgdb.core.errors import InputError
@@ -44,3 +45,16 @@ class Selection:
     def rules(self) -> dict[str, float]:
         """The rule that is set, by name; empty if there is none."""
         return {k: v for k, v in vars(self).items() if v is not None and v is not False}
+
+
+def check_selection(
+    graph: str, selection: Selection, columns: Collection[str], scored: bool
+) -> None:
+    """Refuse a rule that needs what the graph's edges lack."""
+    if selection.threshold is not None and not scored:
+        raise InputError(f"The edges of {graph!r} have no importance. Leave out --threshold.")
+    if selection.fdr is not None and "q_value" not in columns:
+        raise InputError(
+            f"The edges of {graph!r} have no q_value. Learn the graph with uncertainty "
+            "(see 'hkgdb learn --help'), or choose edges with --top-k or --threshold."
+        )

@@ -41,6 +41,7 @@ class Shelf:
 
 DATASETS = Shelf("dataset", "Make one with 'hkgdb ingest' or 'hkgdb simulate'.")
 GRAPHS = Shelf("graph", "Make one with 'hkgdb learn', or import one with 'hkgdb load --file'.")
+RECOMMENDERS = Shelf("recommender", "Fit one with 'hkgdb cohort model'.")
 
 
 @dataclass(frozen=True)

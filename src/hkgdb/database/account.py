@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from hkgdb.core.errors import StoreError
+from hkgdb.core.errors import DamagedError
 from hkgdb.core.files import replacing
 from hkgdb.core.formats import check_format_version
 
@@ -31,7 +31,7 @@ def read_password(home: Path) -> str:
     """The password of the database in ``home``."""
     if account := stored_account(home):
         return account.password
-    raise StoreError(
+    raise DamagedError(
         f"{home / _FILE}, which holds the local database's password, is missing or damaged. "
         f"{RESET_REMEDY}"
     )

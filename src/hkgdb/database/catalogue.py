@@ -1,19 +1,16 @@
 """The graphs that Neo4j holds."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import msgspec
 
-from hkgdb.core.errors import NotFoundError, StoreError
+from hkgdb.core.concepts import GraphKind
+from hkgdb.core.errors import DamagedError, NotFoundError
 from hkgdb.core.provenance import Provenance
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Database
 from hkgdb.database.properties import column_types, provenance_from
 from hkgdb.database.schema import Properties, is_set_up
-
-if TYPE_CHECKING:
-    from hkgdb.core.concepts import GraphKind
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,7 @@ class LoadedGraph:
     """What a Graph node says. ``columns`` has each table's column names and types."""
 
     name: str
-    kind: "GraphKind"
+    kind: GraphKind
     edges: int
     diseases: int
     symptoms: int
@@ -78,7 +75,7 @@ def _loaded(node: Properties, dataset: Properties | None) -> LoadedGraph:
             provenance=provenance_from(node, dataset),
         )
     except (KeyError, TypeError, ValueError, msgspec.MsgspecError) as error:
-        raise StoreError(
+        raise DamagedError(
             f"The node {node.get('id')!r} in Neo4j has been changed or damaged ({error}). "
             "Load that graph again."
         ) from error

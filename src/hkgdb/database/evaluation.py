@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from hkgdb.analysis.choosing import check_selection
-from hkgdb.core.selection import DEFAULT_TOP_K, Selection
+from hkgdb.core.selection import DEFAULT_TOP_K, Selection, check_selection
 from hkgdb.cypher.files import statement
 from hkgdb.database.catalogue import find_loaded
-from hkgdb.database.connection import Database
+from hkgdb.database.connection import Database, Row
 from hkgdb.database.schema import holding
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _COUNTS = ["chosen", "shared", "extra", "missed", "reference_edges", "out_of_scope"]
 _DETAILS = {
@@ -47,9 +48,9 @@ class Evaluation:
     out_of_scope: int
     diseases: int
     symptoms: int
-    by_disease: pd.DataFrame | None = None
-    curve: pd.DataFrame | None = None
-    edges: pd.DataFrame | None = None
+    by_disease: "pd.DataFrame | None" = None
+    curve: "pd.DataFrame | None" = None
+    edges: "pd.DataFrame | None" = None
 
 
 def evaluate_graph(
@@ -71,14 +72,10 @@ def evaluate_graph(
         parameters |= {"graph": graph, "reference": reference, "credit_related": credit_related}
         (summary,) = db.read(statement("evaluation/summary"), **parameters)
         tables = {
-            name: pd.DataFrame(
-                db.read(statement(f"evaluation/{name}"), **parameters), None, columns
-            )
-            for name, columns in _DETAILS.items()
+            name: _table(name, db.read(statement(f"evaluation/{name}"), **parameters))
+            for name in _DETAILS
             if name in details
         }
-    if "edges" in tables:
-        tables["edges"] = tables["edges"].astype({"importance": float, "rank": "Int64"})
     return Evaluation(
         graph=graph,
         reference=reference,
@@ -88,6 +85,13 @@ def evaluate_graph(
         **summary,
         **tables,
     )
+
+
+def _table(name: str, rows: list[Row]) -> "pd.DataFrame":
+    import pandas as pd
+
+    table = pd.DataFrame(rows, columns=_DETAILS[name])
+    return table.astype({"importance": float, "rank": "Int64"}) if name == "edges" else table
 
 
 def _in_words(selection: Selection) -> str:

@@ -1,11 +1,14 @@
 """The reference that ships with hkgdb, so that a first graph has something to be compared with."""
 
-import pandas as pd
+from typing import TYPE_CHECKING
 
-from hkgdb.core.graph import Graph, ranked
 from hkgdb.core.provenance import Provenance, SourceFile
+from hkgdb.core.shelves import GraphManifest
 from hkgdb.vocabulary.concept import split_cell
 from hkgdb.vocabulary.packaged import TABLES, packaged_vocabulary, rows_of
+
+if TYPE_CHECKING:
+    from hkgdb.core.graph import Graph
 
 _TABLE = "starter.tsv"
 _WRITTEN = "2027-01-02T00:00:00+00:00"
@@ -15,10 +18,13 @@ _DESCRIPTION = (
 )
 
 
-def starter_graph() -> Graph:
+def starter_graph() -> "Graph":
     """Textbook symptoms of every disease in the packaged vocabulary, without scores."""
-    pairs = [(row["disease"], s) for row in rows_of(_TABLE) for s in split_cell(row["symptoms"])]
-    edges = ranked(pd.DataFrame(pairs, columns=["disease", "symptom"]))
+    import pandas as pd
+
+    from hkgdb.core.graph import Graph, ranked
+
+    edges = ranked(pd.DataFrame(_pairs(), columns=["disease", "symptom"]))
     diseases, symptoms = sorted(set(edges["disease"])), sorted(set(edges["symptom"]))
     vocabulary = packaged_vocabulary()
     links = [vocabulary.links("disease", diseases), vocabulary.links("symptom", symptoms)]
@@ -29,11 +35,23 @@ def starter_graph() -> Graph:
         diseases=pd.DataFrame({"name": diseases}),
         symptoms=pd.DataFrame({"name": symptoms}),
         links=pd.concat(links, ignore_index=True),
-        provenance=Provenance(
-            description=_DESCRIPTION,
-            files=(SourceFile.of(TABLES / _TABLE),),
-            terms="Apache-2.0",
-            model_labelled=True,
-            created=_WRITTEN,
-        ),
+        provenance=_provenance(),
+    )
+
+
+def starter_manifest() -> GraphManifest:
+    return GraphManifest("starter", "reference", len(_pairs()), _provenance())
+
+
+def _pairs() -> list[tuple[str, str]]:
+    return [(row["disease"], s) for row in rows_of(_TABLE) for s in split_cell(row["symptoms"])]
+
+
+def _provenance() -> Provenance:
+    return Provenance(
+        description=_DESCRIPTION,
+        files=(SourceFile.of(TABLES / _TABLE),),
+        terms="Apache-2.0",
+        model_labelled=True,
+        created=_WRITTEN,
     )

@@ -1,5 +1,6 @@
 """What a workspace changes in the vocabulary: concepts of its own, and links."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -7,7 +8,7 @@ from typing import TypeVar
 import msgspec
 from filelock import BaseFileLock, FileLock
 
-from hkgdb.core.errors import StoreError
+from hkgdb.core.errors import DamagedError
 from hkgdb.core.files import replacing
 from hkgdb.core.formats import check_format_version
 from hkgdb.core.home import folder, home
@@ -37,6 +38,7 @@ class Changes:
 @dataclass(frozen=True)
 class _Header:
     format_version: int
+    crc32: str | None = None
 
 
 def changes_path() -> Path:
@@ -60,15 +62,23 @@ def write_changes(changes: Changes) -> None:
 def read_stored(path: Path, shape: type[Stored]) -> Stored:
     stored = path.read_bytes()
     try:
-        version = msgspec.json.decode(stored, type=_Header).format_version
-        check_format_version(path, version, FORMAT_VERSION)
+        header = msgspec.json.decode(stored, type=_Header)
+        check_format_version(path, header.format_version, FORMAT_VERSION)
+        if header.crc32 is not None and stored != _sealed(stored.partition(b",")[2]):
+            raise ValueError("its checksum does not match")
         return msgspec.json.decode(stored, type=shape)
-    except msgspec.MsgspecError as error:
-        raise StoreError(
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+        raise DamagedError(
             f"{path} is damaged ({error}). Restore it from a backup, or delete it to do without."
         ) from error
 
 
 def write_stored(path: Path, value: object) -> None:
+    folder("vocabulary")
     with replacing(path) as draft:
-        draft.write_bytes(msgspec.json.encode(value))
+        draft.write_bytes(_sealed(msgspec.json.encode(value).removeprefix(b"{")))
+
+
+def _sealed(members: bytes) -> bytes:
+    """A JSON object whose first member is the checksum of the rest."""
+    return b'{"crc32":"%08x",%b' % (zlib.crc32(members), members)

@@ -42,6 +42,9 @@ def evaluate(
 
     Example: hkgdb evaluate --graph noisy_or_ed --reference starter --by-disease
     """
+    from hkgdb.database.connection import import_plain_driver
+
+    import_plain_driver()
     evaluations = hkgdb.evaluate(
         graph,
         reference or [],

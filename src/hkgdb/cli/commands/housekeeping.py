@@ -18,10 +18,14 @@ app = typer.Typer()
 
 @app.command("list")
 def inventory(json: Json = False) -> None:
-    """Show the graphs, datasets and indexes, and which graphs are in Neo4j.
+    """Show the graphs, datasets, indexes and recommenders, and which graphs are in Neo4j.
 
     Example: hkgdb list
     """
+    from hkgdb.database.connection import available, import_plain_driver
+
+    if available():
+        import_plain_driver()
     found = hkgdb.inventory()
     if json:
         show_json(found)
@@ -37,6 +41,9 @@ def inventory(json: Json = False) -> None:
         say()
         rows = [{"index": index.name, **asdict(index)} for index in found.indexes]
         show_table(rows, ["index", "documents", "patients", "bytes", "updated"])
+    if found.recommenders:
+        say()
+        show_table([{"recommender": name} for name in found.recommenders])
 
 
 @app.command()
@@ -48,13 +55,21 @@ def drop(
     ] = False,
     dataset: Annotated[str | None, typer.Option(help="Delete this dataset.")] = None,
     index: Annotated[str | None, typer.Option(help="Delete this cohort index.")] = None,
+    recommender: Annotated[str | None, typer.Option(help="Delete this recommender.")] = None,
     json: Json = False,
 ) -> None:
-    """Remove a graph, reference, dataset or index.
+    """Remove a graph, reference, dataset, index or recommender.
 
     Example: hkgdb drop --graph noisy_or_ed
     """
-    dropped = hkgdb.drop(graph, reference=reference, dataset=dataset, index=index, stored=stored)
+    dropped = hkgdb.drop(
+        graph,
+        reference=reference,
+        dataset=dataset,
+        index=index,
+        recommender=recommender,
+        stored=stored,
+    )
     if json:
         show_json(dropped)
         return

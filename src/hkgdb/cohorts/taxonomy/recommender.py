@@ -12,9 +12,7 @@ from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.cohorts.taxonomy.prediction import Predictor
 from hkgdb.core.bundle import read_bundle, write_bundle
 from hkgdb.core.errors import InputError, listing
-from hkgdb.core.shelves import Shelf
-
-RECOMMENDERS = Shelf("recommender", "Fit one with 'hkgdb cohort model'.")
+from hkgdb.core.shelves import RECOMMENDERS
 
 
 @dataclass(frozen=True, eq=False)
