@@ -1,5 +1,7 @@
 """The ``hkgdb`` command: gathers the commands, and turns errors into messages."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -34,6 +36,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit."""
+    if arguments is None:  # The process is ours.
+        _collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     # A terminated command unwinds like an interrupted one, and so removes its drafts.
@@ -51,6 +55,12 @@ def main(arguments: list[str] | None = None) -> None:
     except (HkgdbError, OSError, MemoryError) as error:
         notices.error("Error: %s", _message(error))
         sys.exit(1)
+
+
+def _collect_seldom() -> None:
+    """Imports make objects that never die. Scanning them took a third of a short command."""
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
 
 
 def _message(error: Exception) -> str:
