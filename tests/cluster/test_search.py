@@ -5,11 +5,12 @@ import pytest
 
 import hkgdb
 from hkgdb import StoreError
-from hkgdb.cohorts.index import writer
+from hkgdb.cohorts.index import building
 from hkgdb.cohorts.index.catalog import index_folder, read_manifest
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.ranking.search import PlainQuery
 from hkgdb.core.cluster import on_cluster
+from hkgdb.loaders.grids import parquet
 
 REQUEST = "rheumatoid arthritis with joint pain on methotrexate, without diabetes"
 
@@ -24,7 +25,7 @@ def collection(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def local(collection, monkeypatch):
-    monkeypatch.setattr(writer, "MAX_DOCUMENTS", 400)
+    monkeypatch.setattr(building, "MAX_DOCUMENTS", 400)
     return hkgdb.cohort.index(collection / "documents.csv", index="local")
 
 
@@ -41,6 +42,20 @@ def test_an_index_is_the_same_byte_for_byte_though_a_worker_dies(cluster, collec
         assert cli(*command, "--scheduler", cluster.address).code == 0
     assert len(contents("local")) > 4
     assert contents("spread") == contents("local")
+
+
+def test_workers_read_parquet_for_themselves(cluster, collection, tmp_path, monkeypatch, caplog):
+    """Their segments end elsewhere, which must show in no score and no passage."""
+    monkeypatch.setattr(parquet, "PART_BYTES", 1)
+    documents = pd.read_csv(collection / "documents.csv", dtype=str)
+    documents.to_parquet(tmp_path / "documents.parquet", row_group_size=550)
+    with caplog.at_level("INFO"), cluster.losing_a_worker():
+        hkgdb.cohort.index(tmp_path / "documents.parquet", index="own", scheduler=cluster.address)
+    assert "This machine reads" not in caplog.text
+    assert len(contents("own")) == -(-len(documents) // 550)
+    for model in "enhanced", "dfr":
+        here, there = (hkgdb.cohort.search(REQUEST, index=i, model=model) for i in ("local", "own"))
+        assert there.to_dict("records") == here.to_dict("records")
 
 
 def test_replacing_documents_and_removing_patients(cluster, collection, tmp_path):

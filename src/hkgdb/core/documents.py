@@ -1,7 +1,5 @@
 """Documents travel in batches: data frames with a row per note, or per structured row as text."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from hkgdb.core.records import DETAILS
@@ -20,18 +18,6 @@ COLUMNS = {
     "code": "str",
     "value": "float64",
 }
-
-
-@dataclass(frozen=True)
-class Sources:
-    """The terms of use of some documents, and whether all of them are simulated."""
-
-    terms: tuple[str, ...] = ()
-    simulated: bool = False
-
-    def __add__(self, other: "Sources") -> "Sources":
-        terms = tuple(dict.fromkeys(self.terms + other.terms))
-        return Sources(terms, self.simulated and other.simulated)
 
 
 def documents(columns: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,10 @@
 """The one place where work is spread over cores, or over a cluster's workers."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import loky
@@ -20,7 +21,13 @@ def cores() -> int:
 
     A task on a cluster has one: its worker's other threads run other tasks.
     """
-    return 1 if on_a_worker() else loky.cpu_count()
+    return 1 if on_a_worker() else _cpu_count(os.environ.get("LOKY_MAX_CPU_COUNT"))
+
+
+@cache
+def _cpu_count(_limit: str | None) -> int:
+    """Loky reads several files for this, which would be a tenth of a short search."""
+    return loky.cpu_count()
 
 
 def slots() -> int:

@@ -17,6 +17,18 @@ def now() -> str:
 
 
 @dataclass(frozen=True)
+class Sources:
+    """The terms of use of some documents, and whether all of them are simulated."""
+
+    terms: tuple[str, ...] = ()
+    simulated: bool = False
+
+    def __add__(self, other: "Sources") -> "Sources":
+        terms = tuple(dict.fromkeys(self.terms + other.terms))
+        return Sources(terms, self.simulated and other.simulated)
+
+
+@dataclass(frozen=True)
 class SourceFile:
     """An input. ``name`` reaches Neo4j and exports, so it holds no folder and no patient id."""
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from hkgdb.core.documents import SIMULATED_BY, Sources, documents
+from hkgdb.core.documents import SIMULATED_BY, documents
 from hkgdb.core.errors import InputError, listing
+from hkgdb.core.provenance import Sources
 from hkgdb.loaders.grids.grid import format_suffix
 from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.records.files import Paths

@@ -198,3 +198,18 @@ def test_any_text_gives_a_cohort_or_a_message():
             assert chosen(" ".join([end, *words, end])) in ("", "a")
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("definition", "patients"),
+    [
+        ("heart_rate > 100", ["a"]),
+        ('"heart_rate"', ["a", "b"]),
+        ("heart_rate", ["a", "b"]),
+        ("heart_ra*", ["a", "b"]),
+        ("gout", ["c"]),
+    ],
+)
+def test_words_joined_by_underscores(definition, patients):
+    indexed({"a": "heart_rate: 110", "b": "heart_rate: 70", "c": "Dr ___ saw gout___today"}, "u")
+    assert hkgdb.cohort.select(definition, index="u").patient_ids == patients

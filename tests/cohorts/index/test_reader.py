@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from hkgdb import NotFoundError
-from hkgdb.cohorts.index import writer
+from hkgdb.cohorts.index import building
 from tests.cohorts.indexes import batch, indexed
 
 ROWS = [
@@ -15,7 +15,7 @@ ROWS = [
 
 @pytest.fixture
 def index(monkeypatch):
-    monkeypatch.setattr(writer, "MAX_DOCUMENTS", 2)
+    monkeypatch.setattr(building, "MAX_DOCUMENTS", 2)
     return indexed(ROWS)
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 from hkgdb import InputError, NotFoundError, StoreError
-from hkgdb.cohorts.index import writer
+from hkgdb.cohorts.index import building
 from hkgdb.cohorts.index.catalog import (
     describe_index,
     drop_index,
@@ -42,7 +42,7 @@ def files(name="i"):
 
 
 def test_a_changed_index_scores_as_a_fresh_one(monkeypatch):
-    monkeypatch.setattr(writer, "MAX_DOCUMENTS", 70)
+    monkeypatch.setattr(building, "MAX_DOCUMENTS", 70)
     notes = random_documents(300)
     amended = notes[:5].assign(text="fever and more fever")
     for part in notes[:120], notes[100:], amended:
@@ -217,6 +217,6 @@ def test_a_damaged_index_is_reported_and_can_be_dropped():
 
 
 def test_an_oversized_document_is_refused(monkeypatch):
-    monkeypatch.setattr(writer, "MAX_DOCUMENT_BYTES", 10)
+    monkeypatch.setattr(building, "MAX_DOCUMENT_BYTES", 10)
     with pytest.raises(InputError, match="Split it"):
         indexed({"a": "fever and cough"})

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.cohort_collections import med
-from hkgdb.cohorts.index import writer
+from hkgdb.cohorts.index import building, writer
 from hkgdb.cohorts.ranking import plain
 from hkgdb.core.documents import documents
 from tests.cohorts.indexes import scores
@@ -22,7 +22,7 @@ LUCENE_RUNS = {
 
 @pytest.mark.parametrize("model", LUCENE_RUNS)
 def test_scores_equal_lucenes(model, shared_data, monkeypatch):
-    monkeypatch.setattr(writer, "SEGMENT_BYTES", 200_000)
+    monkeypatch.setattr(building, "SEGMENT_BYTES", 200_000)
     collection = med(shared_data / "retrieval/med")
     writer.add_documents("i", [documents(collection.documents)])
     run = shared_data / f"retrieval/lucene_scores/lucene8/{LUCENE_RUNS[model]}.run"
@@ -56,7 +56,7 @@ def textbook_bm25(texts, query):
 @pytest.mark.parametrize("aggregate", ["sum", "max"])
 @pytest.mark.parametrize("subset", ["notes", "all"])
 def test_every_document_of_a_patient_counts(aggregate, subset, monkeypatch):
-    monkeypatch.setattr(writer, "MAX_DOCUMENTS", 4500)
+    monkeypatch.setattr(building, "MAX_DOCUMENTS", 4500)
     monkeypatch.setattr(plain, "_POSTINGS_PER_THREAD", 1000)
     random = np.random.default_rng(0)
     texts = [

@@ -1,8 +1,10 @@
 """``hkgdb cohort index``."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 
+from hkgdb.cohorts.index.building import Share
 from hkgdb.cohorts.index.catalog import assessment_names, describe_index
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.writer import Changes, add_documents, remove_patients
@@ -12,6 +14,8 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath
 from hkgdb.core.remote import locations
 from hkgdb.loaders.documents import find_documents, read_documents, sources_of
+from hkgdb.loaders.records.request import Request
+from hkgdb.loaders.records.shares import shares
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def index(
             found, verdicts = find_documents(files, format, columns) if files else [], 0
             changes = add_documents(
                 index,
-                read_documents(found),
+                _shares(found),
                 note_types=note_types,
                 sources=sources_of(found),
                 afresh=replace,
@@ -78,6 +82,11 @@ def index(
     held = describe_index(index)
     counts = held.documents, held.patients, held.tokens, held.bytes
     return Indexed(index, *counts, **asdict(changes), verdicts_removed=verdicts)
+
+
+def _shares(requests: Sequence[Request]) -> Iterator[Share]:
+    for share in shares(requests, lambda request: read_documents([request])):
+        yield partial(read_documents, [share]) if isinstance(share, Request) else share
 
 
 def _remove(index: str, patients: list[str]) -> tuple[Changes, int]:

@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 
 from hkgdb.cohorts.index.reader import Index, open_index
-from hkgdb.cohorts.index.tokens import terms_of
+from hkgdb.cohorts.index.tokens import has_tokens
 from hkgdb.cohorts.ranking.choices import (
     AGGREGATES,
     DEFAULT_GRAPHS,
@@ -132,5 +132,5 @@ def _check_request(text: str, top: int, passages: int) -> None:
         raise InputError(f"--passages is {passages}. Give 0 or more.")
     if len(text) > MAX_REQUEST_CHARACTERS:
         raise InputError(f"The request has over {MAX_REQUEST_CHARACTERS:,} characters. Shorten it.")
-    if not terms_of(text):
+    if not has_tokens(text):
         raise InputError("The request has no words. Describe the patients that you want.")

@@ -18,6 +18,7 @@ from hkgdb.cohorts.boolean.values import documents_with_value
 from hkgdb.cohorts.index import postings
 from hkgdb.cohorts.index.matching import Matcher, words_of
 from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.index.tokens import terms_of
 from hkgdb.cohorts.ranking.enhanced.evidence import Finder, Wording
 from hkgdb.cohorts.ranking.enhanced.request import Part
 from hkgdb.cohorts.ranking.enhanced.wording import stem
@@ -56,10 +57,9 @@ class Lookup:
     def words(self, words: c.Words) -> Found:
         concept = self._concept(words)
         state = _STATES.get(words.stance, postings.AFFIRMED)
-        places = self._places(words, concept, state)
+        places, length = self._places(words, concept, state)
         if concept:
             places = places[self._columns.records_findings[places >> postings.DOCUMENT_SHIFT]]
-        length = 1 if concept else len(words_of(words.text))
         documents = self._mask(self._asserted(Wording(places, length), words.stance))
         if concept:
             if state == postings.AFFIRMED:
@@ -73,7 +73,7 @@ class Lookup:
             )
             return Found(documents, "words that start so", unknown)
         states = (postings.AFFIRMED, postings.NEGATED, postings.FAMILY)
-        if len(places) or any(len(self._places(words, None, state)) for state in states):
+        if len(places) or any(len(self._places(words, None, state).places) for state in states):
             return Found(documents, "these words in a row" if " " in words.text else "a word")
         return Found(documents, "in no document", self._unknown_words(words.text))
 
@@ -135,17 +135,32 @@ class Lookup:
         terms = concept_terms([concept] if concept else [])
         return concept if any(_stems(term.text) == _stems(words.text) for term in terms) else None
 
-    def _places(self, words: c.Words, concept: Concept | None, state: int) -> NDArray[np.int64]:
-        if words.quoted or words.text.endswith("*"):
-            places = self._phrase(words.text).places
+    def _places(self, words: c.Words, concept: Concept | None, state: int) -> Wording:
+        """A concept's wordings differ in length, so each is given by its first token."""
+        if words.quoted or words.text.endswith("*") or (not concept and self._glued(words.text)):
+            places, length = self._phrase(words.text)
             states = places & postings.STATE
-            return places[states == state if state else states < postings.NEGATED]
+            return Wording(places[states == state if state else states < postings.NEGATED], length)
         # Words of no concept are sought as the one wording of a concept would be.
         part = Part(1, concepts=(concept or Concept("symptom", words.text),), state=state)
         wordings = Finder(self._matcher).evidence(part).wordings
-        return np.sort(np.concatenate([np.empty(0, np.int64), *(w.places for w in wordings)]))
+        places = np.sort(np.concatenate([np.empty(0, np.int64), *(w.places for w in wordings)]))
+        return Wording(places, 1 if concept else len(words_of(words.text)))
+
+    def _glued(self, text: str) -> Wording | None:
+        """A name such as ``heart_rate`` is two words, but one token where documents have it so."""
+        terms = terms_of(text)
+        if len(terms) >= len(words_of(text)):
+            return None
+        spellings = [{term} for term in terms]
+        if text.endswith("*"):
+            spellings[-1] = self._matcher.terms_starting_with(terms[-1])
+        places = self._matcher.places(spellings, denied=True)
+        return Wording(places, len(terms)) if len(places) else None
 
     def _phrase(self, text: str) -> Wording:
+        if glued := self._glued(text):
+            return glued
         words = words_of(text)
         if not words:
             raise NotFoundError("the index holds no such characters. Write a word.")

@@ -15,12 +15,11 @@ import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 from xxhash import xxh3_64_hexdigest
 
-from hkgdb.core.documents import Sources
-from hkgdb.core.errors import NotFoundError, StoreError, listing
+from hkgdb.core.errors import DamagedError, NotFoundError, StoreError, listing
 from hkgdb.core.files import replacing
 from hkgdb.core.formats import check_format_version
 from hkgdb.core.home import file_name, folder, home, stored_names
-from hkgdb.core.provenance import now
+from hkgdb.core.provenance import Sources, now
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -143,8 +142,8 @@ def drop_index(name: str) -> None:
         )
 
 
-def damaged(path: Path) -> StoreError:
-    return StoreError(
+def damaged(path: Path) -> DamagedError:
+    return DamagedError(
         f"{path} is damaged or missing. Restore the index from a backup, or drop it and index the "
         "documents again."
     )

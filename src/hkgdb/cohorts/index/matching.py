@@ -9,17 +9,19 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.cohorts.index.frequencies import look_up
 from hkgdb.cohorts.index.postings import CAPITALS, DOCUMENT_SHIFT, NEGATED, POSITION_SHIFT, STATE
 from hkgdb.cohorts.index.reader import Index, per_index
+from hkgdb.cohorts.index.segment import Segment
 from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.index.tokens import terms_of
 
 _AFTER_EVERY_CHARACTER = "\U0010ffff"
+_NOWHERE = np.empty(0, np.int64)
 _GLUE = re.compile(r"(?<=[^\W\d]{2})[.:_]+(?=[^\W\d]{2})")
 
 
@@ -38,6 +40,13 @@ def words_of(text: str) -> list[str]:
     return [word for term in terms_of(text) for word in plain_words(term)]
 
 
+class _Word(NamedTuple):
+    """The numbers of its ``terms`` in each segment that has any."""
+
+    terms: dict[int, list[int]]
+    occurrences: int
+
+
 class Matcher:
     """Looks up words in one index, or in some of its segments."""
 
@@ -45,6 +54,7 @@ class Matcher:
         self.index = index
         self._segments = range(len(index.segments)) if segments is None else segments
         self._postings = [index.postings[number] for number in self._segments]
+        self._words: dict[frozenset[str], _Word] = {}
         self._irregular, self._irregular_words = _irregular_spellings(index)
 
     def spellings(self, word: str) -> set[str]:
@@ -54,13 +64,15 @@ class Matcher:
     def starting_with(self, prefix: str) -> set[str]:
         """The words of the index that start with ``prefix``."""
         limits = prefix, prefix + _AFTER_EVERY_CHARACTER
-        bounds, terms = Strings.of(limits), set()
-        for postings in self._postings:
-            (first, end), _ = postings.terms.locate(bounds)
-            terms.update(postings.terms.to_arrow()[first:end].to_pylist())
         first, end = (bisect_left(self._irregular_words, limit) for limit in limits)
-        regular = {term for term in terms if plain_words(term) == [term]}
+        regular = {term for term in self.terms_starting_with(prefix) if plain_words(term) == [term]}
         return regular.union(self._irregular_words[first:end])
+
+    def terms_starting_with(self, prefix: str) -> set[str]:
+        bounds, terms = Strings.of([prefix, prefix + _AFTER_EVERY_CHARACTER]), set()
+        for postings in self._postings:
+            terms.update(postings.terms.encoded(*postings.terms.locate(bounds)[0].tolist()))
+        return set(map(bytes.decode, terms))
 
     def places(
         self, phrase: Sequence[Collection[str]], *, denied: bool = False, capitals: bool = False
@@ -71,31 +83,48 @@ class Matcher:
         phrase is denied only if all its terms are, so "denies chest pain" can be looked for.
         ``capitals`` passes over affirmed terms that are not in capitals.
         """
-        found = np.empty(0, np.int64)
-        # The rarest term goes first, and the others are read only in its segments.
-        sizes = [self._size(terms) for terms in phrase] if len(phrase) > 1 else [0] * len(phrase)
-        segments: Iterable[int] = self._segments
-        for step, number in enumerate(np.argsort(sizes, kind="stable")):
-            places = self._occurrences(phrase[number], segments)
-            places = places[places & STATE >= CAPITALS] if capitals else places
-            places -= number << POSITION_SHIFT
-            found = _in_both(found, places) if step else places
-            segments = np.flatnonzero(
-                np.diff(np.searchsorted(found, self.index.starts << DOCUMENT_SHIFT))
-            )
+        words = [self._word(frozenset(terms)) for terms in phrase]
+        # The rarest word goes first, and the others are read only in its documents.
+        order = sorted(range(len(words)), key=lambda step: words[step].occurrences)
+        parts = [_NOWHERE]
+        for number in words[order[0]].terms if words else ():
+            if all(number in word.terms for word in words):
+                steps = [(step, words[step].terms[number]) for step in order]
+                places = _phrase_in(self.index.segments[number], steps, capitals)
+                parts.append(places + (self.index.starts[number] << DOCUMENT_SHIFT))
+        found = np.concatenate(parts)
         return found if denied else found[found & STATE < NEGATED]
 
-    def _size(self, terms: Iterable[str]) -> int:
-        return int(look_up(self._postings, Strings.of(terms)).occurrences.sum())
+    def _word(self, spellings: frozenset[str]) -> _Word:
+        if spellings not in self._words:
+            wanted, terms, occurrences = Strings.of(spellings), {}, 0
+            for number, postings in zip(self._segments, self._postings, strict=True):
+                places, found = postings.terms.locate(wanted)
+                if own := places[found].tolist():
+                    terms[number], starts = own, postings.occurrence_starts
+                    occurrences += sum(starts.item(term + 1) - starts.item(term) for term in own)
+            self._words[spellings] = _Word(terms, occurrences)
+        return self._words[spellings]
 
-    def _occurrences(self, terms: Iterable[str], segments: Iterable[int]) -> NDArray[np.int64]:
-        wanted, parts = Strings.of(terms), [np.empty(0, np.int64)]
-        for number in segments:
-            segment = self.index.segments[number]
-            places, found = segment.postings.terms.locate(wanted)
-            offset = self.index.starts[number] << DOCUMENT_SHIFT
-            parts += [segment.occurrences(term) + offset for term in places[found].tolist()]
-        return np.sort(np.concatenate(parts), kind="stable")
+
+def _phrase_in(
+    segment: Segment, steps: Iterable[tuple[int, list[int]]], capitals: bool
+) -> NDArray[np.int64]:
+    """``steps`` has each word's place in the phrase, and its terms."""
+    found = None
+    for step, terms in steps:
+        places = np.concatenate([segment.occurrences(term, found) for term in terms])
+        if len(terms) > 1:
+            places.sort(kind="stable")
+        if capitals:
+            places = places[places & STATE >= CAPITALS]
+        if step:  # A word too near the start of its document must not point into the one before.
+            places = places[places.astype(np.uint32) >= step << POSITION_SHIFT]
+            places -= step << POSITION_SHIFT
+        found = places if found is None else _in_both(found, places)
+        if not len(found):
+            break
+    return _NOWHERE if found is None else found
 
 
 @per_index

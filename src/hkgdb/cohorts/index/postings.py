@@ -69,13 +69,18 @@ class Postings(NamedTuple):
     def terms(self) -> Strings:
         return Strings(self.term_data, self.term_offsets)
 
-    def occurrences(self, first: int, end: int) -> NDArray[np.int64]:
-        """The occurrences of the terms from ``first`` up to ``end``, term by term."""
+    def occurrences(
+        self, first: int, end: int, among: NDArray[np.int64] | None = None
+    ) -> NDArray[np.int64]:
+        """The occurrences of the terms from ``first`` up to ``end``, term by term.
+
+        For one term, the ascending places ``among`` can name the only documents wanted.
+        """
         postings = slice(self.starts[first], self.starts[end])
         found = np.empty(self.occurrence_starts[end] - self.occurrence_starts[first], np.int64)
         positions = self.positions[self.position_starts[first] :]
-        _decode(self.documents[postings], self.counts[postings], positions, found)
-        return found
+        arrays = self.documents[postings], self.counts[postings], positions
+        return found[: _decode(*arrays, among is None, found if among is None else among, found)]
 
     def only(self, kept: NDArray[np.bool_]) -> "Postings":
         """The postings of the kept documents, with no trace of the others."""
@@ -200,11 +205,24 @@ def _decode(
     documents: NDArray[np.uint16],
     counts: NDArray[np.uint32],
     positions: NDArray[np.uint8],
+    everywhere: bool,
+    among: NDArray[np.int64],
     occurrences: NDArray[np.int64],
-) -> None:
-    byte, done = 0, 0
+) -> int:
+    """Gives how many occurrences it wrote."""
+    byte, done, place, passed = 0, 0, 0, np.int64(0)
     for posting in range(len(documents)):
         occurrence = np.int64(documents[posting]) << DOCUMENT_SHIFT
+        if not everywhere:
+            while place < len(among) and among[place] < occurrence:
+                place += 1
+            if place == len(among):
+                break
+            if among[place] >> DOCUMENT_SHIFT != documents[posting]:
+                passed += counts[posting]
+                continue
+            while passed:
+                byte, passed = byte + 1, passed - (positions[byte] < 0x80)
         for _ in range(counts[posting]):
             occurrence, shift = occurrence & ~STATE, 0
             while positions[byte] >= 0x80:
@@ -213,6 +231,7 @@ def _decode(
             occurrence += np.int64(positions[byte]) << shift
             occurrences[done] = occurrence
             byte, done = byte + 1, done + 1
+    return done
 
 
 @kernel

@@ -77,8 +77,20 @@ class Index:
 
     @cached_property
     def is_note(self) -> NDArray[np.bool_]:
-        names, types = _unified([segment.detail("type") for segment in self.segments])
-        return np.array([name_key(n) in self.note_types for n in names.to_pylist()], bool)[types]
+        names, types = self._types
+        return np.array([name_key(name) in self.note_types for name in names], bool)[types]
+
+    def documents_of(
+        self, patients: NDArray[np.int64], counted: NDArray[np.bool_]
+    ) -> NDArray[np.int64]:
+        """The patients' ``counted`` documents by type, then in the order of their indexing.
+
+        Unlike the order of the numbers, this one does not depend on where segments end.
+        """
+        wanted = np.zeros(len(self.patient_ids), bool)
+        wanted[patients] = True
+        numbers = np.flatnonzero(wanted[self.patients] & counted)
+        return numbers[np.argsort(self._types[1][numbers], kind="stable")]
 
     def detail(self, column: str) -> pd.Series:
         """One column of ``DETAILS`` for every document. Text that repeats is categorical."""
@@ -116,8 +128,13 @@ class Index:
         return self.read(np.flatnonzero(self.patients == patient)).sort_values(["date", "note_id"])
 
     @cached_property
+    def _types(self) -> tuple[list[str], NDArray[np.integer]]:
+        names, types = _unified([segment.detail("type") for segment in self.segments])
+        return names.to_pylist(), types.astype(np.min_scalar_type(len(names)))
+
+    @cached_property
     def _patients(self) -> tuple[pa.Array, NDArray[np.int32]]:
-        return _unified([segment.patients for segment in self.segments])
+        return _unified([segment.detail("patient_id") for segment in self.segments])
 
 
 def open_index(name: str) -> Index:

@@ -76,10 +76,11 @@ class Segment:
             for start, end in spans.tolist():
                 self._check_term(start, end)
 
-    def occurrences(self, term: int) -> NDArray[np.int64]:
+    def occurrences(self, term: int, among: NDArray[np.int64] | None = None) -> NDArray[np.int64]:
+        """Of one term: in all documents, or in those that have one of the places ``among``."""
         self._check_term(*self.postings.starts[term : term + 2].tolist())
         self._check("positions", *self.postings.position_starts[term : term + 2].tolist())
-        return self.postings.occurrences(term, term + 1)
+        return self.postings.occurrences(term, term + 1, among)
 
     def all_postings(self) -> Postings:
         self._postings.check_bytes(0, len(self._postings.contents))

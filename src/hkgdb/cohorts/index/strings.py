@@ -1,6 +1,7 @@
 """Arrow text as the plain arrays that kernels read."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,11 @@ class Strings(NamedTuple):
     def to_arrow(self) -> pa.LargeStringArray:
         buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.data)
         return pa.LargeStringArray.from_buffers(len(self.offsets) - 1, *buffers)
+
+    def encoded(self, first: int, end: int) -> list[bytes]:
+        """A few of the strings, for which Arrow would take longer."""
+        bounds, data = self.offsets[first : end + 1].tolist(), self.data.data
+        return [bytes(data[start:stop]) for start, stop in pairwise(bounds)]
 
     def locate(self, wanted: "Strings") -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
         """Where each wanted string belongs among these sorted ones, and whether it is there."""

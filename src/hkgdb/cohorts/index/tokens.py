@@ -61,6 +61,10 @@ def terms_of(text: str) -> list[str]:
     return _terms(strings, tokenize(strings).spans).to_pylist()
 
 
+def has_tokens(text: str) -> bool:
+    return len(tokenize(Strings.of([text])).spans) > 0
+
+
 def number_terms(texts: Strings, tokens: Tokens) -> tuple[pa.Array, NDArray[np.uint32]]:
     """The distinct terms in order, and each token's place among them."""
     data = texts.data if len(texts.data) > 8 else texts.data.tobytes().ljust(9)

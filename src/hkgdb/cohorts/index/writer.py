@@ -1,17 +1,17 @@
 """Adding documents and removing patients. Only the segments concerned are written."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from hkgdb.cohorts.index.building import Share, batches_of, build_segments, merge_segments
 from hkgdb.cohorts.index.catalog import (
     DRAFTS,
     Manifest,
@@ -20,21 +20,16 @@ from hkgdb.cohorts.index.catalog import (
     read_manifest,
     write_manifest,
 )
-from hkgdb.cohorts.index.postings import MAX_DOCUMENTS, invert
+from hkgdb.cohorts.index.postings import MAX_DOCUMENTS
 from hkgdb.cohorts.index.reader import open_segments, sizes_of
 from hkgdb.cohorts.index.repeats import find_repeats
-from hkgdb.cohorts.index.segment import DOCUMENTS, Segment, accept_segment, draft_segment
+from hkgdb.cohorts.index.segment import Segment, accept_segment, draft_segment
 from hkgdb.core.cluster import check_workers_see
 from hkgdb.core.concepts import name_key
-from hkgdb.core.documents import Sources
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.parallel import spread_tasks
-from hkgdb.core.progress import progress
-from hkgdb.core.provenance import now
-from hkgdb.text.extractor import Extractor
+from hkgdb.core.provenance import Sources, now
 
-MAX_DOCUMENT_BYTES = 100_000_000
-SEGMENT_BYTES = 32_000_000
 SMALL_SEGMENT_TOKENS = 200_000
 MAX_SMALL_SEGMENTS = 8
 
@@ -53,7 +48,7 @@ class Changes:
 
 def add_documents(
     name: str,
-    batches: Iterable[pd.DataFrame],
+    shares: Iterable[Share],
     *,
     note_types: Collection[str] = (),
     sources: Sources = _UNKNOWN,
@@ -61,9 +56,9 @@ def add_documents(
 ) -> Changes:
     """Add documents to an index, which is made if need be: all of them or, on any failure, none."""
     with changing(name) as manifest:
-        manifest, batches = _with_origin(Manifest() if afresh else manifest, batches, sources)
+        manifest, shares = _with_origin(Manifest() if afresh else manifest, shares, sources)
         types = sorted({*manifest.note_types, *map(name_key, note_types)})
-        return _add(name, replace(manifest, note_types=tuple(types)), batches)
+        return _add(name, replace(manifest, note_types=tuple(types)), shares)
 
 
 def remove_patients(name: str, patient_ids: Collection[str]) -> Changes:
@@ -74,11 +69,11 @@ def remove_patients(name: str, patient_ids: Collection[str]) -> Changes:
 
 
 # These two let go of their mapped files as they return, before ``changing`` deletes the old ones.
-def _add(name: str, manifest: Manifest, batches: Iterable[pd.DataFrame]) -> Changes:
+def _add(name: str, manifest: Manifest, shares: Iterable[Share]) -> Changes:
     folder = index_folder(name)
     check_workers_see(folder / DRAFTS)
     old = open_segments(folder, manifest)
-    new = _build(folder, _tables(batches, manifest.stand_in_prefix))
+    new = build_segments(folder, shares, manifest.stand_in_prefix)
     if not old and not new:
         raise InputError("There are no documents to index. Give a file that has some.")
     repeats = find_repeats(folder, old, new)
@@ -106,21 +101,24 @@ def _remove(name: str, manifest: Manifest, wanted: pa.Array) -> Changes:
 
 
 def _with_origin(
-    manifest: Manifest, batches: Iterable[pd.DataFrame], sources: Sources
-) -> tuple[Manifest, Iterable[pd.DataFrame]]:
-    """The manifest once it has these sources, and the batches, of which one has been looked at.
+    manifest: Manifest, shares: Iterable[Share], sources: Sources
+) -> tuple[Manifest, Iterable[Share]]:
+    """The manifest once it has these sources, and the shares, of which one has been looked at.
 
     In an index that starts with patient ids, a prefix keeps note 7 from joining patient 7.
     """
-    filled = (batch for batch in batches if len(batch))
-    if (first := next(filled, None)) is None:
+    remaining = iter(shares)
+    for share in remaining:
+        if (first := next(filter(len, batches_of(share)), None)) is not None:
+            break
+    else:
         return manifest, ()
     if manifest.segments:
         manifest = replace(manifest, sources=manifest.sources + sources)
     else:
         prefix = "note:" if first["patient_id"].notna().any() else ""
         manifest = replace(manifest, sources=sources, stand_in_prefix=prefix)
-    return manifest, chain(iter([first]), filled)  # An iterator lets go of the batch.
+    return manifest, chain(iter([share]), remaining)  # An iterator lets go of the batch.
 
 
 def _check_stand_ins(segments: Sequence[Segment]) -> None:
@@ -133,51 +131,6 @@ def _check_stand_ins(segments: Sequence[Segment]) -> None:
             "documents have such an id as their patient_id. Nothing was indexed. Index all files "
             "with --replace, and start with documents that have a patient_id."
         )
-
-
-def _tables(batches: Iterable[pd.DataFrame], prefix: str) -> Iterator[pa.Table]:
-    """A document without a patient stands for a patient of its own."""
-    for batch in batches:
-        patients = batch["patient_id"]
-        if patients.hasnans:
-            batch = batch.assign(patient_id=patients.fillna(prefix + batch["note_id"]))
-        yield pa.table({name: pa.array(batch[name]) for name in DOCUMENTS.names}).cast(DOCUMENTS)
-
-
-def _build(folder: Path, tables: Iterable[pa.Table]) -> list[Segment]:
-    segments = []
-    with progress("Indexing documents") as advance:
-        for name in spread_tasks(partial(_draft, folder, Extractor([])), _segment_sized(tables)):
-            segments.append(accept_segment(folder, name))
-            advance(len(segments[-1]))
-    return segments
-
-
-def _segment_sized(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    parts, rows, size = [], 0, 0
-    for table in tables:
-        sizes = pc.binary_length(table["text"]).to_numpy()
-        if sizes.max(initial=0) > MAX_DOCUMENT_BYTES:
-            raise InputError(f"A document has over {MAX_DOCUMENT_BYTES:,} bytes of text. Split it.")
-        while len(sizes):
-            ends = size + np.cumsum(sizes[: MAX_DOCUMENTS - rows])
-            taken = min(len(ends), int(np.searchsorted(ends, SEGMENT_BYTES)) + 1)
-            parts.append(table[:taken])
-            table, sizes, rows, size = table[taken:], sizes[taken:], rows + taken, ends[taken - 1]
-            if rows == MAX_DOCUMENTS or size >= SEGMENT_BYTES:
-                yield pa.concat_tables(parts)
-                parts, rows, size = [], 0, 0
-    if parts:
-        yield pa.concat_tables(parts)
-
-
-def _draft(folder: Path, extractor: Extractor, documents: pa.Table) -> str:
-    # A patient's documents lie together, so that ranking adds them up in one run.
-    documents = documents.sort_by([("patient_id", "ascending"), ("type", "ascending")])
-    documents = documents.combine_chunks()
-    texts = documents["text"].chunk(0)
-    postings = invert(texts, extractor.byte_assertions(texts))
-    return draft_segment(folder, documents, postings)
 
 
 def _without(
@@ -209,8 +162,7 @@ def _merge_small(folder: Path, segments: list[Segment]) -> list[Segment]:
     ]
     if len(small) <= MAX_SMALL_SEGMENTS:
         return segments
-    merged = _build(folder, (segment.documents(np.arange(len(segment))) for segment in small))
-    return [segment for segment in segments if segment not in small] + merged
+    return [segment for segment in segments if segment not in small] + merge_segments(folder, small)
 
 
 def _commit(name: str, segments: Sequence[Segment], manifest: Manifest) -> None:

@@ -18,8 +18,8 @@ from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.ranking.formulas import FORMULAS, STORED_LENGTHS, Statistics, length_codes
 from hkgdb.cohorts.ranking.lanes import add, larger, load, store, zeros
 from hkgdb.cohorts.ranking.order import TRACE
-from hkgdb.cohorts.ranking.sharing import share_out
 from hkgdb.core.kernels import kernel
+from hkgdb.core.sharing import share_out
 
 _SCORES_PER_BLOCK = 4096  # 32 kB, which stays in the processor's first cache.
 _POSTINGS_PER_THREAD = 400_000  # Fewer are scored before another thread has woken.

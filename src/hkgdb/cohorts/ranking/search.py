@@ -14,6 +14,8 @@ from hkgdb.cohorts.ranking.plain import scorer_of, shared_totals
 
 Mask = NDArray[np.bool_] | None
 
+_TEXT = pd.StringDtype(na_value=np.nan)
+
 
 class Query(Protocol):
     """A request as one model reads it."""
@@ -64,15 +66,14 @@ def search_patients(
     patients, scores = best_patients(query.patient_scores(subset, aggregate, allowed), top)
     columns = {
         "rank": np.arange(1, len(patients) + 1),
-        "patient_id": pd.array(index.patient_ids.take(patients), dtype="str"),
+        "patient_id": pd.array(index.patient_ids.take(patients), dtype=_TEXT),
         "score": scores.astype(float),
     }
     if passages:
-        counted = counted_documents(index, subset, allowed)
-        counted &= np.isin(index.patients, patients, kind="table")
-        found = _passages(index, query, np.flatnonzero(counted), passages)
+        candidates = index.documents_of(patients, counted_documents(index, subset, allowed))
+        found = _passages(index, query, candidates, passages)
         columns["passages"] = pd.Series([found[patient] for patient in patients], dtype=object)
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, pd.RangeIndex(len(patients)), copy=False)
 
 
 def _passages(

@@ -1,7 +1,8 @@
 """Where the index has the parts of a request."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
+from itertools import chain
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -13,8 +14,8 @@ from hkgdb.cohorts.index.postings import AFFIRMED, DOCUMENT_SHIFT, NEGATED, STAT
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.ranking.enhanced.request import Part
 from hkgdb.cohorts.ranking.enhanced.wording import stem
-from hkgdb.cohorts.ranking.sharing import even_shares
 from hkgdb.core.parallel import spread_tasks
+from hkgdb.core.sharing import even_shares
 from hkgdb.text.terms import concept_terms
 from hkgdb.vocabulary.concept import Concept
 
@@ -32,22 +33,23 @@ class Evidence(NamedTuple):
     """The documents that have a part, in order, and how often each has it."""
 
     documents: NDArray[np.int64]
-    counts: NDArray[np.int64]
+    counts: NDArray[np.int32]
     wordings: list[Wording]
 
 
 def find_evidence(index: Index, parts: Sequence[Part], *, wordings: bool) -> list[Evidence]:
     """Of each part. Every core or worker reads its share of the segments for all the parts."""
     find = partial(_evidence_in, index, parts, wordings)
-    shares = spread_tasks(find, even_shares(len(index.segments)))
-    return [
-        Evidence(
-            np.concatenate([piece.documents for piece in pieces]),
-            np.concatenate([piece.counts for piece in pieces]),
-            [wording for piece in pieces for wording in piece.wordings],
-        )
-        for pieces in zip(*shares, strict=True)
-    ]
+    shares = list(spread_tasks(find, even_shares(len(index.segments))))
+    # Each part's pieces are let go as they are joined, so that nothing large is held twice.
+    return [_joined([share.pop() for share in shares]) for _ in parts][::-1]
+
+
+def _joined(pieces: list[Evidence]) -> Evidence:
+    if len(pieces) == 1:
+        return pieces[0]
+    documents, counts, wordings = zip(*pieces, strict=True)
+    return Evidence(np.concatenate(documents), np.concatenate(counts), [*chain(*wordings)])
 
 
 def _evidence_in(
@@ -62,8 +64,8 @@ class Finder:
 
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
-        self._forms = cache(self._find_forms)
-        self._phrase = cache(self._find_phrase)
+        self._known_forms: dict[str, set[str]] = {}
+        self._known_phrases: dict[tuple[tuple[str, ...], bool, bool], Wording] = {}
 
     def evidence(self, part: Part) -> Evidence:
         """A document has the part as often as it has the word or a concept, whichever is more."""
@@ -93,11 +95,20 @@ class Finder:
         ]
         return [_in_state(self._phrase(*phrase), state) for phrase in sorted(usable)]
 
-    def _find_phrase(self, words: tuple[str, ...], capitals: bool, inflected: bool) -> Wording:
-        terms = [
-            self._forms(word) if inflected else self._matcher.spellings(word) for word in words
-        ]
-        return Wording(self._matcher.places(terms, denied=True, capitals=capitals), len(words))
+    def _phrase(self, words: tuple[str, ...], capitals: bool, inflected: bool) -> Wording:
+        """A lone word is quickly read again, and its places may be many."""
+        if (wording := self._known_phrases.get((words, capitals, inflected))) is None:
+            terms = list(map(self._forms if inflected else self._matcher.spellings, words))
+            places = self._matcher.places(terms, denied=True, capitals=capitals)
+            wording = Wording(places, len(words))
+            if len(words) > 1:
+                self._known_phrases[words, capitals, inflected] = wording
+        return wording
+
+    def _forms(self, word: str) -> set[str]:
+        if word not in self._known_forms:
+            self._known_forms[word] = self._find_forms(word)
+        return self._known_forms[word]
 
     def _find_forms(self, word: str) -> set[str]:
         """The terms of the index that share the word's stem."""
@@ -117,15 +128,21 @@ def _in_state(wording: Wording, state: int) -> Wording:
     return Wording(wording.places[wanted] & ~STATE, wording.length)
 
 
-def _count(wordings: list[Wording]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _count(wordings: list[Wording]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Wordings that start at the same place count once."""
-    places = np.concatenate([np.empty(0, np.int64), *(wording.places for wording in wordings)])
-    places.sort(kind="stable")
-    documents = places[_firsts(places)] >> DOCUMENT_SHIFT
+    filled = [wording.places for wording in wordings if len(wording.places)]
+    if len(filled) == 1:
+        (places,) = filled
+    else:
+        places = np.sort(np.concatenate([np.empty(0, np.int64), *filled]), kind="stable")
+        places = places[_firsts(places)]
+    documents = places >> DOCUMENT_SHIFT
     firsts = _firsts(documents)
-    return documents[firsts], np.diff(firsts, append=len(documents))
+    return documents[firsts], np.diff(firsts, append=len(documents)).astype(np.int32)
 
 
 def _firsts(ordered: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where each run of equal values starts."""
-    return np.flatnonzero(np.diff(ordered, prepend=-1))
+    starts = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return np.flatnonzero(starts)

@@ -21,6 +21,8 @@ from hkgdb.cohorts.ranking.formulas import Numbers, Statistics, h2, informativen
 from hkgdb.cohorts.ranking.order import best_patients
 from hkgdb.cohorts.ranking.passages import Words
 from hkgdb.cohorts.ranking.search import Mask, counted_documents
+from hkgdb.core.kernels import kernel
+from hkgdb.core.parallel import map_tasks
 from hkgdb.vocabulary.concept import Concept
 
 FEEDBACK_PATIENTS = 10
@@ -85,7 +87,7 @@ class EnhancedQuery:
         if new := [part for part in dict.fromkeys(wanted) if part not in self._found]:
             found = find_evidence(self._index, new, wordings=wordings)
             self._found.update(zip(new, found, strict=True))
-        return list(map(self._seek, parts))
+        return list(map_tasks(self._seek, parts))
 
     def _seek(self, part: Part) -> Sought:
         index, evidence = self._index, self._found[_bare(part)]
@@ -111,11 +113,9 @@ class EnhancedQuery:
         return scores
 
     def _per_patient(self, sought: Sought, counted: NDArray[np.bool_], aggregate: str) -> Numbers:
-        documents, strengths = sought.evidence.documents, np.zeros(len(self._index.patient_ids))
-        combine = np.add if aggregate == "sum" else np.maximum
-        combine.at(
-            strengths, self._index.patients[documents], sought.strengths * counted[documents]
-        )
+        evidence, strengths = sought.evidence, np.zeros(len(self._index.patient_ids))
+        found = evidence.documents, sought.strengths
+        _combine(*found, self._index.patients, counted, aggregate == "sum", strengths)
         return strengths
 
     def _completeness(self, counted: NDArray[np.bool_]) -> Numbers:
@@ -130,7 +130,7 @@ class EnhancedQuery:
 
     def _feedback(self, scores: Numbers, counted: NDArray[np.bool_]) -> list[Sought]:
         patients = best_patients(scores, FEEDBACK_PATIENTS).patients
-        candidates = np.flatnonzero(np.isin(self._index.patients, patients, kind="table") & counted)
+        candidates = self._index.documents_of(patients, counted)
         own = pd.Series(self.document_scores(candidates), candidates)
         best = own.groupby(self._index.patients[candidates]).idxmax()
         trust = scores[best.index] / scores.max()
@@ -146,6 +146,22 @@ def _bare(part: Part) -> Part:
 def _stances(disease: Concept) -> tuple[Part, Part]:
     """The disease negated, and affirmed."""
     return Part(1, None, (disease,), NEGATED), Part(1, None, (disease,))
+
+
+@kernel
+def _combine(
+    documents: NDArray[np.int64],
+    strengths: Numbers,
+    patients: NDArray[np.int32],
+    counted: NDArray[np.bool_],
+    summed: bool,
+    combined: Numbers,
+) -> None:
+    for at, document in enumerate(documents):
+        if counted[document]:
+            before = combined[patients[document]]
+            after = before + strengths[at] if summed else max(before, strengths[at])
+            combined[patients[document]] = after
 
 
 def _saturated(strengths: Numbers) -> Numbers:
