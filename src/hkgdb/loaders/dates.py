@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 _PLAIN = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.0+)?)?"
@@ -62,4 +63,5 @@ def _serials(texts: pd.Series) -> pd.Series:
 
 def _dates(texts: pd.Series, *, format: str, dayfirst: bool = False) -> pd.Series:
     dates = pd.to_datetime(texts, format=format, dayfirst=dayfirst, errors="coerce", utc=True)
-    return dates.dt.tz_localize(None).astype("datetime64[s]")
+    local = dates.dt.tz_localize(None).astype("datetime64[s]")
+    return local.mask(local.to_numpy() < np.datetime64("0001-01-01"))  # Python has no year 0.

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Raw, Struct
 
 DateTime = Annotated[str, Meta(pattern=r"^\d{4}(-[01]\d(-[0-3]\d([T ].*)?)?)?$")]
+Integer = Annotated[int, Meta(gt=-(2**63) + 1, lt=2**63 - 1)]
 
 
 class Element(Struct, rename="camel", frozen=True, gc=False):
@@ -123,7 +124,7 @@ class Result(Element, frozen=True):
     value_codeable_concept: CodeableConcept = CodeableConcept()
     value_string: str = ""
     value_boolean: bool | None = None
-    value_integer: int | None = None
+    value_integer: Integer | None = None
     data_absent_reason: CodeableConcept | None = None
     interpretation: tuple[CodeableConcept, ...] = ()
 

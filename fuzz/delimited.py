@@ -1,0 +1,39 @@
+"""Arrow's quick path and the strict reader give the same rows, wherever the blocks are cut."""
+
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from hkgdb.core.errors import InputError
+from hkgdb.loaders.grids import delimited
+from hkgdb.loaders.tables import read_table
+
+SEEDS = [
+    b'a,b\n1,"x, ""y""\nz"\n2,\n',
+    b"\xef\xbb\xbfTitle\r\n\r\na; b\r\n1; 0,5\r\n---;---\r\na;b\r\n3\r\n",
+    b"a\tb\r1\t5\" tall\r'=2\t\xc3\xa9\r",
+    b"| a | b |\n|---|---|\n| 1 | 2 |\n",
+]
+
+
+def one_input(data: bytes) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "table.csv")).write_bytes(data)
+        with patch.object(delimited._Body, "_regular_batches", _none_regular):
+            strict = _outcome(path)
+        assert _outcome(path) == strict
+        with patch.object(delimited, "BLOCK_BYTES", 16 + len(data) // 3):
+            assert _outcome(path) == strict
+
+
+def _none_regular(body):
+    yield from ()
+    return 0
+
+
+def _outcome(path: Path) -> object:
+    try:
+        table = read_table(path, ["a"], others=True)
+    except InputError:
+        return "refused"
+    return [(table.line(row), *cells) for row, *cells in table.frame.itertuples()]
