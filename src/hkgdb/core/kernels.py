@@ -17,3 +17,9 @@ def kernel(function: Function) -> Function:
         if not numba.config.DISABLE_JIT:
             compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def inner_kernel(function: Function) -> Function:
+    """For what only kernels call. With no entry from Python and no cache, it compiles sooner."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
