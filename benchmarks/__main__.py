@@ -17,11 +17,11 @@ from benchmarks.case import SIZES, Bench, Case
 from benchmarks.cases.catalogue import GROUPS, chosen
 from benchmarks.inputs.public import DATA
 from benchmarks.page import PAGE, Row, caption
-from benchmarks.race import TABLE, race, with_empty_cache, with_stopped_server
+from benchmarks.race import TABLE, race, with_stopped_server
 from benchmarks.workspace import new_workspace
 
 PACKAGES = (
-    *("hkgdb", "numpy", "numba", "pandas", "pyarrow", "scipy", "scikit-learn", "statsmodels"),
+    *("numpy", "numba", "pandas", "pyarrow", "scipy", "scikit-learn", "statsmodels"),
     *("rdflib", "neo4j", "py2neo", "pytrec-eval-terrier"),
 )
 
@@ -29,9 +29,7 @@ PACKAGES = (
 def warm_rows(case: Case, bench: Bench, cold: bool) -> Iterator[Row]:
     for size in case.sizes:
         trial = case.trial(bench, size == "large")
-        cells = race(case, trial, warm_up=size == "small")
-        if cold and size == "small" and trial.warm_up:
-            cells |= with_empty_cache(case, trial)
+        cells = race(case, trial, size == "small", cold)
         yield {"Command": case.name, "Size": size, **cells}
 
 

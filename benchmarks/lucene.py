@@ -27,7 +27,7 @@ def lucene_program(folder: Path) -> list[object] | None:
     if not (maven and java and javac):
         return None
     options = f"-Dartifact=org.apache.lucene:lucene-core:{VERSION}", f"-DoutputDirectory={folder}"
-    subprocess.run([maven, "-q", "dependency:copy", *options], check=True)
+    subprocess.run([maven, "-q", "-B", "dependency:copy", *options], check=True)
     jar = folder / f"lucene-core-{VERSION}.jar"
     subprocess.run([javac, "-cp", jar, "-d", folder, SOURCE], check=True)
     return [java, *FLAGS, "-cp", f"{jar}{os.pathsep}{folder}", SOURCE.stem]

@@ -10,6 +10,8 @@ from pathlib import Path
 import loky
 import psutil
 
+import hkgdb
+
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 Key = tuple[str, ...]
@@ -63,7 +65,7 @@ def caption(packages: Sequence[str]) -> str:
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     return (
         f"{loky.cpu_count()} cores ({_processor()}), {memory:.0f} GB, {platform.system()}. "
-        f"Python {platform.python_version()}, {versions}."
+        f"Python {platform.python_version()}, hkgdb {hkgdb.__version__}, {versions}."
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.timing import CALL_SECONDS, PROCESS_SECONDS, nothing, process_cost, repeats
 
-SLOW_SECONDS = 2.0  # A first call this long gains little from being warm.
+SLOW_SECONDS = 1.0  # A first call this long gains little from being warm.
 
 
 class Answer(NamedTuple):

@@ -21,12 +21,17 @@ TABLE = Table(
 )
 
 
-def race(case: Case, trial: Trial, warm_up: bool) -> Row:
-    if warm_up and trial.warm_up:
+def race(case: Case, trial: Trial, small: bool, cold: bool) -> Row:
+    """The small trial comes first, and warms the call up for the large one."""
+    if small and trial.warm_up:
         trial.before()
         trial.run()
     call = fastest(trial.run, before=trial.before)
-    costs = (_command(case, trial) for _ in repeats(PROCESS_SECONDS, trial.before))
+    costs, first_use = [_command(case, trial) for _ in repeats(PROCESS_SECONDS, trial.before)], {}
+    if small and cold and trial.warm_up:
+        cost, compiled = _with_empty_cache(case, trial)
+        first_use["Empty Numba cache"] = duration(cost.seconds) if compiled else ""
+        costs += [] if compiled else [cost]
     process = min(costs, key=lambda cost: cost.seconds)
     answers = [_answer(peer, call.result) for peer in trial.peers]
     return {
@@ -37,22 +42,21 @@ def race(case: Case, trial: Trial, warm_up: bool) -> Row:
         "Call": duration(call.seconds),
         "Peer's call": _beside(call.seconds, (a and a.call_seconds for a in answers)),
         "Peer": "<br>".join(peer.name for peer in trial.peers) or f"None: {case.no_peer}",
+        **first_use,
     }
-
-
-def with_empty_cache(case: Case, trial: Trial) -> Row:
-    """The cell is empty if the command compiles nothing."""
-    trial.before()
-    with tempfile.TemporaryDirectory() as cache:
-        cost = _command(case, trial, NUMBA_CACHE_DIR=cache)
-        compiled = any(Path(cache).rglob("*.nbi"))
-    return {"Empty Numba cache": duration(cost.seconds) if compiled else ""}
 
 
 def with_stopped_server(case: Case, trial: Trial) -> Row:
     trial.before()
     hkgdb.db.stop()
     return {"Neo4j stopped": duration(_command(case, trial).seconds)}
+
+
+def _with_empty_cache(case: Case, trial: Trial) -> tuple[Cost, bool]:
+    """The command's cost, and whether it compiled anything."""
+    trial.before()
+    with tempfile.TemporaryDirectory() as cache:
+        return _command(case, trial, NUMBA_CACHE_DIR=cache), any(Path(cache).rglob("*.nbi"))
 
 
 def _command(case: Case, trial: Trial, **variables: str) -> Cost:

@@ -21,7 +21,7 @@ PARTS = ("records", "models", "search")
 SHARES = {0.01: "1/100", 0.1: "1/10", 1: "Full size"}
 MAX_MEGABYTES = 4000
 TABLE = Table("scale", ["Job", *SHARES.values()])
-PACKAGES = ("hkgdb", "numpy", "numba", "pandas", "pyarrow")
+PACKAGES = ("numpy", "numba", "pandas", "pyarrow")
 
 
 def costs(part: str, share: float, work: Path, labels: Sequence[str]) -> Iterator[tuple[str, Cost]]:

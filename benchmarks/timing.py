@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 HKGDB = (sys.executable, "-m", "hkgdb")
-CALL_SECONDS = 0.4
-PROCESS_SECONDS = 1.0
+CALL_SECONDS = 0.2
+PROCESS_SECONDS = 0.4
 
 
 class Timed(NamedTuple):

@@ -19,7 +19,8 @@ from benchmarks.peer import Peer, python_peer
 from benchmarks.peers import cypher
 from hkgdb import Graph
 from hkgdb.core.rdf_terms import NAMESPACES
-from hkgdb.core.workspace import GRAPHS, write_graph_file
+from hkgdb.core.shelves import GRAPHS
+from hkgdb.core.workspace import write_graph_file
 
 RDFLIB_SYNTAXES = {"ttl": "turtle", "nt": "nt", "jsonld": "json-ld"}
 RDFLIB_SHARE = 32
@@ -55,18 +56,20 @@ def _login(bench: Bench) -> Path:
 
 @cache
 def _file(bench: Bench, seed: int, large: bool) -> Path:
-    path = bench.folder / f"edges{seed}{large}.csv"
-    _graph("timed", seed, large).edges.to_csv(path, index=False)
+    path = bench.folder / f"edges{seed}{large}.json"
+    _graph("timed", seed, large).edges.to_json(path, orient="records", double_precision=15)
     return path
 
 
-def _reset(bench: Bench, seed: int | None, large: bool) -> None:
-    """Leave hkgdb's graph at this version, or absent."""
-    if seed is not None:
-        hkgdb.load("timed", file=_file(bench, seed, large))
-        return
-    with suppress(hkgdb.NotFoundError):
-        hkgdb.drop("timed")
+def _reset(seed: int | None, large: bool) -> None:
+    """Leave Neo4j with this version of the graph or with none, and the workspace with version 0."""
+    if seed is None:
+        with suppress(hkgdb.NotFoundError):
+            hkgdb.drop("timed")
+    else:
+        _store(_graph("timed", seed, large))
+        hkgdb.load("timed")
+    _store(_graph("timed", 0, large))
 
 
 def _reset_peer(bench: Bench, seed: int | None, large: bool) -> None:
@@ -86,14 +89,15 @@ def load(earlier: int | None, bench: Bench, large: bool) -> Trial:
         for name, job in LOADERS.items()
         if earlier is None or job == "cypher.load"
     ]
-    options, what = {"graph": "timed", "file": file}, _edges(_graph("timed", 0, large))
-    return Trial(what, hkgdb.load, [], options, peers, partial(_reset, bench, earlier, large))
+    options, what = {"graph": "timed"}, _edges(_graph("timed", 0, large))
+    return Trial(what, hkgdb.load, [], options, peers, partial(_reset, earlier, large))
 
 
 def _check_edges(*_: object) -> None:
     sums = "RETURN count(e), sum(e.importance * e.rank), sum(e.cooccurrences)"
     ours = hkgdb.query(cypher=f"MATCH ()-[e:HAS_SYMPTOM {{graph: 'timed'}}]->() {sums}")
-    assert_allclose(ours, hkgdb.query(cypher=f"MATCH ()-[e:PEER]->() {sums}"))
+    theirs = hkgdb.query(cypher=f"MATCH ()-[e:PEER]->() {sums}")
+    assert_allclose(ours.to_numpy(float), theirs.to_numpy(float))
 
 
 def load_built_in(bench: Bench, large: bool) -> Trial:
@@ -215,15 +219,16 @@ def drop(bench: Bench, large: bool) -> Trial:
         lambda _, theirs: assert_equal(theirs["edges"], len(graph.edges)),
         before=partial(_reset_peer, bench, 0, large),
     )
-    before = partial(_reset, bench, 0, large)
+    before = partial(_reset, 0, large)
     return Trial(_edges(graph), hkgdb.drop, [], {"graph": "timed"}, [peer], before)
 
 
 CASES = [
     Case("load", load_built_in, "built-in", "see the next rows", ["small"], stopped_server=True),
-    Case("load", partial(load, None), "new"),
-    Case("load", partial(load, 1), "all changed"),
+    # In this order, Java has met each side's writes before a large one is timed.
     Case("load", partial(load, 0), "unchanged"),
+    Case("load", partial(load, 1), "all changed"),
+    Case("load", partial(load, None), "new"),
     Case("drop", drop),
     Case("evaluate", evaluate, stopped_server=True),
     Case("query", query, stopped_server=True),

@@ -12,7 +12,7 @@ from benchmarks.case import Bench, Case, Trial
 from benchmarks.peer import Peer, python_peer
 from hkgdb.cohorts.judging.store import Assessment
 
-PATIENTS = {False: 2000, True: 20_000}
+PATIENTS = {False: 2000, True: 10_000}
 DEFINITION = "rheumatoid arthritis AND anti-CCP > 40 AND NOT (methotrexate OR MTX) AND age >= 50"
 
 

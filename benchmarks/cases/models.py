@@ -21,7 +21,8 @@ from benchmarks.peer import Peer, python_peer
 from benchmarks.peers.scikit_learn import weighted
 from hkgdb import Graph, Records
 from hkgdb.core.parallel import cores
-from hkgdb.core.workspace import fits_folder, save_dataset
+from hkgdb.core.shelves import fits_folder
+from hkgdb.core.workspace import save_dataset
 from hkgdb.models.catalogue import make_estimator
 from hkgdb.models.causal_forest import CausalForest
 from hkgdb.models.patterns import Patterns
@@ -64,7 +65,7 @@ def _sampling(
     name: str, function: str, targets: int, picks: np.ndarray, check: Any, **arguments: object
 ) -> Peer:
     scale = targets / len(picks) / cores()
-    name = f"{name} on {len(picks)} of {targets} targets"
+    name = f"{name}, {len(picks)} of {targets} targets"
     return Peer(name, python_peer(function), arguments, check, scale)
 
 
@@ -91,7 +92,7 @@ def noisy_or(bench: Bench, large: bool) -> Trial:
 
     peers = (
         _sampling(name, "scipy_noisy_or.learn", count, picks, check, sample=sample, rescaled=flag)
-        for name, flag in (("SciPy's L-BFGS-B", False), ("The same, rescaled,", True))
+        for name, flag in (("SciPy's L-BFGS-B", False), ("Rescaled", True))
     )
     return _learn(records, "noisy_or", *peers, scores_only=True)
 
@@ -99,7 +100,7 @@ def noisy_or(bench: Bench, large: bool) -> Trial:
 def linear(model: str, bench: Bench, large: bool) -> Trial:
     records, causal = _dataset(bench, large), model.startswith("causal")
     inputs, targets = (records.diseases, records.symptoms)[:: 1 if causal else -1]
-    picks = _even_sample(targets.shape[1], 4 if model.endswith("bayes") else 3)
+    picks = _even_sample(targets.shape[1], 3 if model.endswith("bayes") else 2)
     labels = targets[:, picks]
 
     def check(_graph: Graph, theirs: dict[str, Any]) -> None:
@@ -130,7 +131,7 @@ def forest(bench: Bench, large: bool) -> Trial:
     save_dataset(records := replace(records, provenance=replace(records.provenance, name="few")))
     picks = _even_sample(FOREST_SYMPTOMS, 2)
     sample = _forest_sample(bench, records.diseases, records.symptoms[:, picks])
-    name = "scikit-learn, not compared, from two trees"
+    name = "scikit-learn (results not compared), 2 trees"
     peer = _sampling(
         name, "grid_search.forest", len(symptoms), picks, lambda *_: None, sample=sample
     )

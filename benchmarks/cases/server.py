@@ -22,7 +22,7 @@ def running(call: Callable[..., object], bench: Bench, large: bool, **options: b
 
 
 def guide(bench: Bench, large: bool) -> Trial:
-    return Trial("", hkgdb.db.guide, [], {"out": bench.folder / "guide"})
+    return Trial("None", hkgdb.db.guide, [], {"out": bench.folder / "guide"})
 
 
 _case = partial(Case, no_peer="hkgdb's own server", sizes=["small"])

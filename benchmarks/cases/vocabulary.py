@@ -25,7 +25,9 @@ def _extended(bench: Bench, large: bool) -> str:
 
 
 def show(bench: Bench, large: bool) -> Trial:
-    return Trial(_extended(bench, large), hkgdb.find_concepts, ["heart attack"])
+    trial = Trial(_extended(bench, large), hkgdb.find_concepts, ["heart attack"])
+    trial.run()  # The first call after a change reads the vocabulary.
+    return trial
 
 
 def export(bench: Bench, large: bool) -> Trial:

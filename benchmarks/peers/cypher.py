@@ -3,7 +3,6 @@
 The peers' own edges have a type of their own, so that no index on edges slows them down.
 """
 
-import csv
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,11 +30,7 @@ def connect(login: str) -> neo4j.Driver:
 
 
 def batches(file: str) -> Iterator[list[dict[str, Any]]]:
-    with Path(file).open(encoding="utf-8", newline="") as lines:
-        rows = [
-            row | {name: json.loads(row[name]) for name in ("importance", "rank", "cooccurrences")}
-            for row in csv.DictReader(lines)
-        ]
+    rows = json.loads(Path(file).read_bytes())
     return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
 
 
