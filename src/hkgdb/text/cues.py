@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.text.assertions import Scope
 from hkgdb.text.batches import Positions
 from hkgdb.text.phrases import NO_PHRASE, Matches
@@ -89,7 +89,7 @@ def _place(
         _follow(marks, at, rules, senses[phrase, When.ANYWHERE.value])
 
 
-@kernel
+@inner_kernel
 def _follow(marks: Marks, at: int, rules: Marks, row: int) -> None:
     mark, rule = marks[at], rules[row]
     mark.role, mark.opens, mark.ends, mark.section = rule.role, rule.opens, rule.ends, rule.section
@@ -114,7 +114,7 @@ def _split_sentences(marks: Marks, tokens: Tokens) -> None:
     marks[len(tokens)].starts = NOTE
 
 
-@kernel
+@inner_kernel
 def _stops(tokens: Tokens, sign: int) -> bool:
     """Whether a period or question mark ends a sentence: not in "E. coli" or "?fracture"."""
     if tokens[sign].gap != GLUED:
@@ -125,7 +125,7 @@ def _stops(tokens: Tokens, sign: int) -> bool:
     return True
 
 
-@kernel
+@inner_kernel
 def _runs_on(marks: Marks, tokens: Tokens, at: int, wrapped: bool) -> bool:
     """Whether the sentence of the line before goes on in the line that starts at ``at``."""
     if marks[at].in_term or marks[at].role == Role.INSIDE:
@@ -147,7 +147,7 @@ def _runs_on(marks: Marks, tokens: Tokens, at: int, wrapped: bool) -> bool:
     return wrapped or (dangling and not answered)
 
 
-@kernel
+@inner_kernel
 def cue_start(marks: Marks, at: int) -> int:
     """The first token of the cue that covers ``at``; else ``at`` itself."""
     while marks[at].role == Role.INSIDE:
@@ -155,7 +155,7 @@ def cue_start(marks: Marks, at: int) -> int:
     return at
 
 
-@kernel
+@inner_kernel
 def is_label(marks: Marks, tokens: Tokens, first: int) -> bool:
     """Whether a few words on one line, then a colon, start here."""
     for at in range(first + 1, min(first + LABEL_TOKENS, len(tokens))):
@@ -180,7 +180,7 @@ def _choose_senses(
                     break
 
 
-@kernel
+@inner_kernel
 def _fits(marks: Marks, tokens: Tokens, at: int, when: int) -> bool:
     if when == When.HEADING:
         return _is_heading(marks, tokens, at)
@@ -193,7 +193,7 @@ def _fits(marks: Marks, tokens: Tokens, at: int, when: int) -> bool:
     return _is_prefix(marks, tokens, at)
 
 
-@kernel
+@inner_kernel
 def _is_heading(marks: Marks, tokens: Tokens, at: int) -> bool:
     """A name before a colon, or on a line of its own."""
     after = at + marks[at].length
@@ -206,7 +206,7 @@ def _is_heading(marks: Marks, tokens: Tokens, at: int) -> bool:
     return (alone and tokens[at].shape != LOWER) or marks[after].role == Role.DASH
 
 
-@kernel
+@inner_kernel
 def _is_answer(marks: Marks, tokens: Tokens, at: int) -> bool:
     """The last thing in its item, as in "Fever: no" and "fever (-) cough (+)"."""
     after = at + marks[at].length
@@ -222,7 +222,7 @@ def _is_answer(marks: Marks, tokens: Tokens, at: int) -> bool:
     return tokens[after].shape == TITLE or marks[after + 1].role == Role.COLON
 
 
-@kernel
+@inner_kernel
 def closes_item(marks: Marks, at: int) -> bool:
     role = marks[at].role
     if marks[at].starts or role == Role.COMMA or role == Role.TURN:
@@ -230,7 +230,7 @@ def closes_item(marks: Marks, at: int) -> bool:
     return role == Role.CLOSE or role == Role.PERIOD
 
 
-@kernel
+@inner_kernel
 def _is_predicate(marks: Marks, tokens: Tokens, at: int) -> bool:
     """With no object of its own, as in "was denied", "absent on the left" and "resolved and"."""
     after = at + marks[at].length
@@ -246,7 +246,7 @@ def _is_predicate(marks: Marks, tokens: Tokens, at: int) -> bool:
     return tokens[after].shape == NUMBER
 
 
-@kernel
+@inner_kernel
 def _is_prefix(marks: Marks, tokens: Tokens, at: int) -> bool:
     """A sign on the front of a word, as in "-CP" and "?fracture", that is not a bullet."""
     after = at + 1
@@ -268,7 +268,7 @@ def _is_prefix(marks: Marks, tokens: Tokens, at: int) -> bool:
     return tokens[at].gap == TEXT and tokens[after].shape == UPPER and marks[at + 2].starts != ROW
 
 
-@kernel
+@inner_kernel
 def _plus_line_near(marks: Marks, tokens: Tokens, at: int) -> bool:
     """Whether a nearby line of the same block starts with a plus sign."""
     for step in (-1, 1):

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.text.batches import Positions, whole_batch
 from hkgdb.text.tokens import LINE, NUMBER, TITLE, YEAR, Bytes, Tokens, tokenize
 
@@ -94,13 +94,13 @@ def _longest(slots: NDArray[np.void], filled: Bytes, tokens: Tokens, reading: in
     return matches
 
 
-@kernel
+@inner_kernel
 def _continues(token: Any) -> bool:
     """A phrase may run on into the next line, unless that starts with a capitalised word."""
     return bool(token.gap + (token.shape == TITLE) <= LINE)
 
 
-@kernel
+@inner_kernel
 def _extend(key: np.uint64, token: Any, reading: int) -> np.uint64:
     """The key of a phrase with one more token. It is never 0, which marks an empty slot."""
     word = token.key
@@ -112,7 +112,7 @@ def _extend(key: np.uint64, token: Any, reading: int) -> np.uint64:
     return (mixed ^ mixed >> np.uint64(32)) | np.uint64(1)
 
 
-@kernel
+@inner_kernel
 def _place(slots: NDArray[np.void], key: np.uint64) -> np.uint64:
     """The slot that holds ``key``, or the empty one where it belongs."""
     place = _home(slots, key)
@@ -121,6 +121,6 @@ def _place(slots: NDArray[np.void], key: np.uint64) -> np.uint64:
     return place
 
 
-@kernel
+@inner_kernel
 def _home(slots: NDArray[np.void], key: np.uint64) -> np.uint64:
     return key >> np.uint64(1) & np.uint64(len(slots) - 1)

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from hkgdb.core.kernels import kernel
+import numpy as np
+
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.text.assertions import Scope
 from hkgdb.text.cues import LOOK_AHEAD, SENTENCE, Marks, closes_item, cue_start
 from hkgdb.text.rulebook import Reach, Role
@@ -29,7 +31,7 @@ def mark_scopes(marks: Marks) -> None:
             _paint(marks, _subject_start(marks, cue, stop), stop, mark.opens)
 
 
-@kernel
+@inner_kernel
 def _paint(marks: Marks, first: int, stop: int, scope: int) -> None:
     """Some scopes skip an aside: "no pain after the fall, or fever" does not deny the fall."""
     aside = False
@@ -43,7 +45,7 @@ def _paint(marks: Marks, first: int, stop: int, scope: int) -> None:
             marks[at].scopes |= scope
 
 
-@kernel
+@inner_kernel
 def _is_aside(role: int, scope: int) -> bool:
     """The cause of a past event is past too, but "with" may bring in today's complaint."""
     if role == Role.WITH:
@@ -51,15 +53,16 @@ def _is_aside(role: int, scope: int) -> bool:
     return role == Role.ASIDE and scope == _NEGATED
 
 
-@kernel
+@inner_kernel
 def _scope_end(marks: Marks, cue: int) -> int:
     """Where the scope that follows a cue stops."""
     scope, reach = marks[cue].opens, marks[cue].forward
     first = _object_start(marks, cue)
     if reach == Reach.WORD:
         return first if marks[first].starts else first + 1
-    depth = commas = words = 0
-    separator, alternatives = -1, False
+    # With plain constants, Numba would compile the callees once more, for just these values.
+    depth = commas = words = np.int64(0)
+    separator, alternatives = np.int64(-1), np.bool_(False)
     for at in range(first, first + LONGEST_SCOPE):
         mark = marks[at]
         depth += (mark.role == Role.OPEN) - (mark.role == Role.CLOSE)
@@ -82,7 +85,7 @@ def _scope_end(marks: Marks, cue: int) -> int:
     return first + LONGEST_SCOPE
 
 
-@kernel
+@inner_kernel
 def _object_start(marks: Marks, cue: int) -> int:
     """The first token after the words that only lead up to it: "doubt (that she has) sepsis"."""
     at = cue + marks[cue].length
@@ -94,7 +97,7 @@ def _object_start(marks: Marks, cue: int) -> int:
     return at
 
 
-@kernel
+@inner_kernel
 def _leaves_item(marks: Marks, at: int, words: int) -> bool:
     role = marks[at].role
     if role == Role.AND or role == Role.PREPOSITION or role == Role.DETERMINER:
@@ -102,7 +105,7 @@ def _leaves_item(marks: Marks, at: int, words: int) -> bool:
     return words > ITEM_WORDS or role == Role.PLUS or role == Role.MARK or role == Role.DASH
 
 
-@kernel
+@inner_kernel
 def _leaves_list(marks: Marks, cue: int, at: int, commas: int, alternatives: bool) -> bool:
     """Whether the list ends here. One that goes on to an "or" never does."""
     reach, role, following = marks[cue].forward, marks[at].role, marks[at + 1].role
@@ -124,7 +127,7 @@ def _leaves_list(marks: Marks, cue: int, at: int, commas: int, alternatives: boo
     return doubtful and not _lies_ahead(marks, at, Role.OR.value)
 
 
-@kernel
+@inner_kernel
 def _lies_ahead(marks: Marks, first: int, conjunction: int) -> bool:
     """Whether "or", or the given conjunction, comes before the clause ends."""
     for at in range(first + 1, first + LOOK_AHEAD):
@@ -136,7 +139,7 @@ def _lies_ahead(marks: Marks, first: int, conjunction: int) -> bool:
     return False
 
 
-@kernel
+@inner_kernel
 def _starts_clause(marks: Marks, cue: int, separator: int, verb: int, commas: int) -> bool:
     """Whether the last item is the subject of this verb, or the label of this colon.
 
@@ -158,7 +161,7 @@ def _starts_clause(marks: Marks, cue: int, separator: int, verb: int, commas: in
     return role == Role.SINGULAR or marks[cue].role == Role.VERB
 
 
-@kernel
+@inner_kernel
 def _subject_end(marks: Marks, cue: int) -> int:
     """Where the subject of a cue stops: "sepsis (has now been) ruled out", "fever(?) No"."""
     at = cue
@@ -174,7 +177,7 @@ def _subject_end(marks: Marks, cue: int) -> int:
     return at - 1 if appended and closes_item(marks, cue + marks[cue].length) else at
 
 
-@kernel
+@inner_kernel
 def _subject_start(marks: Marks, cue: int, stop: int) -> int:
     """Where the subject that ends at ``stop`` starts: a whole list, or only its last item."""
     reach = marks[cue].backward
@@ -202,7 +205,7 @@ def _subject_start(marks: Marks, cue: int, stop: int) -> int:
     return item if two_clauses and marks[item - 1].role == Role.AND else at
 
 
-@kernel
+@inner_kernel
 def _bounds_subject(mark: Any, adjacent: bool, last_item: bool) -> bool:
     if mark.role == Role.HEADING:
         return not adjacent  # "Allergies: none".
@@ -211,7 +214,7 @@ def _bounds_subject(mark: Any, adjacent: bool, last_item: bool) -> bool:
     return mark.role == Role.WITH or mark.ends & _NEGATED != 0 or mark.backward != 0
 
 
-@kernel
+@inner_kernel
 def _stands_alone(marks: Marks, cue: int, stop: int, separator: int) -> bool:
     """Whether the item after this separator is the whole subject."""
     if separator == Role.OR:

@@ -1,6 +1,8 @@
 """Scopes that span sentences: sections under a heading, and lists under a lead-in."""
 
-from hkgdb.core.kernels import kernel
+import numpy as np
+
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.text.assertions import Scope
 from hkgdb.text.cues import BLOCK, NOTE, ROW, Marks, cue_start, is_label
 from hkgdb.text.rulebook import Role
@@ -15,7 +17,7 @@ _CURRENT = int(Scope.CURRENT)
 @kernel
 def mark_sections(marks: Marks, tokens: Tokens) -> None:
     """Add the scope of each section to the ``scopes`` of the tokens in it."""
-    section = heading = body = 0
+    section = heading = body = np.int64(0)  # A plain 0 would compile the callees once more.
     for at in range(len(tokens)):
         mark = marks[at]
         if mark.starts == NOTE or (
@@ -34,7 +36,7 @@ def mark_sections(marks: Marks, tokens: Tokens) -> None:
             mark.scopes |= section & ~_HYPOTHETICAL if mark.scopes & _NEGATED else section
 
 
-@kernel
+@inner_kernel
 def _leaves(marks: Marks, tokens: Tokens, at: int, scope: int, heading: int, body: int) -> bool:
     """Whether a section ends before this token without a heading that we know."""
     mark = marks[at]
@@ -56,12 +58,12 @@ def _leaves(marks: Marks, tokens: Tokens, at: int, scope: int, heading: int, bod
     return (mark.starts == ROW and inline) or (listed and _starts_prose(tokens, at))
 
 
-@kernel
+@inner_kernel
 def _starts_prose(tokens: Tokens, at: int) -> bool:
     return tokens[at].gap >= LINE and tokens[at].shape != LOWER
 
 
-@kernel
+@inner_kernel
 def _is_item(marks: Marks, tokens: Tokens, at: int) -> bool:
     """Whether a bullet or an item's number stands here."""
     role, following = marks[at].role, marks[at + 1].role
@@ -69,14 +71,14 @@ def _is_item(marks: Marks, tokens: Tokens, at: int) -> bool:
     return numbered or role == Role.DASH or role == Role.BULLET
 
 
-@kernel
+@inner_kernel
 def _leads_in(marks: Marks, tokens: Tokens, colon: int) -> bool:
     if marks[colon + 1].starts == NOTE or marks[colon].starts:
         return False
     return tokens[colon + 1].gap >= LINE or _is_item(marks, tokens, colon + 1)
 
 
-@kernel
+@inner_kernel
 def _lead_in_scopes(marks: Marks, colon: int) -> int:
     """The scopes that are open at the colon of "Denies:" or "Call us if you have:"."""
     cue = marks[cue_start(marks, colon - 1)]

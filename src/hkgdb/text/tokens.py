@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.text import characters as c
 from hkgdb.text.batches import Batch, Positions
 
@@ -85,13 +85,13 @@ def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void]) -> Tokens
     return tokens[:count]
 
 
-@kernel
+@inner_kernel
 def _write_border(token: Any, at: int) -> None:
     token.key, token.capitals, token.shape = 0, 0, SYMBOL
     token.start, token.end, token.gap = at, at, TEXT
 
 
-@kernel
+@inner_kernel
 def _read_word(data: Bytes, start: int, stop: int, table: NDArray[np.void], token: Any) -> int:
     """Fill in the key, capitals and shape of the word or number at ``start``; return its end."""
     key, capitals, letters, small, at = np.uint64(0), 0, 0, 0, start
@@ -127,7 +127,7 @@ def _read_word(data: Bytes, start: int, stop: int, table: NDArray[np.void], toke
     return at
 
 
-@kernel
+@inner_kernel
 def _joins(data: Bytes, at: int, stop: int, table: NDArray[np.void]) -> bool:
     """Whether a word goes on after a hyphen, at once or on the next line."""
     if _kind_at(data, at, stop, table) <= c.DIGIT:
@@ -136,12 +136,12 @@ def _joins(data: Bytes, at: int, stop: int, table: NDArray[np.void]) -> bool:
     return at < stop and data[at] == _LINE_FEED and _kind_at(data, at + 1, stop, table) == c.SMALL
 
 
-@kernel
+@inner_kernel
 def _kind_at(data: Bytes, at: int, stop: int, table: NDArray[np.void]) -> int:
     return table[min(_decode(data, at)[0], c.PLANE - 1)].kind if at < stop else c.BLANK
 
 
-@kernel
+@inner_kernel
 def _decode(data: Bytes, at: int) -> tuple[int, int]:
     """The code point at a byte, and where the next one starts."""
     lead = data[at] & 0xFF

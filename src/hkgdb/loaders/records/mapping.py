@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack
 
-from hkgdb.core.records import incidence, record_details
+from hkgdb.core.records import DETAILS, incidence, record_details
 from hkgdb.core.units import union_rows
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.vocabulary.concept import CODE_SYSTEMS
@@ -77,11 +77,12 @@ class Mapper:
         if "text" in batch.rows:
             found.append(self._extracted(batch.rows["text"], tally))
         mentions = hstack([matrix for matrix, _ in found], format="csr")
-        details = record_details(batch.rows).set_axis(batch.rows.index)
+        details = batch.rows.filter(DETAILS)
         starts = _run_starts(details)
         if not starts.all():
             mentions = union_rows(mentions, np.cumsum(starts) - 1, int(starts.sum()))
             details = details[starts]
+        details = record_details(details).set_axis(details.index)
         concepts = [key for _, keys in found for key in keys]
         return Piece(
             details, mentions, concepts, batch.file, batch.within_visits, batch.layout
@@ -148,6 +149,6 @@ def _run_starts(details: pd.DataFrame) -> np.ndarray:
     starts = np.ones(len(details), dtype=bool)
     below = details.iloc[1:].reset_index(drop=True)
     above = details.iloc[:-1].reset_index(drop=True)
-    if (below["record_id"] == above["record_id"]).any():
+    if "record_id" in details and (below["record_id"] == above["record_id"]).any():
         starts[1:] = ((below != above) & (below.notna() | above.notna())).any(axis=1)
     return starts
