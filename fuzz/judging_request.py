@@ -14,6 +14,7 @@ from hkgdb.cohorts.judging.highlights import TopicTerms
 from hkgdb.cohorts.judging.store import Assessment
 from hkgdb.vocabulary.current import packaged_vocabulary
 
+COMPILED = True
 SEEDS = [
     b"topics\ntoken\n{}",
     b'queue\ntoken\n{"topic": "gout"}',

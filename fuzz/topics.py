@@ -10,6 +10,7 @@ from hkgdb.loaders.topics import read_topics
 from hkgdb.text.extractor import Extractor
 from hkgdb.text.terms import Term
 
+COMPILED = True
 SEEDS = [
     b'topic,form,text\n1,A,Gout after 2020\n1,case,"A 58-year-old man, on warfarin"\n',
     "qid\tquery\n7\tInclusion: aged 18–65, CRP > 40, no fever\n".encode(),

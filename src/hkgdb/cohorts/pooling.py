@@ -50,7 +50,8 @@ def stratified_ranks(length: int, size: int, random: np.random.Generator) -> lis
 
 def _best_first(scores: Mapping[str, float]) -> list[str]:
     """In trec_eval's order, where the later id wins a tie."""
-    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+    ranked = sorted(zip(scores.values(), scores, strict=True), reverse=True)  # Quick if in order.
+    return [patient for _, patient in ranked]
 
 
 def _generator(seed: int, *names: str) -> np.random.Generator:

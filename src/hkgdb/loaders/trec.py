@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +13,11 @@ import pyarrow.compute as pc
 
 from hkgdb.core.errors import InputError
 from hkgdb.core.files import StrPath, path_list, replacing
+from hkgdb.core.parallel import map_tasks
 from hkgdb.core.spreadsheet import write_table
 from hkgdb.loaders.grids.delimited import text_lines
 from hkgdb.loaders.grids.grid import format_suffix
+from hkgdb.loaders.regular_runs import Rankings, regular_rankings
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import WORKBOOK_SUFFIXES, has_columns, read_table
 from hkgdb.loaders.topics import TOPIC_ALIASES
@@ -24,10 +27,11 @@ MAX_RELEVANCE = 1000
 MAX_SKIPPED_LINES = 100_000
 
 Qrels = dict[str, dict[str, int]]
-Rankings = dict[str, dict[str, float]]
 
 _RUN_LINE = "topic Q0 patient rank score run"
 _QRELS_LINE = "topic 0 patient relevance"
+# A zero byte would end an id early in trec_eval's C strings, and so merge it with others.
+_NOT_TEXT = "this is not UTF-8 text. Save the file as UTF-8."
 _TABLE_SUFFIXES = (".csv", ".parquet", ".pq", *WORKBOOK_SUFFIXES)
 _ALIASES = {
     **TOPIC_ALIASES,
@@ -78,14 +82,12 @@ def read_run(path: StrPath, topic: str | None = None) -> RunFile:
     """
     if _is_table(Path(path)):
         return RunFile(_run_table(path, topic))
-    rankings: Rankings = {}
-    for number, fields in _records(Path(path), _RUN_LINE, range(6, 1 << 30)):
-        if not math.isfinite(score := _number(fields[4])):
-            message = f"the score, the fifth field, is not a number. Write '{_RUN_LINE}'."
-            raise InputError.at(path, number, message)
-        if rankings.setdefault(fields[0], {}).setdefault(fields[2], score) != score:
-            raise InputError.at(path, number, _repeated("score"))
-    return RunFile(rankings)
+    return RunFile(regular_rankings(Path(path)) or _run_lines(Path(path)))
+
+
+def read_runs(files: Mapping[str, Path], topic: str | None) -> Iterator[tuple[str, RunFile]]:
+    """Each named run in turn. The next few are read while the caller works on one."""
+    return zip(files, map_tasks(partial(read_run, topic=topic), files.values()), strict=True)
 
 
 def read_qrels(path: StrPath) -> Qrels:
@@ -147,6 +149,17 @@ def _is_table(path: Path) -> bool:
     return suffix in _TABLE_SUFFIXES
 
 
+def _run_lines(path: Path) -> Rankings:
+    rankings: Rankings = {}
+    for number, fields in _records(path, _RUN_LINE, range(6, 1 << 30)):
+        if not math.isfinite(score := _number(fields[4])):
+            message = f"the score, the fifth field, is not a number. Write '{_RUN_LINE}'."
+            raise InputError.at(path, number, message)
+        if rankings.setdefault(fields[0], {}).setdefault(fields[2], score) != score:
+            raise InputError.at(path, number, _repeated("score"))
+    return rankings
+
+
 def _run_table(path: StrPath, topic: str | None) -> Rankings:
     table = read_table(path, ["patient_id"], ["topic", "score"], aliases=_ALIASES)
     rankings: Rankings = {}
@@ -191,8 +204,8 @@ def _records(path: Path, layout: str, widths: range) -> Iterator[tuple[int, list
             raise InputError.at(path, number, message)
         if not fields or fields[0] == "#":
             continue
-        if "\0" in line:  # It would end an id early in trec_eval's C strings.
-            raise InputError.at(path, number, "this is not UTF-8 text. Save the file as UTF-8.")
+        if "\0" in line:
+            raise InputError.at(path, number, _NOT_TEXT)
         if line[-1] not in "\r\n" and _stops_short(fields, before):
             raise InputError.at(path, number, "the file is cut off here. Copy or write it again.")
         if len(fields) in widths:
@@ -214,7 +227,9 @@ def _stops_short(last: list[str], before: list[str]) -> bool:
 
 
 def _ids(table: Table, column: str) -> list[str]:
-    return trec_texts(table.filled(column))
+    ids = table.filled(column)
+    table.refuse(ids.str.contains("\0", regex=False), _NOT_TEXT)
+    return trec_texts(ids)
 
 
 def _number(text: str) -> float:

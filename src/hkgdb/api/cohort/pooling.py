@@ -8,7 +8,7 @@ from hkgdb.cohorts.pooling import pool_runs
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath, check_not_an_input
 from hkgdb.core.spreadsheet import check_table_path, write_table
-from hkgdb.loaders.trec import Qrels, find_runs, is_table_name, read_qrels, read_run, write_qrels
+from hkgdb.loaders.trec import Qrels, find_runs, is_table_name, read_qrels, read_runs, write_qrels
 
 
 def pool(
@@ -43,8 +43,7 @@ def pool(
     files = find_runs(run)
     check_not_an_input(out, [truth, *files.values()])
     known = None if truth is None else read_qrels(truth)
-    runs = ((name, read_run(path, topic)) for name, path in files.items())
-    pooled = pool_runs(runs, size, depth, seed)
+    pooled = pool_runs(read_runs(files, topic), size, depth, seed)
     if pooled.empty:
         raise InputError("The runs hold no patients, so there is nothing to pool. Give others.")
     if known is not None:

@@ -12,7 +12,7 @@ from hkgdb.cohorts.scoring.significance import paired_tests
 from hkgdb.core.errors import InputError, NotFoundError, listing
 from hkgdb.core.files import StrPath, check_not_an_input
 from hkgdb.core.spreadsheet import check_table_path, write_table
-from hkgdb.loaders.trec import MAX_RELEVANCE, find_runs, read_qrels, read_run
+from hkgdb.loaders.trec import MAX_RELEVANCE, find_runs, read_qrels, read_runs
 
 MAX_CUTOFF = 1_000_000_000
 
@@ -69,8 +69,7 @@ def score(
     if topic is None and len(judged) == 1:
         topic = next(iter(judged))
     measured, ranked, answered = {}, {}, set[str]()
-    for name, path in files.items():
-        found = read_run(path, topic)
+    for name, found in read_runs(files, topic):
         measured[name], ranked[name] = measurer.measure(found.rankings), found.ranked
         answered.update(found.rankings)
     _check_topics(answered, judged, complete)
@@ -129,15 +128,16 @@ def _per_topic(
     asked: dict[str, set[str]] = {}
     for name, rows in measured.items():
         asked.setdefault(_choices(name).form, set()).update(rows.index)
-    tables = []
-    for name, rows in measured.items():
-        choices = _choices(name)
-        topics = [t for t in measurer.relevant.index if complete or t in asked[choices.form]]
-        labels = pd.DataFrame(
-            {"topic": topics, "run": name, **choices._asdict()}, topics, dtype=str
-        )
-        tables.append(labels.join(measurer.completed(rows, topics)))
-    return pd.concat(tables, ignore_index=True)
+    wanted = [
+        (topic, name, *choices)
+        for name, choices in zip(measured, map(_choices, measured), strict=True)
+        for topic in measurer.relevant
+        if complete or topic in asked[choices.form]
+    ]
+    labels = pd.DataFrame(wanted, columns=["topic", "run", *Run._fields], dtype=str)
+    places = pd.MultiIndex.from_frame(labels[["run", "topic"]])
+    rows = pd.concat(measured).reindex(places, fill_value=0).reset_index(drop=True)
+    return labels.join(rows).assign(relevant=labels["topic"].map(measurer.relevant).astype(int))
 
 
 def _means(per_topic: pd.DataFrame, ranked: Mapping[str, bool], names: list[str]) -> pd.DataFrame:

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from pytrec_eval import RelevanceEvaluator
 
-from hkgdb.loaders.trec import Qrels, Rankings
+from hkgdb.loaders.regular_runs import Rankings
+from hkgdb.loaders.trec import Qrels
 
 SET_MEASURES = ("precision", "judged_precision", "recall")
 COUNTS = ("retrieved", "judged", "relevant_retrieved", "relevant")
 
-_OUR_NAMES = {
-    "set_P": "precision",
-    "set_recall": "recall",
-    "num_ret": "retrieved",
-    "num_rel_ret": "relevant_retrieved",
+_TREC_NAMES = {
+    "precision": "set_P",
+    "recall": "set_recall",
+    "relevant_retrieved": "num_rel_ret",
+    "nonrelevant_retrieved": "num_nonrel_judged_ret",
 }
 
 
@@ -33,27 +35,31 @@ class Measurer:
 
     def __init__(self, qrels: Qrels, level: int, cutoffs: Sequence[int]) -> None:
         self.names = measure_names(cutoffs)
-        self.relevant = pd.Series(
-            {topic: sum(g >= level for g in grades.values()) for topic, grades in qrels.items()}
-        )
+        self.relevant = {
+            topic: sum(g >= level for g in grades.values()) for topic, grades in qrels.items()
+        }
         # A negative grade means "not judged", and trec_eval fails on a topic with no other.
         self._qrels = {t: grades for t, grades in qrels.items() if max(grades.values()) >= 0}
-        wanted = {*self.names, *_OUR_NAMES, "num_nonrel_judged_ret"} - set(SET_MEASURES)
+        self._trec_names = {n: n for n in self.names if n not in SET_MEASURES} | _TREC_NAMES
+        wanted = set(self._trec_names.values())
         self._evaluator = RelevanceEvaluator(self._qrels, wanted, relevance_level=level)
 
     def measure(self, rankings: Rankings) -> pd.DataFrame:
         """A row for each topic that both the run and the qrels have."""
-        topics = [topic for topic in self.relevant.index if topic in rankings]
+        topics = [topic for topic in self.relevant if topic in rankings]
         answered = {t: rankings[t] for t in topics if rankings[t] and t in self._qrels}
-        found = pd.DataFrame.from_dict(self._evaluator.evaluate(answered), orient="index")
-        columns = [*self.names, *COUNTS, "num_nonrel_judged_ret"]
-        rows = found.rename(columns=_OUR_NAMES).reindex(topics, columns=columns, fill_value=0.0)
-        rows["judged"] = rows["relevant_retrieved"] + rows.pop("num_nonrel_judged_ret")
-        rows["judged_precision"] = rows["relevant_retrieved"] / rows["judged"].clip(lower=1)
-        rows["retrieved"] = [len(rankings[topic]) for topic in topics]
-        return self.completed(rows, topics)
-
-    def completed(self, rows: pd.DataFrame, topics: Sequence[str]) -> pd.DataFrame:
-        """The rows of exactly these topics. One that the run left out scores 0."""
-        rows = rows.reindex(topics, fill_value=0).assign(relevant=self.relevant[list(topics)])
-        return rows.astype(dict.fromkeys(self.names, float) | dict.fromkeys(COUNTS, int))
+        found = self._evaluator.evaluate(answered)
+        columns = {
+            ours: np.array([found[t][theirs] if t in found else 0 for t in topics], float)
+            for ours, theirs in self._trec_names.items()
+        }
+        hits = columns.pop("relevant_retrieved").astype(int)
+        judged = hits + columns.pop("nonrelevant_retrieved").astype(int)
+        columns |= {
+            "judged_precision": hits / judged.clip(min=1),
+            "retrieved": np.array([len(rankings[topic]) for topic in topics], int),
+            "judged": judged,
+            "relevant_retrieved": hits,
+            "relevant": np.array([self.relevant[topic] for topic in topics], int),
+        }
+        return pd.DataFrame({name: columns[name] for name in (*self.names, *COUNTS)}, topics)
