@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 from tests.docs.pages import ROOT
-from tests.docs.syntax import parse
+from tests.docs.syntax import parse, unknown_words
 
 
 def extras_and_files_exist(line):
@@ -54,6 +54,10 @@ def compose_file_has_the_service(line):
         subprocess.run([program, "-f", file, "config", "-q"], env=secrets, check=True)
 
 
+def options_exist(line):
+    assert not unknown_words(line)
+
+
 def options_parse(line):
     parse(shlex.split(line, comments=True)[1:])
 
@@ -69,6 +73,7 @@ NOT_RUN = [
     (r"^python scripts/", "rewrites files of the checkout", files_exist),
     (r"^python -m (benchmarks|fuzz)\b", "takes minutes", module_has_the_options),
     (r"^docker compose ", "needs a Docker engine", compose_file_has_the_service),
+    (r"^hkgdb --install-completion", "edits ~/.bashrc; tests/release runs it", options_exist),
     (r"^hkgdb db stop\b", "would stop the server that the tests share", options_parse),
     (r"^hkgdb .*\bsigir\b", "tests/cohorts/taxonomy runs it on the public files", options_parse),
     (r"^hkgdb ingest nhamcs_ed_2015_2021", "the full-size study takes a minute", options_parse),

@@ -11,26 +11,23 @@ from typer.models import ParameterInfo
 
 from hkgdb.cohorts.ranking import choices
 from hkgdb.core.home import stored_names
+from hkgdb.core.shelves import DATASETS, GRAPHS, RECOMMENDERS
 from hkgdb.cypher.named import named_queries
 from hkgdb.loaders.public_sources import SOURCES
 from hkgdb.models.catalogue import MODELS
 
 
-def _bundles(folder: str) -> list[str]:
-    return stored_names(folder, ".hkgdb")
-
-
 def _graphs() -> list[str]:
-    return [*_bundles("graphs"), *choices.DEFAULT_GRAPHS]
+    return [*GRAPHS.names(), *choices.DEFAULT_GRAPHS]
 
 
 # By a parameter's name, or by a command and its parameter where the name has other meanings.
 _NAMES: dict[str, Callable[[], Iterable[str]]] = {
-    "dataset": lambda: _bundles("datasets"),
+    "dataset": DATASETS.names,
     "graph": _graphs,
     "reference": _graphs,
     "index": lambda: stored_names("indexes"),
-    "recommender": lambda: _bundles("recommenders"),
+    "recommender": RECOMMENDERS.names,
     "model": lambda: MODELS,
     "diff a": _graphs,
     "diff b": _graphs,

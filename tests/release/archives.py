@@ -1,0 +1,50 @@
+"""What the wheel and the source archive hold. ``.ci/release`` runs it: archives.py CHECKOUT DIST"""
+
+import subprocess
+import sys
+import tarfile
+import tomllib
+import zipfile
+from email import message_from_bytes
+from pathlib import Path
+
+
+def tracked(checkout, *options):
+    listing = ["git", "-C", checkout, "ls-files", "-z", *options]
+    return set(subprocess.check_output(listing, text=True).split("\0")[:-1])
+
+
+def check_wheel(path, checkout):
+    project = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))["project"]
+    name, version, *tags = path.stem.split("-")
+    info = f"{name}-{version}.dist-info/"
+    with zipfile.ZipFile(path) as wheel:
+        files = set(wheel.namelist())
+        metadata = message_from_bytes(wheel.read(info + "METADATA"))
+        assert b"hkgdb = hkgdb.cli.app:main" in wheel.read(info + "entry_points.txt")
+    sources = tracked(checkout, "--cached", "--others", "--exclude-standard", "src")
+    expected = {file.removeprefix("src/") for file in sources if (checkout / file).exists()}
+    packaged = {file for file in files if not file.startswith(info)}
+    assert packaged == expected, packaged ^ expected
+    assert {"hkgdb/py.typed", info + "licenses/LICENSE"} <= files
+    assert tags == ["py3", "none", "any"]
+    assert metadata["License-Expression"] == project["license"]
+    assert metadata["Requires-Python"] == project["requires-python"]
+    assert metadata["Description-Content-Type"] == "text/markdown"
+    assert path.stat().st_size < 5_000_000
+
+
+def check_source_archive(path):
+    """A checkout may hold patients' files, so only named folders go in."""
+    with tarfile.open(path) as archive:
+        tops = {Path(member).parts[1] for member in archive.getnames()}
+    documents = {"CHANGELOG.md", "LICENSE", "README.md"}
+    assert tops == {"src", "pyproject.toml", "PKG-INFO", ".gitignore", *documents}, tops
+
+
+if __name__ == "__main__":
+    checkout, dist = map(Path, sys.argv[1:])
+    (wheel,), (archive,) = dist.glob("*.whl"), dist.glob("*.tar.gz")
+    check_wheel(wheel, checkout)
+    check_source_archive(archive)
+    sys.stdout.write(f"{wheel.name} holds every file of src/, and nothing else.\n")
