@@ -12,8 +12,9 @@ import hkgdb
 from benchmarks.case import Bench, Case, Trial
 from benchmarks.inputs.documents import write_documents, write_topics
 from benchmarks.lucene import VERSION, lucene_program
+from benchmarks.page import size
 from benchmarks.peer import Peer, ask
-from hkgdb.cohorts.index.catalog import has_index
+from hkgdb.cohorts.index.catalog import has_index, index_folder
 from hkgdb.cohorts.ranking.choices import AGGREGATES, FORMS, GRID_MODELS, SUBSETS, Run
 
 DOCUMENTS = {False: 2000, True: 1_000_000}
@@ -56,9 +57,18 @@ def _lucene(
     return Peer(name, command, given | arguments, check, scale, warm_seconds=JAVA_WARM_SECONDS)
 
 
+def _size(folder: Path, left_out: str) -> str:
+    return size(sum(f.stat().st_size for f in folder.iterdir() if f.suffix != left_out) / 1e6)
+
+
 def index(bench: Bench, large: bool) -> Trial:
     def check(ours: Any, theirs: dict[str, int]) -> None:
         assert_equal(ours.documents, theirs["documents"])
+        sizes = (
+            _size(index_folder(documents.stem), ".text"),
+            _size(peer.arguments["folder"], ".fdt"),
+        )
+        print("Indexes without their stored text: hkgdb {}, Lucene {}".format(*sizes))
 
     documents, peer = _documents(bench, large), _lucene(bench, large, "index", check)
     options = {"index": documents.stem, "replace": True}

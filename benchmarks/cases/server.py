@@ -1,4 +1,4 @@
-"""db start, stop, status, credentials, browser and guide. None of them grows with an input."""
+"""The commands of ``hkgdb db``. None of them grows with an input."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +14,10 @@ def start(bench: Bench, large: bool) -> Trial:
 
 def stop(bench: Bench, large: bool) -> Trial:
     return Trial("Running", hkgdb.db.stop, before=hkgdb.db.start, warm_up=False)
+
+
+def reset_password(bench: Bench, large: bool) -> Trial:
+    return Trial("Running", hkgdb.db.reset_password, before=hkgdb.db.start, warm_up=False)
 
 
 def running(call: Callable[..., object], bench: Bench, large: bool, **options: bool) -> Trial:
@@ -32,5 +36,6 @@ CASES = [
     _case("db credentials", partial(running, hkgdb.db.credentials)),
     _case("db browser", partial(running, hkgdb.db.browser, open=False)),
     _case("db guide", guide),
+    _case("db reset-password", reset_password),
     _case("db stop", stop),
 ]
