@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.strings import Strings, sorted_distinct
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 
 GAP, LETTER, DIGIT, JOINS_LETTERS, JOINS_DIGITS, UNDERSCORE, IDEOGRAPH = 0, 1, 2, 4, 8, 16, 32
 _PUNCTUATION = {
@@ -126,7 +126,7 @@ def _find_edges(
     return lengths
 
 
-@kernel
+@inner_kernel
 def _in_context(
     data: NDArray[np.uint8], at: int, end: int, inside: int, kinds: NDArray[np.uint8]
 ) -> tuple[int, int]:
@@ -150,7 +150,7 @@ def _in_context(
     return int(joins != 0 and _character(data, previous, kinds)[0] == after), width
 
 
-@kernel
+@inner_kernel
 def _character(data: NDArray[np.uint8], at: int, kinds: NDArray[np.uint8]) -> tuple[int, int]:
     """The kind of the UTF-8 character that starts here, and its width in bytes."""
     lead = np.int64(data[at])

@@ -7,6 +7,7 @@ term replaces the arithmetic. One pass over the postings serves every model, sub
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,7 @@ class Scorer:
         self.starts = index.starts
         self.patients = len(index.patient_ids)
         self.slots = 2 * index.patients + index.is_note
+        self.strides = [_stride(self.slots[start:end]) for start, end in pairwise(self.starts)]
         self.size = index.searchable, index.tokens
         self.length_codes = length_codes(index.lengths)
         self.lengths = STORED_LENGTHS[: self.length_codes.max(initial=0) + 1].clip(1).astype(float)
@@ -116,6 +118,7 @@ class Scorer:
                 (postings.documents, postings.counts, self.length_codes[rows]),
                 (request.spans[number], request.bases, self.cells, request.table),
                 slots[rows] if allowed is None else np.where(allowed[rows], slots[rows], _NO_SLOT),
+                self.strides[number],
                 values.ravel(),
             )
         return values
@@ -141,12 +144,22 @@ def _totals_in(
     return scorer_of(index).totals(request, allowed, segments).values
 
 
+def _stride(slots: NDArray[np.int32]) -> int:
+    """The step by which documents are folded into the totals.
+
+    Where neighbours share a slot, each would wait for the last one's sum, so they skip about.
+    Where few do, the totals of many patients are best fetched from memory in order.
+    """
+    return _ODD_STRIDE if 3 * np.count_nonzero(slots[1:] == slots[:-1]) > len(slots) else 1
+
+
 @kernel
 def _score_segment(
     lanes: tuple[int, ...],
     segment: tuple[NDArray[np.uint16], NDArray[np.uint32], NDArray[np.uint8]],
     request: tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]],
     slots: NDArray[np.int32],
+    stride: int,
     totals: NDArray[np.float64],
 ) -> None:
     """Score documents a block at a time, and fold each that has a slot into ``totals``."""
@@ -173,8 +186,7 @@ def _score_segment(
                 at += _ONE
             cursors[term] = at
         for step in range(block):
-            # Neighbours share a slot, and each would wait for the last one's sum. So skip about.
-            place = step * _ODD_STRIDE & block - 1
+            place = step * stride & block - 1
             slot = slots[np.uint64(first + place)] if first + place < end else -1
             score = load(scores, place, zero)
             store(scores, place, zero)
