@@ -2,6 +2,7 @@
 
 import io
 import secrets
+import subprocess
 import sys
 import threading
 import traceback
@@ -100,6 +101,21 @@ def test_a_file_changed_on_the_store_is_read_anew(bucket):
     for rows in (1, 3):
         other.put_object(Bucket=name, Key=f"n/{rows}.parquet", Body=NOTES[:rows].to_parquet())
         assert hkgdb.ingest(f"{bucket.url}/n", "d").records == rows
+
+
+def test_a_writer_killed_during_its_upload_leaves_the_old_file(bucket):
+    write_table(NOTES, url := f"{bucket.url}/t.csv")
+    before = got(url)
+    script = f"""if True:
+        import pandas, psutil
+        from hkgdb.core.spreadsheet import table_writer
+        with table_writer({url!r}) as write:
+            write(pandas.DataFrame({{"text": ["x" * 1_000_000] * 60}}))
+            psutil.Process().kill()
+    """
+    assert subprocess.run([sys.executable, "-c", script]).returncode != 0
+    assert bucket.files.list_multipart_uploads(bucket.url.removeprefix("s3://"))
+    assert (names(bucket.url), got(url)) == (["t.csv"], before)
 
 
 def test_a_missing_file_or_bucket_is_named(bucket, cli, tmp_path):

@@ -136,7 +136,7 @@ def _check_outputs(
 ) -> None:
     if out:
         check_table_path(out)
-    if html and not isinstance(location(html), Path):
+    if html and "://" in str(html):
         raise InputError("The page holds the notes' text, so --html takes a local file, not a URL.")
     if html and Path(html).suffix.lower() not in (".html", ".htm"):
         raise InputError.at(html, None, "end the name of the page in .html.")

@@ -60,9 +60,9 @@ def _scope_end(marks: Marks, cue: int) -> int:
     first = _object_start(marks, cue)
     if reach == Reach.WORD:
         return first if marks[first].starts else first + 1
-    # With plain constants, Numba would compile the callees once more, for just these values.
-    depth = commas = words = np.int64(0)
-    separator, alternatives = np.int64(-1), np.bool_(False)
+    zero: Any = np.int64(0)  # With plain constants, Numba would compile the callees once more.
+    depth = commas = words = zero
+    separator, alternatives = zero - 1, zero != 0
     for at in range(first, first + LONGEST_SCOPE):
         mark = marks[at]
         depth += (mark.role == Role.OPEN) - (mark.role == Role.CLOSE)

@@ -1,5 +1,7 @@
 """Scopes that span sentences: sections under a heading, and lists under a lead-in."""
 
+from typing import Any
+
 import numpy as np
 
 from hkgdb.core.kernels import inner_kernel, kernel
@@ -17,7 +19,8 @@ _CURRENT = int(Scope.CURRENT)
 @kernel
 def mark_sections(marks: Marks, tokens: Tokens) -> None:
     """Add the scope of each section to the ``scopes`` of the tokens in it."""
-    section = heading = body = np.int64(0)  # A plain 0 would compile the callees once more.
+    zero: Any = np.int64(0)  # A plain 0 would compile the callees once more.
+    section = heading = body = zero
     for at in range(len(tokens)):
         mark = marks[at]
         if mark.starts == NOTE or (

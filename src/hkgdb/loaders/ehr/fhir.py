@@ -65,7 +65,7 @@ def entries(request: Request, types: Collection[str]) -> Iterator[pd.DataFrame]:
     wanted = [name for type in types for name in _RESOURCE_TYPES.get(type, ())]
     for_records = set(types) <= set(RECORD_TYPES)
     frames = _frames(_jsons(request.files), wanted)
-    completed = (referents.complete(frame, for_records) for frame in frames)
+    completed: Iterator[pd.DataFrame] = (referents.complete(f, for_records) for f in frames)
     if NOTE in types and referents.has_reports:
         completed = _with_reports(completed, referents, request.files)
     for frame in completed:

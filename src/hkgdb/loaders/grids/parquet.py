@@ -23,10 +23,14 @@ _BATCH_ROWS_WITH_NOTES = 8_000
 
 @dataclass(frozen=True)
 class ParquetPart:
-    """Consecutive row groups, which any process that reaches ``file`` can read as a table."""
+    """Consecutive row groups, which any process that reaches ``file`` can read as a table.
+
+    Of the columns in ``names``, those in ``date_names`` have a type for dates or times.
+    """
 
     file: Source
     names: Sequence[str]
+    date_names: Sequence[str]
     groups: range
     rows: range
     packed_bytes: int
@@ -61,16 +65,17 @@ def parquet_parts(path: Source) -> list[ParquetPart]:
     with _opened(path) as stream:
         file = pq.ParquetFile(stream)
         names = [field.name for field in file.schema_arrow if _is_readable(field.type)]
+        dates = [field.name for field in file.schema_arrow if pa.types.is_temporal(field.type)]
+        part = partial(ParquetPart, path, names, dates)
         parts, first, start, stop, size = [], 0, 0, 0, 0
         for number in range(file.num_row_groups):
             group = file.metadata.row_group(number)
             stop += group.num_rows
             size += sum(group.column(i).total_compressed_size for i in range(group.num_columns))
             if size >= PART_BYTES or number + 1 == file.num_row_groups:
-                groups = range(first, number + 1)
-                parts.append(ParquetPart(path, names, groups, range(start, stop), size))
+                parts.append(part(range(first, number + 1), range(start, stop), size))
                 first, start, size = number + 1, stop, 0
-    return parts or [ParquetPart(path, names, range(0), range(0), 0)]
+    return parts or [part(range(0), range(0), 0)]
 
 
 def first_cells(part: ParquetPart, name: str) -> pa.Array:
@@ -81,9 +86,11 @@ def first_cells(part: ParquetPart, name: str) -> pa.Array:
 
 
 def _batches(parts: Sequence[ParquetPart]) -> Iterator[list[pa.Array]]:
+    if not (filled := [part for part in parts if part.rows]):
+        return
     with _opened(parts[0].file) as stream:
         file = _reader(stream)
-        for part in (part for part in parts if part.rows):
+        for part in filled:
             rows = size = 0
             for batch in file.iter_batches(
                 _batch_rows(stream, file, part), part.groups, part.names

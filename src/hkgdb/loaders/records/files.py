@@ -59,17 +59,12 @@ def source_files(files: Sequence[Source], named: bool) -> list[SourceFile]:
     """Each stored file with its digest; unless ``named``, one digest of them all and no names."""
     stored = list(dict.fromkeys(f.place if isinstance(f, ZipMember) else f for f in files))
     each = spread_tasks if workers_reach(stored) else map
-    sources = list(each(_digested, map(from_anywhere, stored)))
+    sources = list(each(SourceFile.of, map(from_anywhere, stored)))  # type: ignore[arg-type]
     if named:
         return sources
     digests = "".join(sorted(f"{source.sha256}\n" for source in sources))
     name = f"{len(sources):,} file{'s' * (len(sources) != 1)}"
     return [SourceFile(name, hashlib.sha256(digests.encode()).hexdigest())]
-
-
-def _digested(file: Source) -> SourceFile:
-    with file.open("rb") as stream:
-        return SourceFile(file.name, hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
 
 
 def _below(path: Location) -> Iterator[Source]:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hkgdb.core.cluster import current_scheduler
+from hkgdb.core.cluster import ask_workers, current_scheduler
 from hkgdb.core.errors import HkgdbError
 from hkgdb.core.remote import RemotePath
 from hkgdb.loaders.grids.grid import PARQUET_SUFFIXES, Source
 
 _FOOTER_BYTES = 1 << 16
+_MOST_PROBED = 64  # A worker does nothing else while it answers.
 
 
 def workers_reach(files: Sequence[Source]) -> bool:
@@ -20,12 +21,12 @@ def workers_reach(files: Sequence[Source]) -> bool:
     A worker may have another file at the same path, or another store behind the same URL. The end
     of a Parquet file tells, since it has the sizes and statistics of the row groups.
     """
-    scheduler = current_scheduler()
-    if scheduler is None or not all(map(_is_plain_parquet, files)):
+    if current_scheduler() is None or not all(map(_is_plain_parquet, files)):
         return False
-    question = partial(_fingerprint, list(map(from_anywhere, files)))
+    probed = files[:: len(files) // _MOST_PROBED + 1]
+    question = partial(_fingerprint, list(map(from_anywhere, probed)))
     own = question()
-    return own is not None and set(scheduler.ask(question).values()) == {own}
+    return own is not None and set(ask_workers(question).values()) == {own}
 
 
 def from_anywhere(file: Source) -> Source:

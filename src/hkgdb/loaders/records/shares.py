@@ -71,7 +71,6 @@ def _file_shares(
 def _dates_stand_alone(part: ParquetPart, columns: Columns) -> bool:
     """Whether ``01/02/2024`` is in January may show only in another part."""
     spellings = set(map(column_key, columns.spellings("date")))
-    for name in (name for name in part.names if column_key(name) in spellings):
-        if pd.Series(first_cells(part, name), dtype="str").str.match(YEAR_LAST).any():
-            return False
-    return True
+    written = {name for name in part.names if column_key(name) in spellings} - {*part.date_names}
+    starts = (pd.Series(first_cells(part, name), dtype="str") for name in written)
+    return not any(texts.str.match(YEAR_LAST).any() for texts in starts)
