@@ -1,5 +1,7 @@
 """Intervals from resampling diseases. Graphs of one scope share the resamples, so they pair up."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hkgdb.analysis.comparison import Comparison
@@ -14,17 +16,20 @@ def resampled_diseases(diseases: int, seed: int) -> Floats:
     return draws.astype(float)
 
 
-def interval(name: str, estimate: float | Floats, resampled: Floats) -> dict[str, float]:
-    """An estimate with its 95% percentile interval, as columns of a table."""
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return {name: float(estimate), f"{name}_low": float(low), f"{name}_high": float(high)}
+class Auprc(NamedTuple):
+    """A graph's AUPRC, or a difference of two: as measured, and in each resample."""
 
+    estimate: float
+    resampled: Floats
 
-def auprc_interval(comparison: Comparison, weights: Floats) -> dict[str, float]:
-    return interval("auprc", comparison.auprc(), comparison.auprc(weights))
+    @classmethod
+    def of(cls, comparison: Comparison, resamples: Floats) -> "Auprc":
+        return cls(float(comparison.auprc()), comparison.auprc(resamples))
 
+    def less(self, other: "Auprc") -> "Auprc":
+        return Auprc(self.estimate - other.estimate, self.resampled - other.resampled)
 
-def paired_difference(one: Comparison, other: Comparison, weights: Floats) -> dict[str, float]:
-    """How far ``one`` is above ``other`` in AUPRC."""
-    resampled = one.auprc(weights) - other.auprc(weights)
-    return interval("difference", one.auprc() - other.auprc(), resampled)
+    def columns(self, name: str) -> dict[str, float]:
+        """The estimate with its 95% percentile interval, for a table."""
+        low, high = np.percentile(self.resampled, [2.5, 97.5])
+        return {name: self.estimate, f"{name}_low": float(low), f"{name}_high": float(high)}

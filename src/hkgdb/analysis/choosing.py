@@ -29,12 +29,12 @@ def _as_many_as(graph: Graph, reference: Graph | None) -> pd.DataFrame:
     """As in an evaluation, only the reference's edges to symptoms in scope count."""
     if reference is None:
         raise InputError("--match-reference needs a reference. Name one with --reference.")
-    scope = set(name_keys(graph.symptoms["name"])) - {UNSCORED_SYMPTOM}
-    known = reference.edges[name_keys(reference.edges["symptom"]).isin(scope)]
-    edges = graph.edges[name_keys(graph.edges["symptom"]).isin(scope)]
-    allowed = name_keys(edges["disease"]).map(name_keys(known["disease"]).value_counts())
+    scope = set(_name_keys(graph.symptoms["name"])) - {UNSCORED_SYMPTOM}
+    known = reference.edges[_name_keys(reference.edges["symptom"]).isin(scope)]
+    edges = graph.edges[_name_keys(graph.edges["symptom"]).isin(scope)]
+    allowed = _name_keys(edges["disease"]).map(_name_keys(known["disease"]).value_counts())
     return edges[edges.groupby("disease", sort=False).cumcount() < allowed]
 
 
-def name_keys(names: pd.Series) -> pd.Series:
+def _name_keys(names: pd.Series) -> pd.Series:
     return names.map({name: name_key(name) for name in names.unique()}).astype("str")

@@ -32,9 +32,12 @@ class Comparison:
     def auprc(self, weights: Floats | None = None) -> Floats:
         """Average precision, with each disease counted as often as each row of ``weights`` says."""
         weights = np.ones(len(self.diseases)) if weights is None else weights
-        chosen, shared = (weights @ counts for counts in self._counts_by_threshold)
-        gained = np.diff(shared, prepend=0, axis=-1)
-        return (gained * _ratio(shared, chosen)).sum(axis=-1) / np.maximum(shared[..., -1], 1)
+        chosen, shared = self._counts_by_threshold
+        # In place: for thousands of resamples these are large.
+        precision = weights @ chosen
+        np.divide(weights @ shared, np.maximum(precision, 1, out=precision), out=precision)
+        total = np.einsum("...t,...t", weights @ np.diff(shared, prepend=0), precision)
+        return total / np.maximum(weights @ shared[:, -1], 1)
 
     def curve(self) -> pd.DataFrame:
         """Precision and recall at each threshold that gains a reference edge."""

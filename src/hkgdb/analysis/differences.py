@@ -1,10 +1,13 @@
 """How one graph's edges differ from another's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from hkgdb.analysis.choosing import chosen, name_keys
+from hkgdb.analysis.choosing import chosen
+from hkgdb.core.arrays import Integers
+from hkgdb.core.concepts import name_key
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import Selection
 
@@ -35,12 +38,11 @@ class GraphDifference:
 
 def graph_difference(a: Graph, b: Graph, selection: Selection) -> GraphDifference:
     """Compare the edges that ``selection`` chooses. One that it leaves out keeps its rank."""
-    pairs = pd.merge(
-        _side(a, selection), _side(b, selection), "outer", on="pair", suffixes=("_a", "_b")
-    )
+    first, second = map(_side, (a, b), _pair_numbers(a, b), (selection, selection))
+    pairs = pd.merge(first, second, "outer", on="pair", suffixes=("_a", "_b"))
     for end in ("disease", "symptom"):
         pairs[end] = pairs[f"{end}_b"].fillna(pairs[f"{end}_a"])
-    in_a, in_b = pairs["chosen_a"].eq(True), pairs["chosen_b"].eq(True)
+    in_a, in_b = pairs["chosen_a"] == 1, pairs["chosen_b"] == 1
     places = (pairs["rank_b"] - pairs["rank_a"]).abs().fillna(0)
     shift = (pairs["importance_b"] - pairs["importance_a"]).abs().fillna(0)
     kept = in_a & in_b
@@ -61,14 +63,20 @@ def graph_difference(a: Graph, b: Graph, selection: Selection) -> GraphDifferenc
     )
 
 
-def _side(graph: Graph, selection: Selection) -> pd.DataFrame:
-    """The graph's edges by pair of concepts, whatever their spelling."""
-    edges = graph.edges[["disease", "symptom", "importance"]].set_index(_pair_keys(graph))
-    edges["rank"] = pd.array(graph.edges["rank"].where(graph.edges["importance"].notna()), "Int64")
-    return edges.assign(chosen=edges.index.isin(_pair_keys(chosen(graph, selection))))
+def _side(graph: Graph, pairs: Integers, selection: Selection) -> pd.DataFrame:
+    edges = graph.edges.assign(pair=pairs)
+    picked = chosen(replace(graph, edges=edges), selection).edges["pair"]
+    return edges[["pair", "disease", "symptom", "importance"]].assign(
+        rank=edges["rank"].astype("Int64").where(edges["importance"].notna()),
+        chosen=edges["pair"].isin(picked).astype(int),
+    )
 
 
-def _pair_keys(graph: Graph) -> pd.Index:
-    # A name's key holds no line break.
-    keys = name_keys(graph.edges["disease"]) + "\n" + name_keys(graph.edges["symptom"])
-    return pd.Index(keys, name="pair")
+def _pair_numbers(a: Graph, b: Graph) -> list[Integers]:
+    """For each graph's edges, a number per pair of concepts, whatever their spelling, in order."""
+    numbers = np.zeros(len(a.edges) + len(b.edges), np.int64)
+    for end in ("disease", "symptom"):
+        places, names = pd.concat([a.edges[end], b.edges[end]]).factorize()
+        concepts, keys = names.map(name_key).factorize(sort=True)
+        numbers = numbers * len(keys) + concepts[places]
+    return np.split(numbers, [len(a.edges)])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hkgdb.analysis.bootstrap import auprc_interval, paired_difference, resampled_diseases
+from hkgdb.analysis.bootstrap import Auprc, resampled_diseases
 from hkgdb.analysis.comparison import Comparison, compare
 from hkgdb.analysis.fits import Fits, Variant
 from hkgdb.analysis.flags import best_against_worst, disease_traits, flagged
@@ -37,6 +37,7 @@ class Robustness:
     models: list[str]
     top_k: int
     _comparisons: dict[Variant, Comparison] = field(default_factory=dict)
+    _auprcs: dict[Variant, Auprc] = field(default_factory=dict)
 
     def diseases(self) -> pd.DataFrame:
         """F1, traits and flags of each disease in scope, under the lead model."""
@@ -135,10 +136,15 @@ class Robustness:
             self._comparisons[variant] = compare(self.fits.graph(variant), self.reference)
         return self._comparisons[variant]
 
+    def _auprc(self, variant: Variant) -> Auprc:
+        if variant not in self._auprcs:
+            self._auprcs[variant] = Auprc.of(self._compared(variant), self._weights)
+        return self._auprcs[variant]
+
     def _model_row(self, variant: Variant, against: Variant | None = None) -> Row:
-        one, other = self._compared(variant), self._compared(against) if against else self.lead
-        scores = auprc_interval(one, self._weights) | paired_difference(one, other, self._weights)
-        return {"model": variant.model, **scores, "chance": one.known.mean()}
+        one, other = self._auprc(variant), self._auprc(against or Variant(LEAD_MODEL))
+        scores = one.columns("auprc") | one.less(other).columns("difference")
+        return {"model": variant.model, **scores, "chance": self._compared(variant).known.mean()}
 
     @property
     def _quick_models(self) -> list[str]:

@@ -7,7 +7,7 @@ equal-width bins, most of which hold no positive at all.
 import numpy as np
 
 from hkgdb.core.arrays import Floats, Integers
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.models.patterns import Patterns
 
 _BINS_PER_POSITIVE = 64
@@ -75,7 +75,7 @@ def _wins(scores: Floats, counts: Integers, ranked: Floats, ranked_counts: Integ
     return wins
 
 
-@kernel
+@inner_kernel
 def _levels(ranked: Floats, counts: Integers) -> tuple[Floats, Integers]:
     """The distinct scores, ended by infinity, and the positives at or above each."""
     levels, above = np.empty(len(ranked) + 1), np.empty(len(ranked) + 1, np.int64)

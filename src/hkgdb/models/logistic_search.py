@@ -63,38 +63,46 @@ def tuned_regressions(
         raise InputError(f"penalties is {penalties!r}. Give ['l1'], ['l2'] or both.")
     grid, count = np.sort(checked_grid("cs", cs)), targets.shape[1]
     blocks = even_blocks(count, _TARGETS_PER_BLOCK)
-    with progress(label, count * (folds * len(penalties) * len(grid) + 1)) as advance:
-        scores = _search(split(inputs, targets, folds, seed), blocks, penalties, grid, advance)
+    regressions = count * (folds * len(penalties) * len(grid) + 1)
+    with progress(label, regressions) as advance:
+        parts = split(inputs, targets, folds, seed)
+        scores, unfinished = _search(parts, blocks, penalties, grid, advance)
+        del parts  # They are three times the size of the final fit's patterns.
         best, auroc = best_settings(scores)
         penalty, c = np.array(penalties)[best % len(penalties)], grid[best // len(penalties)]
         patterns = Patterns.of(inputs, targets)
         observed, weights = observed_counts(patterns), []
         tasks = ((observed[:, block].copy(), penalty[block], c[block]) for block in blocks)
         for solution in spread_tasks(partial(_final_fit, patterns), tasks):
-            _report_unfinished(solution)
+            unfinished += solution.unfinished
             weights.append(solution.fit.weights)
             advance(weights[-1].shape[1])
-        return Regressions(patterns, np.hstack(weights), penalty, c, auroc)
+    if unfinished:
+        log.warning("%d of %d logistic regressions had not converged.", unfinished, regressions)
+    return Regressions(patterns, np.hstack(weights), penalty, c, auroc)
 
 
 def _search(
     folds: list[Fold], blocks: list[slice], penalties: Sequence[str], grid: Floats, advance: Advance
-) -> Floats:
-    """AUROCs by fold, target and setting; the settings run through the penalties at each C."""
+) -> tuple[Floats, int]:
+    """AUROCs by fold, target and setting, and how many fits had not converged.
+
+    The settings run through the penalties at each C.
+    """
     observed, paths = [observed_counts(fold.training) for fold in folds], []
     for block, number, penalty in product(blocks, range(len(folds)), penalties):
         counts = observed[number][:, block].copy()
         start = null_fit(folds[number].training, counts)
         paths.append(_Path(number, block, penalty, counts, start))
     scores = np.empty((len(folds), blocks[-1].stop, len(grid), len(penalties)))
-    spread = spreader(partial(_next_fit, folds))
+    spread, unfinished = spreader(partial(_next_fit, folds)), 0
     for step, c in enumerate(grid):
         for place, (solution, aurocs) in enumerate(spread([(path, c) for path in paths])):
-            _report_unfinished(solution)
+            unfinished += solution.unfinished
             path = paths[place] = paths[place]._replace(fit=solution.fit)
             scores[path.fold, path.targets, step, place % len(penalties)] = aurocs
             advance(len(aurocs))
-    return scores.reshape(*scores.shape[:2], -1)
+    return scores.reshape(*scores.shape[:2], -1), unfinished
 
 
 def _next_fit(folds: list[Fold], task: tuple[_Path, float]) -> tuple[Solution, list[float]]:
@@ -112,11 +120,6 @@ def _final_fit(patterns: Patterns, task: tuple[Floats, NDArray[np.str_], Floats]
     observed, kinds, c = task
     start = null_fit(patterns, observed)
     return solve(patterns, observed, start, *_penalties(kinds, c), _TOLERANCE)
-
-
-def _report_unfinished(solution: Solution) -> None:
-    if solution.unfinished:
-        log.warning("%d logistic regressions had not converged.", solution.unfinished)
 
 
 def _penalties(kinds: NDArray[np.str_], c: Floats | float) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ For each target it minimises scikit-learn's objective divided by C, with a free 
 
     log loss + l1 * |w|_1 + l2 / 2 * |w|^2
 
-The targets share their inputs, so one pass over the patterns serves the whole block with vector
+The targets share their inputs, so one pass over the patterns serves many of them with vector
 instructions, and a target enters only through its co-occurrence counts. Each step is a proximal
 Newton step on the diagonal of the Hessian of the centred inputs, with a Barzilai-Borwein length.
 """
@@ -14,15 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hkgdb.core.arrays import Booleans, Floats, Integers
-from hkgdb.core.kernels import kernel
+from hkgdb.models.logistic_moments import moments
 from hkgdb.models.patterns import Patterns
 
 _MAX_STEPS = 5_000
 _LONGEST_STEP = 2.0
 _ROUNDING = 1e-6  # The relative error of sums in single precision.
 _FLAT = 1e-9  # The curvature of an input that no record has.
-_ROWS_PER_SUM = 1024
-_VECTOR = 16
 
 
 def observed_counts(patterns: Patterns) -> Floats:
@@ -139,65 +137,5 @@ def _penalty(weights: Floats, l1: Floats, l2: Floats) -> Floats:
 
 
 def _fit_at(patterns: Patterns, weights: Floats) -> Fit:
-    inputs, targets = weights.shape
-    width = -(-targets // _VECTOR) * _VECTOR
-    factors, sums = _aligned(inputs, width), np.zeros((inputs, 2 * width))
-    factors[:, :targets] = np.exp(-weights / 4)
-    room = _aligned(1, width)[0], _aligned(1, 2 * width)[0], _aligned(*sums.shape)
-    _add_moments(*patterns.rows, patterns.counts, factors, sums, *room)
-    return Fit(weights, sums[:, :targets], sums[:, width : width + targets] + _FLAT)
-
-
-def _aligned(rows: int, columns: int) -> Floats:
-    """Zeros that start on a cache line. Vectors that straddle two lines take 40% longer."""
-    room = np.zeros(rows * columns + _VECTOR, np.float32)
-    first = -room.ctypes.data // room.itemsize % _VECTOR
-    return room[first : first + rows * columns].reshape(rows, columns)
-
-
-@kernel
-def _add_moments(
-    starts: Integers,
-    inputs: Integers,
-    counts: Integers,
-    factors: Floats,
-    sums: Floats,
-    against: Floats,
-    moments: Floats,
-    partial: Floats,
-) -> None:
-    """The odds against a target are a product of factors exp(-w), so no pattern needs an exp.
-
-    ``factors`` are their fourth roots: single precision would not hold a weight beyond 88, which
-    an intercept reaches where a few hundred patients can be told apart exactly.
-    """
-    width, one = np.uint64(factors.shape[1]), np.float32(1)
-    for row in range(len(counts)):
-        for target in range(width):
-            against[target] = factors[0, target]
-        for entry in range(starts[row], starts[row + 1]):
-            place = inputs[entry] + np.uint64(1)
-            for target in range(width):
-                against[target] *= factors[place, target]
-        count = np.float32(counts[row])
-        for target in range(width):
-            root = against[target] * against[target]
-            p = one / (one + root * root)
-            moments[target], moments[width + target] = count * p, count * p * (one - p)
-        for column in range(len(moments)):
-            partial[0, column] += moments[column]
-        for entry in range(starts[row], starts[row + 1]):
-            place = inputs[entry] + np.uint64(1)
-            for column in range(len(moments)):
-                partial[place, column] += moments[column]
-        if row % _ROWS_PER_SUM == 0 or row == len(counts) - 1:
-            _carry(partial, sums)
-
-
-@kernel
-def _carry(partial: Floats, sums: Floats) -> None:
-    """Move single-precision sums into double precision before their rounding errors grow."""
-    for place in range(len(sums)):
-        for column in range(sums.shape[1]):
-            sums[place, column] += partial[place, column]
-            partial[place, column] = 0
+    expected, variance = moments(patterns, weights)
+    return Fit(weights, expected, variance + _FLAT)

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hkgdb.core.arrays import Floats, Integers
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.models.counting import Rows, rows_of
 
 _SWEEPS_PER_LEAP = 5
@@ -74,11 +74,11 @@ def _descend(
     for row in range(len(q)):
         q[row], having = 1, having + counts[row]
     f[0] = without[0] / (without[0] + having)
-    _scale(starts, rows, 0, f[0], q)
-    for cause in range(1, len(f)):
+    for cause in range(len(f)):
         if without[cause] == 0 and starts[cause] < starts[cause + 1] and f[0] > 0:
             f[cause] = 0.0  # The symptom never fails to follow.
-            _scale(starts, rows, cause, 0.0, q)
+        if f[cause] < 1:
+            _scale(starts, rows, cause, f[cause], q)
     reached, steps = np.empty((_SWEEPS_PER_LEAP, len(f))), np.empty((_SWEEPS_PER_LEAP, len(f)))
     settled = False
     for sweep in range(max_sweeps):
@@ -94,7 +94,7 @@ def _descend(
     return False
 
 
-@kernel
+@inner_kernel
 def _sweep(
     starts: Integers,
     rows: Integers,
@@ -135,7 +135,7 @@ def _sweep(
     return longest
 
 
-@kernel
+@inner_kernel
 def _extrapolated(reached: Floats, steps: Floats) -> Floats:
     """The affine mixture of the points ``reached`` whose ``steps`` cancel best.
 
@@ -158,7 +158,7 @@ def _extrapolated(reached: Floats, steps: Floats) -> Floats:
     return reached[last]
 
 
-@kernel
+@inner_kernel
 def _leap(
     starts: Integers,
     rows: Integers,
@@ -186,7 +186,7 @@ def _leap(
             q[row] = moved[row]
 
 
-@kernel
+@inner_kernel
 def _scale(starts: Integers, rows: Integers, cause: int, factor: float, q: Floats) -> None:
     for entry in range(starts[cause], starts[cause + 1]):
         q[rows[entry]] *= factor

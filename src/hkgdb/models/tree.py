@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hkgdb.core.arrays import Floats, Integers
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 
 
 class Tree(NamedTuple):
@@ -73,7 +73,7 @@ def add_interventions(
         off[place] += unchanged
 
 
-@kernel
+@inner_kernel
 def _leaf(
     splits: Integers,
     present: Integers,

@@ -13,7 +13,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from hkgdb.core.arrays import Integers
-from hkgdb.core.kernels import kernel
+from hkgdb.core.kernels import inner_kernel, kernel
 from hkgdb.models.tree import Tree
 
 _LOW = 2**32 - 1
@@ -39,7 +39,7 @@ def bootstrap(
         tallies[row, 1] = ill & _LOW
 
 
-@kernel
+@inner_kernel
 def _draws(records: int, table: Integers, state: Integers) -> int:
     if records > _MANY_RECORDS:  # The normal limit: the cost stays flat as records repeat.
         radius = math.sqrt(-2 * records * math.log((_random(state, 2**30) + 1) / 2**30))
@@ -53,7 +53,7 @@ def _draws(records: int, table: Integers, state: Integers) -> int:
     return tally
 
 
-@kernel
+@inner_kernel
 def _random(state: Integers, limit: int) -> int:
     """A number below ``limit``, from the top bits of Knuth's 64-bit congruential generator."""
     state[0] = np.uint64(state[0]) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -109,7 +109,7 @@ def grow(
     return deepest
 
 
-@kernel
+@inner_kernel
 def _in_sample(tallies: Integers) -> tuple[Integers, int, int]:
     """The patterns with a draw, and their joint tally."""
     rows, count, size, ill = np.empty(len(tallies), np.uint32), 0, 0, 0
@@ -120,7 +120,7 @@ def _in_sample(tallies: Integers) -> tuple[Integers, int, int]:
     return rows[:count], size, ill
 
 
-@kernel
+@inner_kernel
 def _tally(
     starts: Integers,
     inputs: Integers,
@@ -153,7 +153,7 @@ def _tally(
             bit <<= np.uint64(1)
 
 
-@kernel
+@inner_kernel
 def _best_split(
     by_input: Integers, size: int, ill: int, min_leaf: int, candidates: Integers, state: Integers
 ) -> int:
@@ -176,7 +176,7 @@ def _best_split(
     return best
 
 
-@kernel
+@inner_kernel
 def _peel(
     starts: Integers,
     inputs: Integers,
@@ -210,7 +210,7 @@ def _peel(
     return until
 
 
-@kernel
+@inner_kernel
 def _close(
     splits: Integers,
     exits: Integers,

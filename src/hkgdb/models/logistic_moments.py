@@ -1,0 +1,62 @@
+"""The sums over all records that each step of logistic regression needs."""
+
+import numpy as np
+
+from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.kernels import kernel
+from hkgdb.models.lanes import LANES, aligned_zeros, filled, load, minus, over, plus, store, times
+from hkgdb.models.patterns import Patterns
+
+_ROWS_PER_SUM = 1024  # Sums in single precision move to double before their rounding errors grow.
+
+
+def moments(patterns: Patterns, weights: Floats) -> tuple[Floats, Floats]:
+    """By input and target: the records expected to have both, and the variance of that number.
+
+    Row 0 is for the intercept. The odds against a target are a product of factors exp(-w), so no
+    pattern needs an exp. The kernel multiplies their fourth roots: single precision would not
+    hold log-odds beyond 88, which whole patient histories reach.
+    """
+    inputs, targets = weights.shape
+    groups = -(-targets // LANES)
+    roots = np.zeros((inputs, groups * LANES), np.float32)
+    roots[:, :targets] = np.exp(-weights / 4)
+    factors = aligned_zeros(groups * inputs).reshape(groups, -1)
+    factors.reshape(groups, inputs, LANES)[:] = roots.reshape(inputs, groups, LANES).swapaxes(0, 1)
+    sums = np.zeros((groups, inputs * 2 * LANES))
+    _add_moments(*patterns.rows, patterns.counts, factors, aligned_zeros(2 * inputs), sums)
+    both = sums.reshape(groups, inputs, 2, LANES).transpose(2, 1, 0, 3).reshape(2, inputs, -1)
+    return both[0, :, :targets], both[1, :, :targets]
+
+
+@kernel
+def _add_moments(
+    starts: Integers,
+    inputs: Integers,
+    counts: Integers,
+    factors: Floats,
+    partial: Floats,
+    sums: Floats,
+) -> None:
+    """For each group of targets, ``factors`` has a vector per input and ``sums`` has two."""
+    one = filled(1)
+    for group in range(len(factors)):
+        roots = factors[group]
+        for row in range(len(counts)):
+            root = load(roots, 0)
+            for entry in range(starts[row], starts[row + 1]):
+                root = times(root, load(roots, inputs[entry] + 1))
+            square = times(root, root)
+            p = over(one, plus(one, times(square, square)))
+            mean = times(filled(counts[row]), p)
+            variance = times(mean, minus(one, p))
+            store(partial, 0, plus(load(partial, 0), mean))
+            store(partial, 1, plus(load(partial, 1), variance))
+            for entry in range(starts[row], starts[row + 1]):
+                place = 2 * inputs[entry] + 2
+                store(partial, place, plus(load(partial, place), mean))
+                store(partial, place + 1, plus(load(partial, place + 1), variance))
+            if row % _ROWS_PER_SUM == 0 or row == len(counts) - 1:
+                for cell in range(len(partial)):
+                    sums[group, cell] += partial[cell]
+                    partial[cell] = 0
