@@ -79,6 +79,9 @@ ACTIVITY_PROPERTIES = {
     "seed": "hkg:seed",
 }
 
+# Any code point but a surrogate, which is no character.
+_ESCAPED_CHARACTER = r"_x(?!0?D[89A-F][0-9A-F]{2}_)([0-9A-F]{1,5}|10[0-9A-F]{4})_"
+
 
 def expanded(curie: str) -> str:
     """The IRI of one of our own CURIEs."""
@@ -105,5 +108,5 @@ def property_column(iri: str) -> str | None:
     """The reverse of ``column_property``; None for any other property."""
     if iri.startswith(NAMESPACES["column"]):
         local = iri.removeprefix(NAMESPACES["column"])
-        return re.sub(r"_x([0-9A-F]{1,5})_", lambda found: chr(int(found[1], 16)), local)
+        return re.sub(_ESCAPED_CHARACTER, lambda found: chr(int(found[1], 16)), local)
     return next((name for name, p in COLUMN_PROPERTIES.items() if expanded(p) == iri), None)

@@ -6,8 +6,8 @@
 """
 
 import json
-import math
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -35,7 +35,9 @@ class Parameter:
     def read(self, value: object) -> Any:
         """A value of the default's type, from one that may have been typed as text."""
         if self.required or isinstance(self.default, str):
-            return str(value)
+            if re.search("[\ud800-\udfff]", text := str(value)):
+                raise InputError(f"The parameter {self.name} is not UTF-8 text. Type it again.")
+            return text
         typed: Any = literal(value.lower()) if isinstance(value, str) else value
         typed = typed.item() if hasattr(typed, "item") else typed
         if isinstance(self.default, bool):
@@ -43,8 +45,9 @@ class Parameter:
         elif isinstance(self.default, int):
             fits, wanted = type(typed) is int and 0 < typed <= _MOST, "a whole number from 1"
         else:
-            fits = typed is None or (type(typed) in (int, float) and math.isfinite(typed))
-            wanted = "a number"
+            finite = type(typed) in (int, float) and abs(typed) <= sys.float_info.max
+            fits, wanted = finite or typed is None, "a number"
+            typed = float(typed) if finite else typed
         if typed is None and "null for" in self.meaning:
             return None
         if not fits:

@@ -1,7 +1,7 @@
 """The IRIs of a graph's resources. They come from names alone, so exports merge."""
 
 from collections.abc import Iterable
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pandas as pd
 from pyoxigraph import NamedNode
@@ -40,7 +40,7 @@ def prefixes(base: str, graphs: Iterable[Graph]) -> dict[str, str]:
 def slug(name: str) -> str:
     """A name as one segment of an IRI. Dots alone would be read as a step up or in place."""
     escaped = quote(name, safe="")
-    return escaped if escaped.strip(".") else f"{escaped}%00"
+    return escaped if name.strip(".\0") else f"{escaped}%00"
 
 
 def concept_slug(name: str) -> str:
@@ -50,6 +50,12 @@ def concept_slug(name: str) -> str:
     ('crohn%27s_disease', 'a%5Fb%2Fc')
     """
     return slug(name_key(name)).replace("_", "%5F").replace("%20", "_")
+
+
+def concept_name(local: str) -> str:
+    """The inverse of ``concept_slug``. It takes a name typed with its spaces too."""
+    name = unquote(local.replace("_", " "))
+    return name if name.strip(".\0") else name.removesuffix("\0")
 
 
 def graph_iri(graph: Graph, base: str) -> Iri:

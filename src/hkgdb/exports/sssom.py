@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -14,7 +13,7 @@ from hkgdb.core.files import replacing
 from hkgdb.core.provenance import SOFTWARE
 from hkgdb.core.rdf_terms import DEFAULT_BASE_IRI
 from hkgdb.core.spreadsheet import guarded
-from hkgdb.exports.iris import checked_base, concept_slug
+from hkgdb.exports.iris import checked_base, concept_name, concept_slug
 from hkgdb.exports.text_files import write_text
 from hkgdb.vocabulary.links import Link
 from hkgdb.vocabulary.prefixes import PREFIXES
@@ -69,10 +68,9 @@ def concept_curie(kind: Kind, name: str) -> str:
 
 
 def concept_of(curie: str) -> tuple[Kind, str] | None:
-    """The inverse of ``concept_curie``. It takes a name typed with its spaces too."""
+    """The inverse of ``concept_curie``."""
     prefix, _, local = curie.partition(":")
-    name = unquote(local.replace("_", " ")).removesuffix("\0")
-    return next(((kind, name) for kind in KINDS if kind == prefix.lower()), None)
+    return next(((kind, concept_name(local)) for kind in KINDS if kind == prefix.lower()), None)
 
 
 def _header(ontologies: set[str], base: str, handout_id: str) -> str:
