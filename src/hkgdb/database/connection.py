@@ -1,5 +1,6 @@
 """A connection to Neo4j. The driver is imported late: it brings in pandas, which takes a while."""
 
+import gc
 import sys
 from asyncio import CancelledError
 from collections.abc import Iterator
@@ -148,6 +149,18 @@ def connect(address: Address | None = None) -> Iterator[Database]:
         except (ValueError, OSError) as error:
             raise unreachable(address, error) from error
         yield database
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """Rows are many small containers without cycles; searching them takes a fifth of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _rows(result: "neo4j.Result") -> Iterator[Row]:

@@ -8,13 +8,14 @@ import pandas as pd
 from hkgdb.core.concepts import KINDS
 from hkgdb.core.graph import Graph
 from hkgdb.database.catalogue import LoadedGraph, find_loaded
-from hkgdb.database.connection import Database, Transaction
+from hkgdb.database.connection import Database, Transaction, without_cycle_collection
 from hkgdb.database.links import stored_links
 from hkgdb.database.relationships import Stored, stored_relationships
 from hkgdb.database.schema import EDGE_TYPES, holding
 from hkgdb.database.table_rows import table_from
 
 
+@without_cycle_collection()
 def read_graph(db: Database, name: str) -> Graph:
     """The loaded graph of this name, once any load of it has committed."""
     with holding(db, name), db.transaction(read_only=True) as tx:

@@ -6,13 +6,17 @@ from neo4j import Result
 from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 
+from hkgdb.database.connection import without_cycle_collection
+
 _PLAIN_TYPES = {bool, int, float, str, type(None)}
 
 
+@without_cycle_collection()
 def result_columns(result: Result) -> dict[str, list[Any]]:
     """An empty result keeps its columns."""
     names = result.keys()
-    columns = list(zip(*result, strict=True)) or [() for _ in names]
+    rows = [tuple.__iter__(record) for record in result]  # A record's own iterator is slow.
+    columns = list(zip(*rows, strict=True)) or [() for _ in names]
     return {name: _column(values) for name, values in zip(names, columns, strict=True)}
 
 

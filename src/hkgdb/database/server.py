@@ -39,6 +39,9 @@ LEAST_FREE_MB = 32  # For Browser's jar, a new store and the log that says when 
 _PORT_ATTEMPTS = 3
 _CLASS_PATH = Path("conf", "classpath.jar")
 
+# Going through the machine's processes takes longer than most queries.
+_last_found: dict[Path, ServerProcess | None] = {}
+
 
 class LocalServer:
     """The server of the present workspace, running or not."""
@@ -48,7 +51,11 @@ class LocalServer:
         self.log = self.home / "console.log"
 
     def find(self) -> ServerProcess | None:
-        return next((s for s in running_servers() if s.home == self.home and s.ours), None)
+        found = _last_found.get(self.home)
+        if not (found and found.alive):
+            found = next((s for s in running_servers() if s.home == self.home and s.ours), None)
+            _last_found[self.home] = found
+        return found
 
     def launch(self) -> ServerProcess:
         """Have the server running or starting, without waiting for it."""

@@ -1,14 +1,11 @@
 """Replacing or removing one graph in Neo4j, all or nothing. Only what differs is written."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.cypher.files import statement
-from hkgdb.database.connection import Database, Transaction
+from hkgdb.database.connection import Database, Transaction, without_cycle_collection
 from hkgdb.database.drafts import DRAFT_PREFIX, delete_drafts, stage_draft, swap_draft
 from hkgdb.database.layout import Layout, layout_of
 from hkgdb.database.links import link_difference, stored_links
@@ -33,19 +30,7 @@ class Changes:
     written: bool = False
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Edges are many small containers without cycles; searching them takes a fifth of a load."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_without_cycle_collection()
+@without_cycle_collection()
 def write_graph(db: Database, graph: Graph) -> Changes:
     """Make the graph of this name in Neo4j equal to ``graph``."""
     if graph.name.startswith(DRAFT_PREFIX):
