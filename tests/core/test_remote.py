@@ -174,3 +174,16 @@ def test_a_url_made_into_a_path_is_not_taken_for_a_folder(tmp_path, monkeypatch)
     with pytest.raises(hkgdb.InputError, match="URL as text"):
         write_table(NOTES, Path("memory://bucket/t.csv"))
     assert not list(tmp_path.iterdir())
+
+
+def test_index_reads_from_a_store_and_learn_writes_to_one(bucket, cli):
+    notes = f"{bucket.url}/notes/"
+    write_table(NOTES.assign(patient_id=["a", "b", "c"]), f"{notes}part-0.parquet")
+    assert cli("cohort", "index", notes, "--index", "i", "--json").json["documents"] == 3
+    texts = ["Asthma, wheezing.", "Pneumonia, cough."] * 150
+    write_table(pd.DataFrame({"note_id": range(300), "text": texts}), f"{notes}part-0.parquet")
+    hkgdb.ingest(notes, "d")
+    out = f"{bucket.url}/edges.parquet"
+    assert cli("learn", "--dataset", "d", "--model", "frequency", "--out", out).code == 0
+    edges = pd.read_parquet(io.BytesIO(got(out)))
+    assert ["asthma", "wheezing"] in edges[["disease", "symptom"]].to_numpy().tolist()

@@ -16,7 +16,7 @@ from hkgdb.loaders.grids.compression import check_swelling
 from hkgdb.loaders.grids.grid import BATCH_ROWS, Grid, Source, decompressed, lines_from, read_whole
 
 PART_BYTES = 8 << 20
-MAX_BATCH_BYTES = 256 << 20
+MAX_BATCH_BYTES = 64 << 20
 MAX_PACKED_BYTES = 1 << 30
 _BATCH_ROWS_WITH_NOTES = 8_000
 
