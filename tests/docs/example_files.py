@@ -117,7 +117,9 @@ TEXTS = {
 FOLDERS = {
     "omop/": {
         "person.csv": "person_id,gender_concept_id,year_of_birth\n1,8532,1960\n",
-        "visit_occurrence.csv": "visit_occurrence_id,person_id,visit_start_date\n5,1,2023-02-01\n",
+        "visit_occurrence.csv": (
+            "visit_occurrence_id,person_id,visit_concept_id,visit_start_date\n5,1,9203,2023-02-01\n"
+        ),
         "condition_occurrence.csv": (
             "condition_occurrence_id,person_id,visit_occurrence_id,condition_concept_id,"
             "condition_start_date,condition_source_value\n9,1,5,0,2023-02-01,J45.909\n"
