@@ -133,7 +133,7 @@ FOLDERS = {
     },
     "mimic-iv-ed/": {
         "ed/edstays.csv": "subject_id,hadm_id,stay_id,intime,gender\n1,2,3,2150-02-01 10:00:00,F\n",
-        "ed/diagnosis.csv": "subject_id,stay_id,icd_code,icd_version,icd_title\n1,3,J45,10,Asthma\n",
+        "ed/diagnosis.csv": "subject_id,stay_id,icd_code,icd_version,icd_title\n1,3,R05,10,Cough\n",
         "ed/triage.csv": "subject_id,stay_id,chiefcomplaint\n1,3,Wheezing\n",
     },
     "mimic-iv/": {
