@@ -213,3 +213,10 @@ def test_any_text_gives_a_cohort_or_a_message():
 def test_words_joined_by_underscores(definition, patients):
     indexed({"a": "heart_rate: 110", "b": "heart_rate: 70", "c": "Dr ___ saw gout___today"}, "u")
     assert hkgdb.cohort.select(definition, index="u").patient_ids == patients
+
+
+def test_a_number_far_from_its_name_is_never_read_in_part():
+    texts = {str(gap): f"CRP ({'x' * gap}) 125.5" for gap in range(50, 64)}
+    indexed(texts | {"near": "CRP 3"}, "far")
+    assert hkgdb.cohort.select("CRP < 125.5", index="far").patient_ids == ["near"]
+    assert "50" in hkgdb.cohort.select("CRP = 125.5", index="far").patient_ids

@@ -25,10 +25,11 @@ _RESULT = (
     r"(?P<bound>[<>]?)(?P<equal>=?) *"
     r"(?P<number>-?(?:\d{1,3}(?:,\d{3})+\b(?:\.\d+)?|\d+(?:[.,]\d+)?|\.\d+))(?P<rest>(?s:.*))"
 )
-# A date, a time, a span of time, a count of repeats, or the start of a word.
+# A date, a time, a span of time, a count of repeats, the start of a word, or a number that the
+# window may have cut short.
 _NO_RESULT = (
     r"(?i)^(?:[/.-]\d+[/.-]\d|/\d{4}|:\d\d|(?:st|nd|rd|th)\b"
-    r"|[ -]*(?:times|(?:hour|hr|day|week|wk|month|mo|year|yr)s?)\b)"
+    r"|[ -]*(?:times|(?:hour|hr|day|week|wk|month|mo|year|yr)s?)\b|(?s:.?)$)"
 )
 _AIM = r"(?i)\b(?:goal|target|keep|maintain)\b[^.;,\n]*$"
 _END_OF_NAME = r"^(?:[\s:=]*(?:\x00|[\[(<>]|-?\.?\d)|\s+(?:level|measurement)\b)"

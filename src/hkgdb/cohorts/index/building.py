@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,9 @@ MAX_DOCUMENT_BYTES = 100_000_000
 SEGMENT_BYTES = 32_000_000
 
 # A batch of documents, or a call by which a worker reads some batches for itself.
-Share = pd.DataFrame | Callable[[], Iterable[pd.DataFrame]]
+Share: TypeAlias = pd.DataFrame | Callable[[], Iterable[pd.DataFrame]]
+# What a core or a worker is given: a call for the documents of one segment after another.
+Task = Callable[[], Iterable[pa.Table]]
 
 
 def batches_of(share: Share) -> Iterable[pd.DataFrame]:
@@ -38,9 +40,6 @@ def build_segments(folder: Path, shares: Iterable[Share], stand_in_prefix: str) 
 def merge_segments(folder: Path, segments: Iterable[Segment]) -> list[Segment]:
     tables = (segment.documents(np.arange(len(segment))) for segment in segments)
     return _build(folder, map(_Held, _segment_sized(tables)))
-
-
-Task = Callable[[], Iterable[pa.Table]]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, POSITION_SHIFT, Postings, pack
 
-_COUNT_TYPES = (np.uint8, np.uint16, np.uint32)
+_TYPES: dict[str, list[type]] = {
+    **{field: [np.uint8] for field in ("term_data", "positions")},
+    **{field: [np.int64] for field in ("term_offsets", "irregular", "distinct_counts")},
+    "documents": [np.uint16],
+    "counts": [np.uint8, np.uint16, np.uint32],
+}
 
 
 def is_consistent(postings: Postings) -> bool:
@@ -20,15 +25,18 @@ def is_consistent(postings: Postings) -> bool:
     terms = postings.terms.to_arrow()
     terms.validate(full=True)
     occurrences = postings.occurrences(0, len(terms))
-    if not (pc.all(pc.less(terms[:-1], terms[1:]), min_count=0).as_py()):
-        return False
-    if not _fill_the_documents(occurrences, postings.lengths):
+    if not (
+        pc.all(pc.less(terms[:-1], terms[1:]), min_count=0).as_py()
+        and np.isin(postings.irregular, np.arange(len(terms))).all()
+        and _fill_the_documents(occurrences, postings.lengths)
+    ):
         return False
     again = pack(terms, occurrences, postings.occurrence_starts.astype(np.int64), postings.lengths)
     # Which terms count as irregular is a matter of the version that wrote them.
-    return bool(np.isin(postings.irregular, np.arange(len(terms))).all()) and all(
-        ours.dtype == theirs.dtype and np.array_equal(ours, theirs)
-        for ours, theirs in zip(again._replace(irregular=postings.irregular), postings, strict=True)
+    return all(
+        np.array_equal(getattr(again, f), getattr(postings, f))
+        for f in again._fields
+        if f != "irregular"
     )
 
 
@@ -41,10 +49,7 @@ def _decodable(p: Postings) -> bool:
         (p.occurrence_starts, tokens),
     )
     return (
-        (p.term_offsets.dtype, p.documents.dtype) == (np.int64, np.uint16)
-        and (p.term_data.dtype, p.positions.dtype) == (np.uint8, np.uint8)
-        and (p.irregular.dtype, p.occurrence_starts.dtype) == (np.int64, np.uint32)
-        and p.counts.dtype in _COUNT_TYPES
+        all(getattr(p, field).dtype in _TYPES.get(field, [np.uint32]) for field in p._fields)
         and all(len(starts) == terms + 1 and _rise_to(starts, end) for starts, end in ends)
         and len(p.counts) == len(p.documents)
         and p.counts.sum() == tokens == np.count_nonzero(p.positions < 0x80)
