@@ -54,8 +54,8 @@ def compose_file_has_the_service(line):
         subprocess.run([program, "-f", file, "config", "-q"], env=secrets, check=True)
 
 
-def options_exist(line):
-    assert not unknown_words(line)
+def names_exist(line):
+    assert not (line.startswith("hkgdb ") and unknown_words(line))
 
 
 def options_parse(line):
@@ -72,8 +72,10 @@ NOT_RUN = [
     (r"\bpytest\b|^\.ci/", "runs these tests", files_exist),
     (r"^python scripts/", "rewrites files of the checkout", files_exist),
     (r"^python -m (benchmarks|fuzz)\b", "takes minutes", module_has_the_options),
+    (r"tls://|--tls-|^export DASK_", "needs certificates; tests/cluster makes some", names_exist),
+    (r"^export AWS_", "the tests' own S3 server has its settings", names_exist),
     (r"^docker compose ", "needs a Docker engine", compose_file_has_the_service),
-    (r"^hkgdb --install-completion", "edits ~/.bashrc; tests/release runs it", options_exist),
+    (r"^hkgdb --install-completion", "edits ~/.bashrc; tests/release runs it", names_exist),
     (r"^hkgdb db stop\b", "would stop the server that the tests share", options_parse),
     (r"^hkgdb .*\bsigir\b", "tests/cohorts/taxonomy runs it on the public files", options_parse),
     (r"^hkgdb ingest nhamcs_ed_2015_2021", "the full-size study takes a minute", options_parse),
@@ -82,11 +84,13 @@ NOT_RUN = [
     (r"^hkgdb study .*--out simulated_study", "the same", options_parse),
 ]
 
-# A command is run with the pattern replaced. Names in braces are servers of the tests' own.
+# An example is run with the pattern replaced. Names in braces are servers of the tests' own.
 ADAPTED = [
     (r"^hkgdb fetch (?=\w)", "hkgdb fetch --mirror {mirror} ", "publishers are out of reach"),
     (r"NEO4J_URI=\S+", "NEO4J_URI={neo4j.uri}", "stands for the user's own server"),
     (r"NEO4J_USERNAME=\S+", "NEO4J_USERNAME={neo4j.username}", "the same"),
     (r"NEO4J_PASSWORD=\S+", "NEO4J_PASSWORD={neo4j.password}", "the same"),
     (r"NEO4J_DATABASE=\S+", "NEO4J_DATABASE={neo4j.database}", "the same"),
+    (r"tcp://[\w.-]+:8786", "{scheduler}", "the same"),
+    (r"s3://[\w.-]+", "{bucket.url}", "the same"),
 ]

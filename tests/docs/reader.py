@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ import pyoxigraph
 import requests
 
 from hkgdb.cohorts.judging.server import JudgingServer
-from tests.docs.example_files import supply
+from tests.docs.example_files import TABLES, supply
 from tests.docs.not_run import ADAPTED, NOT_RUN
 
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"| #.*")
+# An IRI, in angle brackets or as a base, names no server.
+_SERVER = re.compile(r"(?<![<\w+])(?<!iri[ =])(?<!iri=\")[a-z][\w+]*://[\w.:-]+")
 
 # What a page may take for granted: how it shows that it needs it, and the command that makes it.
 _GIVEN = [
@@ -42,11 +45,25 @@ class Reader:
             if re.search(pattern, example.code):
                 check(example.code)
                 return
+        example = replace(example, code=self._adapted(example))
         self._prepare(example.code)
         getattr(self, f"_{example.language}")(example)
 
+    def _adapted(self, example):
+        code = example.code
+        for pattern, replacement, _reason in ADAPTED:
+            code = re.sub(pattern, lambda _, new=replacement: new.format_map(self._servers), code)
+        if example.language in ("sh", "python"):
+            own = "".join(map(repr, self._servers.values()))
+            foreign = [url for url in _SERVER.findall(code) if url not in own]
+            assert not foreign, f"Give {foreign} a stand-in, in tests/docs/not_run.py."
+        return code
+
     def _prepare(self, code):
         supply(re.findall(r"[\w.-]+/?", code), Path.cwd(), self._public_data)
+        for url in re.findall(r"s3://[\w./-]+", code):
+            if (local := Path(url.rstrip("/").rpartition("/")[2])).name in TABLES:
+                self._servers["bucket"].files.put(str(local), url)
         for given in list(self._given):
             needed, made, command = given
             if re.search(needed, code):
@@ -57,8 +74,9 @@ class Reader:
 
     def _sh(self, example):
         line = example.code
-        for pattern, replacement, _reason in ADAPTED:
-            line = re.sub(pattern, lambda _, new=replacement: new.format_map(self._servers), line)
+        if line.startswith(("dask scheduler", "dask worker")):
+            self._servers.start_dask(line)
+            return
         if line.startswith("hkgdb ") and not re.search(r"[|&;<>]", _QUOTED.sub("", line)):
             printed = self._hkgdb(_bash(rf"printf '%s\0' {line}").split("\0")[1:-1], example.shown)
         elif line.startswith("export "):

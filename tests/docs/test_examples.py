@@ -7,31 +7,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.docs.example_files import PUBLIC
-from tests.docs.not_run import ADAPTED, NOT_RUN
+from tests.docs.not_run import NOT_RUN
 from tests.docs.pages import PAGES, Example, examples
 from tests.docs.reader import Reader
+from tests.docs.servers import Servers
 from tests.neo4j_fixtures import emptied
-from tests.web_server import serving
-
-
-class Servers(dict):
-    """Each starts when an example first needs it."""
-
-    def __init__(self, request, stack):
-        self._request, self._stack = request, stack
-
-    def __missing__(self, name):
-        self[name] = getattr(self, f"_{name}")()
-        return self[name]
-
-    def _neo4j(self):
-        return self._request.getfixturevalue("local_server").start()
-
-    def _mirror(self):
-        data = self._request.getfixturevalue("shared_data")
-        files = {f"/{name}": (data / place / name).read_bytes() for name, place in PUBLIC.items()}
-        return self._stack.enter_context(serving(files))[0]
 
 
 @pytest.fixture
@@ -39,8 +19,7 @@ def reader(request, cli, monkeypatch, local_server, workspace, tmp_path):
     """In an empty folder, with an empty workspace whose own server is the one that tests share."""
     workspace.mkdir()
     (workspace / "neo4j").symlink_to(local_server.home)
-    for name in ("folder", "user"):
-        (tmp_path / name).mkdir()
+    (tmp_path / "folder").mkdir()
     monkeypatch.chdir(tmp_path / "folder")
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     with ExitStack() as stack:
@@ -70,6 +49,7 @@ def test_the_page_runs(page, reader):
         Example("sh", "hkgdb --version", shown="hkgdb 0.0"),
         Example("sh", "hkgdb lode | cat"),
         Example("sh", "pip install '.[absent]'"),
+        Example("sh", "hkgdb ingest unknown://store/visits.csv --dataset elsewhere"),
         Example("cypher", "MATCH (n:Absent) RETURN n"),
     ],
     ids=lambda example: example.code,
@@ -79,7 +59,7 @@ def test_a_wrong_example_fails(example, reader):
         reader.follow(example)
 
 
-def test_every_exception_is_still_needed():
+def test_no_command_of_ours_is_excused_in_vain():
     lines = [e.code for page in PAGES for e in examples(page) if e.language == "sh"]
-    patterns = [pattern for pattern, *_ in NOT_RUN + ADAPTED]
+    patterns = [pattern for pattern, *_ in NOT_RUN if pattern.startswith("^hkgdb")]
     assert [p for p in patterns if not any(re.search(p, line) for line in lines)] == []

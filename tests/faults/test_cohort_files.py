@@ -8,9 +8,10 @@ import pytest
 import hkgdb
 from hkgdb.cohorts.taxonomy.explanation import explain
 from hkgdb.cohorts.taxonomy.origin import Origin
-from hkgdb.cohorts.taxonomy.recommender import RECOMMENDERS, get_recommender, save_recommender
+from hkgdb.cohorts.taxonomy.recommender import get_recommender, save_recommender
 from hkgdb.core import bundle
 from hkgdb.core.errors import InputError, StoreError
+from hkgdb.core.shelves import RECOMMENDERS
 from hkgdb.loaders.grids import compression
 from hkgdb.loaders.trec import read_qrels, read_run
 from tests.cohorts.taxonomy.planted import planted
