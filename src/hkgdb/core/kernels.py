@@ -14,12 +14,12 @@ def kernel(function: Function) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     # Numba finds no place for its cache if both the installation and the home are read-only.
     with suppress(RuntimeError):
-        if not numba.config.DISABLE_JIT:
+        if compiled is not function:  # With NUMBA_DISABLE_JIT, it is.
             compiled.enable_caching()
     return cast(Function, compiled)
 
 
 def inner_kernel(function: Function) -> Function:
     """For what only kernels call. With no entry from Python and no cache, it compiles sooner."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))

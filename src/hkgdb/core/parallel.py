@@ -52,7 +52,7 @@ def map_tasks(
         yield from _in_order(submit, tasks, workers)
     else:
         with ThreadPoolExecutor(workers) as executor:
-            yield from _in_order(partial(executor.submit, function), tasks, workers)
+            yield from _in_order(lambda task: executor.submit(function, task), tasks, workers)
 
 
 def spread_tasks(

@@ -16,7 +16,7 @@ from typing import Any
 import dask
 import distributed
 import psutil
-from distributed.comm import get_address_host, parse_address
+from distributed.comm.addressing import get_address_host, parse_address
 
 from hkgdb.core.errors import ClusterError, listing
 from hkgdb.core.parcels import Parcel, deliver, result_of, run_task
@@ -55,7 +55,7 @@ class Scheduler:
         shared = self._submit(deliver, Parcel.of(function))
         return lambda task: Pending(self, self._submit(run_task, shared, Parcel.of(task)))
 
-    def gather(self, future: distributed.Future) -> Parcel:
+    def gather(self, future: "distributed.Future[Parcel]") -> Parcel:
         """Dask runs a lost worker's tasks again, and would wait for ever if no worker is left."""
         while True:
             with self._failures(), suppress(TimeoutError):
@@ -75,7 +75,9 @@ class Scheduler:
                 )
             time.sleep(0.1)
 
-    def _submit(self, function: Callable[..., Parcel], *arguments: object) -> distributed.Future:
+    def _submit(
+        self, function: Callable[..., Parcel], *arguments: object
+    ) -> "distributed.Future[Parcel]":
         with self._failures():
             return self.client.submit(function, *arguments, pure=False)
 
@@ -100,7 +102,7 @@ class Pending:
     """A task on the cluster."""
 
     scheduler: Scheduler
-    future: distributed.Future
+    future: "distributed.Future[Parcel]"
 
     def result(self) -> Any:
         return result_of(self.scheduler.gather(self.future))
