@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.timing import CALL_SECONDS, PROCESS_SECONDS, nothing, process_cost, repeats
 
-SLOW_SECONDS = 1.0  # A first call this long gains little from being warm.
+SLOW_SECONDS = 1.0  # On a large input, a first call this long gains little from being warm.
 
 
 class Answer(NamedTuple):
@@ -57,10 +57,10 @@ class Peer:
     before: Callable[[], object] = nothing
     warm_seconds: float = CALL_SECONDS
 
-    def measure(self) -> Answer:
+    def measure(self, small: bool) -> Answer:
         runs = [ask(self.program, self.arguments) for _ in repeats(PROCESS_SECONDS, self.before)]
         process = min(run.process_seconds for run in runs)
-        if self.before is nothing and runs[0].call_seconds < SLOW_SECONDS:
+        if self.before is nothing and (small or runs[0].call_seconds < SLOW_SECONDS):
             runs.append(ask(self.program, self.arguments, runs[0].call_seconds + self.warm_seconds))
         _, call, result = min(runs, key=lambda run: run.call_seconds)
         sampled = result.get("sampled_seconds", 0)

@@ -33,7 +33,7 @@ def race(case: Case, trial: Trial, small: bool, cold: bool) -> Row:
         first_use["Empty Numba cache"] = duration(cost.seconds) if compiled else ""
         costs += [] if compiled else [cost]
     process = min(costs, key=lambda cost: cost.seconds)
-    answers = [_answer(peer, call.result) for peer in trial.peers]
+    answers = [_answer(peer, call.result, small) for peer in trial.peers]
     return {
         "Input": trial.input,
         "Process": duration(process.seconds),
@@ -63,10 +63,10 @@ def _command(case: Case, trial: Trial, **variables: str) -> Cost:
     return process_cost([*HKGDB, *case.command.split(), *trial.words()], os.environ | variables)
 
 
-def _answer(peer: Peer, ours: object) -> Answer | None:
+def _answer(peer: Peer, ours: object, small: bool) -> Answer | None:
     if peer.program is None:
         return None
-    answer = peer.measure()
+    answer = peer.measure(small)
     peer.check(ours, answer.result)
     return answer
 

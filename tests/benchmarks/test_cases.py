@@ -31,7 +31,7 @@ def test_cases_are_chosen_by_group_or_by_how_their_name_starts():
 
 def test_only_the_sampled_part_of_a_peers_time_is_scaled():
     peer = Peer("peer", answering(7, {"sampled_seconds": 2}), {}, print, scale=10)
-    assert peer.measure().call_seconds == 5 + 2 * 10
+    assert peer.measure(small=False).call_seconds == 5 + 2 * 10
 
 
 def test_a_peer_with_another_result_gives_no_row():
