@@ -49,7 +49,7 @@ class Histories:
         keys = owners.astype(np.int64) * diseases.shape[1] + diseases.indices
         _, places, counts = np.unique(keys, return_inverse=True, return_counts=True)
         recurrences = (counts - 1).astype(np.int32)[places]
-        pairs = np.bincount(diseases.indices, recurrences, diseases.shape[1])
+        pairs = np.bincount(diseases.indices, recurrences, diseases.shape[1]).astype(float)
         return cls(diseases, patients, recurrences, column_counts(diseases), pairs)
 
     def blocks_of(self, concepts: csr_array) -> Iterator[tuple[slice, csr_array]]:

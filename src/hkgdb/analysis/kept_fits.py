@@ -34,7 +34,7 @@ class KeptFits:
 
     def get(self, key: str) -> Graph | None:
         with suppress(OSError, DamagedError):
-            return self._folder and read_graph_file(self._folder / _file_name(key))
+            return read_graph_file(self._folder / _file_name(key)) if self._folder else None
         return None
 
     def put(self, key: str, graph: Graph) -> None:

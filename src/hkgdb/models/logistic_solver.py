@@ -93,7 +93,8 @@ def _proposal(problem: _Problem, fit: Fit, tolerance: float) -> tuple[Floats, Fl
     gradient[1:] -= means * gradient[0]
     curvature[1:] *= 1 + 1e-6 - means
     limits = tolerance * np.sqrt(curvature) + _ROUNDING * fit.expected
-    going = (_violations(fit.weights, gradient, problem.l1, problem.l2) > limits).any(axis=0)
+    violations = _violations(fit.weights, gradient, problem.l1, problem.l2)
+    going = np.logical_or.reduce(violations > limits)
     step = _step(fit.weights, gradient, curvature, problem.stiffness, problem.l1, problem.l2)
     length = (curvature * step**2).sum(axis=0)
     step[0] -= (means * step[1:]).sum(axis=0)
