@@ -46,6 +46,7 @@ class Cluster:
         self.folder, self.protocol, self.processes = folder, protocol, []
         # Workers get an empty workspace, as they would on other machines.
         self.environment = {**os.environ, **(settings or {}), "HKGDB_HOME": str(folder / "home")}
+        self.environment["DASK_DISTRIBUTED__ADMIN__LOW_LEVEL_LOG_LENGTH"] = "1000000"  # To count.
         self.log = folder / "log"
 
     def start(self, workers=2):

@@ -73,6 +73,16 @@ def test_a_cluster_without_workers_then_without_a_scheduler(tmp_path, monkeypatc
             pass
 
 
+def test_a_task_that_kills_every_worker_that_tries_it(tmp_path):
+    at_once = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
+    with (
+        running_cluster(tmp_path, workers=1, settings=at_once) as frail,
+        pytest.raises(ClusterError, match="more memory"),
+        on_cluster(frail.address),
+    ):
+        list(spread_tasks(os._exit, [1]))
+
+
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:1", "localhost:1", "tls://192.0.2.1:1"])
 def test_private_addresses_pass(address):
     assert scheduler.check_private(address) is None
