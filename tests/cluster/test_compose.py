@@ -44,7 +44,7 @@ def compose(tmp_path):
             for member in [*process.children(recursive=True), process]:
                 member.kill()
         if not process.stdout.closed:
-            print(process.communicate()[0])
+            sys.stdout.write(process.communicate()[0])  # Shown if the test failed.
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl on the PATH")

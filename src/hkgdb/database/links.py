@@ -4,16 +4,17 @@ A link lists in ``graphs`` those that assert it, and goes with the last of them.
 that list was made by hand, and loading a graph leaves it alone.
 """
 
+from collections.abc import Iterable
+
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Transaction
 from hkgdb.database.relationships import Difference, Stored, Wanted
 
 
-def stored_links(tx: Transaction) -> list[Stored]:
-    return [
-        Stored(link["element"], (link["concept"], link["term"]), link["properties"])
-        for link in tx.run(statement("read/links"))
-    ]
+def stored_links(tx: Transaction, graph: str, concepts: Iterable[str]) -> list[Stored]:
+    """Those that ``graph`` asserts, and all others of the concepts with these ids."""
+    (row,) = tx.run(statement("read/links"), graph=graph, concepts=list(concepts))
+    return [Stored(at, (concept, term), values) for at, concept, term, values in row["links"]]
 
 
 def link_difference(stored: list[Stored], graph: str, asserted: Wanted) -> Difference:

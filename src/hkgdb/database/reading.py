@@ -42,7 +42,7 @@ def _graph(tx: Transaction, loaded: LoadedGraph) -> Graph:
         diseases=diseases,
         symptoms=symptoms,
         provenance=loaded.provenance,
-        links=_links(types["links"], stored_links(tx), names, name),
+        links=_links(types["links"], stored_links(tx, name, names), names, name),
         comorbidities=comorbidities.sort_values(["disease", "other"], ignore_index=True),
     )
 

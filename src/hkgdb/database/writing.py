@@ -47,9 +47,10 @@ def _replace(db: Database, layout: Layout) -> Changes:
     with writing(db) as tx:
         if delete_drafts(db):
             db.write(statement("load/delete_unused_nodes"))
+        deleted = _delete_edges(tx, layout.name) if layout.node is None else 0
         differences = _differences(tx, layout)
         old = node_properties(tx, graph_id(layout.name))
-        if not differences and timeless(old or {}) == timeless(layout.node or {}):
+        if not (deleted or differences) and timeless(old or {}) == timeless(layout.node or {}):
             tx.rollback()
             return Changes()
         edges = {key: gap for key, gap in differences.items() if key in EDGE_TYPES.values()}
@@ -63,14 +64,21 @@ def _replace(db: Database, layout: Layout) -> Changes:
                 apply_difference(tx, layout.name, relationship_type, gap)
         if layout.node is None:
             tx.run(statement("load/delete_graph"), id=graph_id(layout.name))
-    if any(gap.removed or (staged and gap.changed) for gap in differences.values()):
+    if deleted or any(gap.removed or (staged and gap.changed) for gap in differences.values()):
         _tidy(db)
     return Changes(
         added=sum(len(gap.added) for gap in edges.values()),
         changed=sum(len(gap.changed) for gap in edges.values()),
-        removed=sum(len(gap.removed) for gap in edges.values()),
+        removed=deleted + sum(len(gap.removed) for gap in edges.values()),
         written=True,
     )
+
+
+def _delete_edges(tx: Transaction, graph: str) -> int:
+    """The quick way to drop a graph. One too large for it is left to go through a draft."""
+    tx.run(statement("load/lock"), ids=[graph_id(graph)])
+    (row,) = tx.run(statement("load/delete_edges"), graph=graph, most=MOST_EDGES_AT_ONCE)
+    return row["deleted"]
 
 
 def _differences(tx: Transaction, layout: Layout) -> dict[str, Difference]:
@@ -78,15 +86,14 @@ def _differences(tx: Transaction, layout: Layout) -> dict[str, Difference]:
     differences = {key: Difference(wanted.copy()) for key, wanted in layout.relationships.items()}
     for key, fan in stored_relationships(tx, layout.name):
         differences.setdefault(key, Difference()).compare(fan)
-    differences["MAPS_TO"] = link_difference(stored_links(tx), layout.name, layout.links)
+    links = stored_links(tx, layout.name, {concept for concept, _ in layout.links})
+    differences["MAPS_TO"] = link_difference(links, layout.name, layout.links)
     return {key: gap for key, gap in differences.items() if gap}
 
 
 def _write_nodes(tx: Transaction, layout: Layout) -> None:
     """The graph's own node comes first: its lock keeps readers out until the commit."""
-    if layout.node is None:
-        tx.run(statement("load/lock"), ids=[graph_id(layout.name)])
-    else:
+    if layout.node is not None:
         tx.run(statement("load/set_graph"), properties=layout.node)
         tx.run(statement("load/merge_nodes"), **layout.shared_nodes)
 

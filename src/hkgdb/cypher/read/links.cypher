@@ -1,4 +1,4 @@
-// Every link from a concept to an ontology term.
+// The links to ontology terms that a graph asserts, or that start at these concepts.
 MATCH (concept:Hkgdb)-[link:MAPS_TO]->(term:Hkgdb)
-RETURN elementId(link) AS element, concept.id AS concept, term.id AS term,
-       properties(link) AS properties
+WHERE concept.id IN $concepts OR $graph IN link.graphs
+RETURN collect([elementId(link), concept.id, term.id, properties(link)]) AS links
