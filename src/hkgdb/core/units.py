@@ -46,6 +46,12 @@ def regroup(records: Records, unit: str, gap_days: int = GAP_DAYS) -> Records:
 
 def union_rows(matrix: csr_array, groups: Positions, count: int) -> csr_array:
     """A row per group that is true wherever one of the group's rows is."""
+    if np.all(groups[:-1] <= groups[1:]):  # Neighbours join by dropping the bounds between them.
+        bounds = matrix.indptr[np.append(0, np.bincount(groups, minlength=count).cumsum())]
+        parts = matrix.data, matrix.indices, bounds
+        union = csr_array(parts, shape=(count, matrix.shape[1]), copy=True)
+        union.sum_duplicates()
+        return union
     members = incidence(groups, np.arange(len(groups)), (count, len(groups)))
     union = members @ matrix
     union.sort_indices()

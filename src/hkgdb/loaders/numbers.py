@@ -22,7 +22,8 @@ def parse_numbers(texts: pd.Series) -> pd.Series:
     if not texts.str.fullmatch(_PLAIN).all():
         texts = texts.str.normalize("NFKC").str.replace("−", "-")
         texts = _without_commas(texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True))
-    numbers = texts.where(texts.str.fullmatch(_PLAIN)).astype("float64[pyarrow]").astype(float)
+        texts = texts.where(texts.str.fullmatch(_PLAIN))
+    numbers = texts.astype("float64[pyarrow]").astype(float)
     return numbers.where(np.isfinite(numbers))
 
 

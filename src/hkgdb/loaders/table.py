@@ -93,12 +93,21 @@ class Table:
 
     def choices(self, column: str, meanings: Mapping[str, Any]) -> pd.Series:
         """What each cell means, by its text in lower case."""
+        return self._per_row(*self._chosen(column, meanings))
+
+    def categories(self, column: str, meanings: Mapping[str, str]) -> pd.Series:
+        """``choices`` as a categorical, which spares a text for each row."""
+        chosen, codes = self._chosen(column, meanings)
+        return self._per_row(pd.Categorical(chosen, sorted(set(meanings.values()))), codes)
+
+    def _chosen(self, column: str, meanings: Mapping[str, Any]) -> tuple[list[Any], np.ndarray]:
+        """The meaning of each distinct text, and which of those each row has."""
         codes, texts = self.frame[column].factorize()
         keys = [name_key(text).removesuffix(".0").rstrip(".") for text in texts]
         unknown = np.array([key not in meanings for key in keys], dtype=bool)
         allowed = listing(filter(None, meanings), most=6)
-        self.refuse(self._per_row(unknown, codes), f"{column} must be one of: {allowed}.")
-        return self._per_row([meanings[key] for key in keys], codes)
+        self._refuse_distinct(unknown, codes, f"{column} must be one of: {allowed}.")
+        return [meanings[key] for key in keys], codes
 
     def _parsed(
         self, column: str, parse: Callable[[pd.Series], pd.Series], fault: str
@@ -108,8 +117,13 @@ class Table:
         texts = pd.Series(distinct, dtype="str")
         given = ~texts.str.lower().isin(MISSING)
         values = parse(texts) if given.all() else parse(texts[given]).reindex(texts.index)
-        self.refuse(self._per_row(given & values.isna(), codes), f"{column} {fault}")
+        self._refuse_distinct(given & values.isna(), codes, f"{column} {fault}")
         return self._per_row(values, codes)
 
-    def _per_row(self, distinct: Any, codes: Any) -> pd.Series:
-        return pd.Series(distinct).take(codes).set_axis(self.frame.index)
+    def _refuse_distinct(self, bad: Any, codes: np.ndarray, message: str) -> None:
+        if bad.any():
+            self.refuse(self._per_row(bad, codes), message)
+
+    def _per_row(self, distinct: Any, codes: np.ndarray) -> pd.Series:
+        values = pd.Series(distinct)
+        return pd.Series(values.array.take(codes), self.frame.index, values.dtype, copy=False)

@@ -16,6 +16,7 @@ from hkgdb.core.errors import InputError, listing
 from hkgdb.core.files import StrPath
 from hkgdb.core.remote import location
 from hkgdb.core.spreadsheet import unguarded
+from hkgdb.loaders.grids.cell_bytes import may_hold
 from hkgdb.loaders.grids.delimited import delimited_grids
 from hkgdb.loaders.grids.grid import PARQUET_SUFFIXES, Grid, Source, columns_of, format_suffix
 from hkgdb.loaders.table import Table
@@ -23,6 +24,7 @@ from hkgdb.loaders.table import Table
 Aliases = Mapping[str, Sequence[str]]
 
 MAX_WHOLE_TABLE_BYTES = 2 << 30
+_SPACING = re.compile(r"[\s_.\-\ufeff]+")
 _RULES = " \t\xa0-=`"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -78,7 +80,8 @@ def has_columns(
     path: StrPath | Source, names: Sequence[str], aliases: Aliases | None = None
 ) -> bool:
     """Whether the file has a header with all of these columns."""
-    return any(not _missing(grid, names, aliases or {}) for grid in _grids(_source(path)))
+    wanted = {name: _spellings(name, aliases or {}) for name in names}
+    return any(not _missing(grid, wanted) for grid in _grids(_source(path)))
 
 
 def headers(path: StrPath | Source) -> Iterator[Sequence[str]]:
@@ -88,7 +91,7 @@ def headers(path: StrPath | Source) -> Iterator[Sequence[str]]:
 
 def column_key(name: str) -> str:
     """``Patient ID``, ``patient_id`` and ``PatientId`` are one column."""
-    return re.sub(r"[\s_.\-\ufeff]+", "", name_key(name))
+    return _SPACING.sub("", name.lower() if name.isascii() else name_key(name))
 
 
 def _source(path: StrPath | Source) -> Source:
@@ -114,20 +117,21 @@ def _spellings(name: str, aliases: Aliases) -> list[str]:
     return [column_key(spelling) for spelling in (others if name in others else (name, *others))]
 
 
-def _missing(grid: Grid, names: Sequence[str], aliases: Aliases) -> list[str]:
+def _missing(grid: Grid, wanted: Mapping[str, list[str]]) -> list[str]:
     present = set(map(column_key, grid.header))
-    return [name for name in names if present.isdisjoint(_spellings(name, aliases))]
+    return [name for name, spellings in wanted.items() if present.isdisjoint(spellings)]
 
 
 def _find_grid(
     path: Source, grids: Iterator[Grid], required: Sequence[str], aliases: Aliases
 ) -> Grid:
+    wanted = {name: _spellings(name, aliases) for name in required}
     found: dict[str, Grid] = {}
     misses = []
     for grid in grids:
         if grid.sheet in found or not "".join(grid.header).strip():
             continue
-        if missing := _missing(grid, required, aliases):
+        if missing := _missing(grid, wanted):
             misses.append((missing, grid.line))
         elif not grid.sheet:
             return grid
@@ -168,13 +172,18 @@ def _frame(
     columns: list[pa.Array], header: Sequence[str], positions: Mapping[str, int], start: int
 ) -> pd.DataFrame:
     cells = {
-        name: columns[i] if name == "text" else unguarded(pc.utf8_trim_whitespace(columns[i]))
+        name: columns[i] if name == "text" else _trimmed(columns[i])
         for name, i in positions.items()
     }
     frame = pa.table(cells).to_pandas()
     frame.index += start
     layout = _layout_rows(columns, header)
     return frame.drop(index=layout + start) if len(layout) else frame
+
+
+def _trimmed(cells: pa.Array) -> pa.Array:
+    """Without white space at the ends, or the apostrophe that guards against formulas."""
+    return unguarded(pc.utf8_trim_whitespace(cells)) if may_hold(cells, up_to="'") else cells
 
 
 def _layout_rows(columns: list[pa.Array], header: Sequence[str]) -> NDArray[np.intp]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from hkgdb.core.concepts import name_key
@@ -17,6 +18,7 @@ _BRITISH = re.compile(r"(?<=[a-z])[ao](?=e[mdsa])|^o(?=e[ds])|(?<=[md]o)u(?=r$)"
 _FILLERS = frozenset({"of", "the", "in", "on", "nos", "unspecified"})
 
 
+@lru_cache(maxsize=1)  # Several indexes ask for the same name in turn.
 def spelling_key(name: str) -> str:
     """A name without accents, punctuation, possessives, plurals and British spellings.
 
@@ -36,6 +38,7 @@ def word_set_key(name: str) -> str:
     return " ".join(sorted(set(spelling_key(name).split()) - _FILLERS))
 
 
+@lru_cache(maxsize=1 << 12)
 def _singular(word: str) -> str:
     stem = word[:-3] + "y" if word.endswith("ies") else _PLURAL.sub("", word)
     return _BRITISH.sub("", stem)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hkgdb.core.documents import SIMULATED_BY
 from hkgdb.core.errors import InputError, listing
+from hkgdb.loaders.grids.cell_bytes import may_hold
 from hkgdb.loaders.grids.grid import Source
 from hkgdb.loaders.records.digits import refuse_rounded
 from hkgdb.loaders.table import Table
@@ -72,11 +73,15 @@ class Columns:
 
     def found(self, header: Header, *names: str) -> bool:
         """Whether the header has all of these columns."""
-        keys = set(map(column_key, header))
-        return all(not keys.isdisjoint(map(column_key, self.spellings(name))) for name in names)
+        return self.header_with([header], *names) is not None
 
     def header_with(self, rows: Iterable[Header], *names: str) -> Header | None:
-        return next((row for row in rows if self.found(row, *names)), None)
+        wanted = [set(map(column_key, self.spellings(name))) for name in names]
+        for row in rows:
+            keys = set(map(column_key, row))
+            if all(keys & spellings for spellings in wanted):
+                return row
+        return None
 
     def report_unread(self, file: Source, header: Header, read: Iterable[str]) -> None:
         """A column of ids or codes under a name that we do not know must not go unnoticed."""
@@ -115,6 +120,8 @@ def _with_plain_ids(table: Table) -> Table:
     for name in filter(table.__contains__, ("record_id", "note_id", "visit_id", "patient_id")):
         if len(frame) and frame[name].iloc[-1].lower().rstrip(":") in _TOTALS:
             frame = frame.iloc[:-1]
+        if not may_hold(table.frame[name], up_to="."):  # Neither 1E+11 nor 21.0.
+            continue
         refuse_rounded(table, name)
         ids = frame[name]
         if ids.str.endswith(".0").any() and ids.str.fullmatch(r"([0-9]+\.0)?").all():

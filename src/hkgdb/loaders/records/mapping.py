@@ -129,6 +129,8 @@ def _looked_up(
     keep_unknown: bool,
 ) -> Found:
     """Each distinct entry is matched once: (rows x entries) (entries x concepts)."""
+    if entries.empty:
+        return csr_array((len(rows), 0), dtype=bool), []
     places, distinct = entries.factorize()
     counts = np.bincount(places).tolist()
     owners, concepts = [], []
@@ -141,14 +143,23 @@ def _looked_up(
         owners += [number] * len(found)
         concepts += found
     has = incidence(rows.index.get_indexer(entries.index), places, (len(rows), len(distinct)))
+    if owners == list(range(len(distinct))):  # One concept each.
+        return has, concepts
     return has @ incidence(owners, range(len(owners)), (len(distinct), len(owners))), concepts
 
 
 def _run_starts(details: pd.DataFrame) -> np.ndarray:
     """False where a row repeats the details above it, as the mentions of one record do."""
     starts = np.ones(len(details), dtype=bool)
-    below = details.iloc[1:].reset_index(drop=True)
-    above = details.iloc[:-1].reset_index(drop=True)
-    if "record_id" in details and (below["record_id"] == above["record_id"]).any():
-        starts[1:] = ((below != above) & (below.notna() | above.notna())).any(axis=1)
+    if "record_id" in details:
+        starts[1:] = _changes(details["record_id"])
+    if not starts.all():
+        for name in details.columns.drop("record_id"):
+            starts[1:] |= _changes(details[name])
     return starts
+
+
+def _changes(column: pd.Series) -> np.ndarray:
+    """Whether each value after the first differs from the one above. Missing values are alike."""
+    values, known = column.array, column.notna().to_numpy()
+    return np.asarray(values[1:] != values[:-1]) & (known[1:] | known[:-1])

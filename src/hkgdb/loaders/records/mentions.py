@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import pandas as pd
+
 from hkgdb.loaders.records.batch import Batch
 from hkgdb.loaders.records.columns import (
     DETAIL_COLUMNS,
@@ -34,14 +36,14 @@ def batches(request: Request) -> Iterator[Batch]:
 def _batch(table: Table) -> Batch:
     from hkgdb.text.assertions import ASSERTIONS
 
-    kinds, concepts = table.choices("kind", _KINDS).astype("str"), table.frame["concept"]
+    kinds, concepts = table.categories("kind", _KINDS), table.frame["concept"]
+    given = counted = concepts != ""
     table.refuse(
-        (kinds == "") != (concepts == ""),
+        (kinds != "") != given,
         "kind and concept go together. Fill in both, or neither for a record with no mention.",
     )
-    given = counted = concepts != ""
     if "assertion" in table:
-        assertions = table.choices("assertion", {"": "present"} | {a: a for a in ASSERTIONS})
+        assertions = table.categories("assertion", {"": "present"} | {a: a for a in ASSERTIONS})
         past_disease = (assertions == "historical") & (kinds == "disease")
         counted = given & ((assertions == "present") | past_disease)
     if "negated" in table:
@@ -49,6 +51,15 @@ def _batch(table: Table) -> Batch:
     return Batch.of(
         table,
         table_details(table).assign(record_id=required_ids(table, "record_id")),
-        names=kinds[counted] + ":" + concepts[counted],
+        names=_names(kinds, concepts)[counted],
         set_aside={"mentions not asserted as present": int((given & ~counted).sum())},
     )
+
+
+def _names(kinds: pd.Series, concepts: pd.Series) -> pd.Series:
+    """``kind:concept`` as a categorical, so that only distinct texts are joined."""
+    places, distinct = concepts.factorize()
+    codes, pairs = pd.factorize(kinds.cat.codes.to_numpy(int) * len(distinct) + places)
+    kind, concept = divmod(pairs, len(distinct))
+    names = kinds.cat.categories[kind] + ":" + distinct[concept]
+    return pd.Series(pd.Categorical.from_codes(codes, names), concepts.index)

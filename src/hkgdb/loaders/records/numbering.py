@@ -5,7 +5,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-_BUCKETS = 16
+_MOST_BUCKETS = 16
+_IDS_PER_BUCKET = 1 << 16
 
 
 def numbered(ids: pd.Series) -> NDArray[np.int32]:
@@ -15,10 +16,11 @@ def numbered(ids: pd.Series) -> NDArray[np.int32]:
     [0, 1, 0, 2]
     """
     chunks = pa.chunked_array(ids).cast(pa.large_string()).chunks
-    buckets = [_byte_sums(chunk) % _BUCKETS for chunk in chunks if len(chunk)]
+    count = min(len(ids) // _IDS_PER_BUCKET + 1, _MOST_BUCKETS)
+    buckets = [_byte_sums(chunk) % count for chunk in chunks if len(chunk)]
     texts = pa.chunked_array([chunk for chunk in chunks if len(chunk)], pa.large_string())
     first = np.empty(len(ids), dtype=np.int32)
-    for bucket in range(_BUCKETS if buckets else 0):
+    for bucket in range(count if buckets else 0):
         within = np.concatenate([own == bucket for own in buckets])
         rows = np.flatnonzero(within)
         codes = texts.filter(within).combine_chunks().dictionary_encode().indices.to_numpy()
