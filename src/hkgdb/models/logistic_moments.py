@@ -4,9 +4,11 @@ import numpy as np
 
 from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.kernels import kernel
-from hkgdb.models.lanes import LANES, aligned_zeros, filled, load, minus, over, plus, store, times
+from hkgdb.core.lanes import filled, load, minus, over, plus, store, times, zeros
 from hkgdb.models.patterns import Patterns
 
+LANES = 16
+_PER_LANE = (0,) * LANES
 _ROWS_PER_SUM = 1024  # Sums in single precision move to double before their rounding errors grow.
 
 
@@ -21,12 +23,19 @@ def moments(patterns: Patterns, weights: Floats) -> tuple[Floats, Floats]:
     groups = -(-targets // LANES)
     roots = np.zeros((inputs, groups * LANES), np.float32)
     roots[:, :targets] = np.exp(-weights / 4)
-    factors = aligned_zeros(groups * inputs).reshape(groups, -1)
+    factors = _aligned_zeros(groups * inputs).reshape(groups, -1)
     factors.reshape(groups, inputs, LANES)[:] = roots.reshape(inputs, groups, LANES).swapaxes(0, 1)
     sums = np.zeros((groups, inputs * 2 * LANES))
-    _add_moments(*patterns.rows, patterns.counts, factors, aligned_zeros(2 * inputs), sums)
+    _add_moments(*patterns.rows, patterns.counts, factors, _aligned_zeros(2 * inputs), sums)
     both = sums.reshape(groups, inputs, 2, LANES).transpose(2, 1, 0, 3).reshape(2, inputs, -1)
     return both[0, :, :targets], both[1, :, :targets]
+
+
+def _aligned_zeros(vectors: int) -> Floats:
+    """Zeros that start on a cache line. Vectors that straddle two lines take 40% longer."""
+    room = np.zeros((vectors + 1) * LANES, np.float32)
+    first = -room.ctypes.data // room.itemsize % LANES
+    return room[first : first + vectors * LANES]
 
 
 @kernel
@@ -39,23 +48,23 @@ def _add_moments(
     sums: Floats,
 ) -> None:
     """For each group of targets, ``factors`` has a vector per input and ``sums`` has two."""
-    one = filled(1)
+    one = filled(1, zeros(partial, _PER_LANE))
     for group in range(len(factors)):
         roots = factors[group]
         for row in range(len(counts)):
-            root = load(roots, 0)
+            root = load(roots, 0, one)
             for entry in range(starts[row], starts[row + 1]):
-                root = times(root, load(roots, inputs[entry] + 1))
+                root = times(root, load(roots, inputs[entry] + 1, one))
             square = times(root, root)
             p = over(one, plus(one, times(square, square)))
-            mean = times(filled(counts[row]), p)
+            mean = times(filled(counts[row], one), p)
             variance = times(mean, minus(one, p))
-            store(partial, 0, plus(load(partial, 0), mean))
-            store(partial, 1, plus(load(partial, 1), variance))
+            store(partial, 0, plus(load(partial, 0, one), mean))
+            store(partial, 1, plus(load(partial, 1, one), variance))
             for entry in range(starts[row], starts[row + 1]):
                 place = 2 * inputs[entry] + 2
-                store(partial, place, plus(load(partial, place), mean))
-                store(partial, place + 1, plus(load(partial, place + 1), variance))
+                store(partial, place, plus(load(partial, place, one), mean))
+                store(partial, place + 1, plus(load(partial, place + 1, one), variance))
             if row % _ROWS_PER_SUM == 0 or row == len(counts) - 1:
                 for cell in range(len(partial)):
                     sums[group, cell] += partial[cell]

@@ -17,9 +17,9 @@ from hkgdb.cohorts.index.frequencies import look_up
 from hkgdb.cohorts.index.reader import Index, per_index
 from hkgdb.cohorts.index.strings import Strings
 from hkgdb.cohorts.ranking.formulas import FORMULAS, STORED_LENGTHS, Statistics, length_codes
-from hkgdb.cohorts.ranking.lanes import add, larger, load, store, zeros
 from hkgdb.cohorts.ranking.order import TRACE
 from hkgdb.core.kernels import kernel
+from hkgdb.core.lanes import larger, load, plus, store, zeros
 from hkgdb.core.sharing import share_out
 
 _SCORES_PER_BLOCK = 4096  # 32 kB, which stays in the processor's first cache.
@@ -165,13 +165,14 @@ def _score_segment(
     """Score documents a block at a time, and fold each that has a slot into ``totals``."""
     documents, counts, lengths = segment
     spans, bases, cells, table = request
-    zero, block, scores = zeros(lanes), _SCORES_PER_BLOCK // len(lanes), np.zeros(_SCORES_PER_BLOCK)
+    block, scores = _SCORES_PER_BLOCK // len(lanes), np.zeros(_SCORES_PER_BLOCK)
+    zero = zeros(scores, lanes)  # A number for each model, so that four cost as much as one.
     cursors = spans[:, 0].copy()
 
     def count(posting: np.uint64, base: int, first: int) -> None:
         document = documents[posting]
         score = load(table, base + cells[counts[posting]] + lengths[document], zero)
-        store(scores, document - first, add(load(scores, document - first, zero), score))
+        store(scores, document - first, plus(load(scores, document - first, zero), score))
 
     for first in range(0, len(slots), block):
         end = min(first + block, len(slots))
@@ -191,5 +192,5 @@ def _score_segment(
             score = load(scores, place, zero)
             store(scores, place, zero)
             if slot >= 0:
-                store(totals, 2 * slot, add(load(totals, 2 * slot, zero), score))
+                store(totals, 2 * slot, plus(load(totals, 2 * slot, zero), score))
                 store(totals, 2 * slot + 1, larger(load(totals, 2 * slot + 1, zero), score))
