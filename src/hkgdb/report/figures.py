@@ -3,10 +3,14 @@
 from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from cycler import cycler
 from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 from hkgdb.core.files import replacing
 
@@ -20,13 +24,23 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": "medium",
+    "figure.autolayout": False,  # With these two, a figure can be left without a layout engine.
+    "figure.constrained_layout.use": False,
     "font.size": 9.5,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # Journals ask for embedded TrueType.
+    "savefig.bbox": "standard",  # A tight box would miss the pinned tick labels.
     "svg.hashsalt": "hkgdb",
+    "text.hinting": "no_hinting",  # Text is as wide in the PNG, which sets the layout, as in a PDF.
     "text.parse_math": False,  # A dollar sign in a user's label is text.
 }
-_WITHOUT_DATES = {"pdf": {"CreationDate": None}, "png": {}, "svg": {"Date": None}}
+_DPI = 200
+# No file holds a date. The PNG is first, as it reuses the layout's measurements of text.
+_FORMATS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+}
 
 
 def save_figure(
@@ -37,10 +51,33 @@ def save_figure(
     Returns the image as a data address, for a page to embed.
     """
     with rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(size, layout="constrained")
+        layout = ConstrainedLayoutEngine()
+        figure = Figure(size, _DPI, layout=layout)
+        FigureCanvasAgg(figure)
         draw(figure)
-        for suffix, metadata in _WITHOUT_DATES.items():
+        layout.execute(figure)
+        figure.set_layout_engine(None)  # "none" leaves a stand-in, for which savefig draws twice.
+        _drop_ligatures(figure)
+        for suffix, options in _FORMATS.items():
             with replacing(stem.with_suffix(f".{suffix}")) as draft:
-                figure.savefig(draft, format=suffix, dpi=200, metadata=metadata)
-            figure.set_layout_engine("none")  # Laid out once, for all three.
+                figure.savefig(draft, format=suffix, dpi=_DPI, **options)
+            _pin_labels(figure)
     return "data:image/svg+xml;base64," + b64encode(stem.with_suffix(".svg").read_bytes()).decode()
+
+
+def _drop_ligatures(figure: Figure) -> None:
+    """One "fi" makes a PDF subset and embed its font a second time, which is slow."""
+    if hasattr(Text, "set_fontfeatures"):  # Matplotlib has ligatures from 3.11.
+        for text in figure.findobj(Text):
+            text.set_fontfeatures(["-liga"])
+
+
+def _pin_labels(figure: Figure) -> None:
+    """Keep axis labels where they were drawn, so that no tick label is measured to place them."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            place = axis.label.get_transform().transform(axis.label.get_position())
+            axis.set_label_coords(*axes.transAxes.inverted().transform(place))
+            if not axis.get_offset_text().get_text():  # An offset is placed by the tick labels.
+                for tick in axis.majorTicks:
+                    tick.label1.set_in_layout(False)
