@@ -155,6 +155,7 @@ OWN = {
 
 # No Python library writes SAS files, and ``fetch`` checks the publishers' sums.
 PUBLIC = {
+    "nhamcs_ed_2015_2021.csv.gz": "records/nhamcs",
     "ed2020_sas.zip": "records/nhamcs",
     "ed2021_sas.zip": "records/nhamcs",
     "DerivedKnowledgeGraph_final.csv": "graphs",

@@ -76,16 +76,14 @@ NOT_RUN = [
     (r"^export AWS_", "the tests' own S3 server has its settings", names_exist),
     (r"^docker compose ", "needs a Docker engine", compose_file_has_the_service),
     (r"^hkgdb --install-completion", "edits ~/.bashrc; tests/release runs it", names_exist),
-    (r"^hkgdb db stop\b", "would stop the server that the tests share", options_parse),
+    (r"^hkgdb db stop\b", "would stop the tests' server; .ci/release runs it", options_parse),
     (r"^hkgdb .*\bsigir\b", "tests/cohorts/taxonomy runs it on the public files", options_parse),
-    (r"^hkgdb ingest nhamcs_ed_2015_2021", "the full-size study takes a minute", options_parse),
-    (r"^hkgdb study .*columbia.xlsx --out study$", "the same", options_parse),
-    (r"^hkgdb simulate .*--records 100000 ", "the same", options_parse),
-    (r"^hkgdb study .*--out simulated_study", "the same", options_parse),
 ]
 
 # An example is run with the pattern replaced. Names in braces are servers of the tests' own.
 ADAPTED = [
+    (r"(?<=columbia.xlsx --out study)$", " --model noisy_or", "all models take a minute here"),
+    (r"(?<=--out simulated_study)$", " --model noisy_or", "the same"),
     (r"^hkgdb fetch (?=\w)", "hkgdb fetch --mirror {mirror} ", "publishers are out of reach"),
     (r"NEO4J_URI=\S+", "NEO4J_URI={neo4j.uri}", "stands for the user's own server"),
     (r"NEO4J_USERNAME=\S+", "NEO4J_USERNAME={neo4j.username}", "the same"),
