@@ -90,7 +90,11 @@ def test_ctrl_c_ends_a_long_query_on_both_sides(neo4j):
             time.sleep(0.1)
         pytest.fail(f"never saw {count} such queries")
 
-    client = subprocess.Popen([sys.executable, "-m", "hkgdb", "query", "--cypher", endless])
+    client = subprocess.Popen(
+        [sys.executable, "-m", "hkgdb", "query", "--cypher", endless],
+        # A shell's background job ignores Ctrl-C, and its children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     try:
         wait_for(1)
         client.send_signal(signal.SIGINT)

@@ -174,7 +174,7 @@ def test_other_graphs_add_no_work(neo4j):
     def work():
         rule = vars(Selection(top_k=5)) | {"credit_related": False}
         with neo4j.session(read_only=True) as session:
-            profiled = "PROFILE\n" + statement("evaluation/summary")
+            profiled = "CYPHER replan=force PROFILE\n" + statement("evaluation/summary")
             return hits(session.run(profiled, graph="g", reference="r", **rule).consume().profile)
 
     write_graph(neo4j, random_graph("g", 0))

@@ -15,10 +15,10 @@ WITH symptoms, [d IN own WHERE d IN theirs] AS diseases
 // Seeking both graphs in the index and grouping by pair is as quick with 50 graphs as with two.
 CALL {
   CALL {
-    MATCH (d)-[e:HAS_SYMPTOM]->(s) USING INDEX e:HAS_SYMPTOM(graph)
+    MATCH (d)-[e:HAS_SYMPTOM]->(s) USING INDEX SEEK e:HAS_SYMPTOM(graph)
     WHERE e.graph IN [$graph, $reference] RETURN d, e, s
     UNION ALL
-    MATCH (d)-[e:KNOWN_SYMPTOM]->(s) USING INDEX e:KNOWN_SYMPTOM(graph)
+    MATCH (d)-[e:KNOWN_SYMPTOM]->(s) USING INDEX SEEK e:KNOWN_SYMPTOM(graph)
     WHERE e.graph IN [$graph, $reference] RETURN d, e, s
   }
   WITH d, s, collect(CASE e.graph WHEN $graph THEN e END)[0] AS e,

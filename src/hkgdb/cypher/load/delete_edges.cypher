@@ -1,8 +1,8 @@
 // Remove a graph's edges, unless there are more than $most. Their ids need not reach the client.
 CALL {
-  MATCH ()-[e:HAS_SYMPTOM {graph: $graph}]->() USING INDEX e:HAS_SYMPTOM(graph) RETURN e
+  MATCH ()-[e:HAS_SYMPTOM {graph: $graph}]->() USING INDEX SEEK e:HAS_SYMPTOM(graph) RETURN e
   UNION ALL
-  MATCH ()-[e:KNOWN_SYMPTOM {graph: $graph}]->() USING INDEX e:KNOWN_SYMPTOM(graph) RETURN e
+  MATCH ()-[e:KNOWN_SYMPTOM {graph: $graph}]->() USING INDEX SEEK e:KNOWN_SYMPTOM(graph) RETURN e
 }
 WITH e WHERE startNode(e):Hkgdb AND endNode(e):Hkgdb
 WITH e LIMIT $most + 1

@@ -1,12 +1,12 @@
 // The relationships that belong to one graph, as lists for each type and start node.
 CALL {
-  MATCH ()-[e:HAS_SYMPTOM {graph: $graph}]->() USING INDEX e:HAS_SYMPTOM(graph) RETURN e
+  MATCH ()-[e:HAS_SYMPTOM {graph: $graph}]->() USING INDEX SEEK e:HAS_SYMPTOM(graph) RETURN e
   UNION ALL
-  MATCH ()-[e:KNOWN_SYMPTOM {graph: $graph}]->() USING INDEX e:KNOWN_SYMPTOM(graph) RETURN e
+  MATCH ()-[e:KNOWN_SYMPTOM {graph: $graph}]->() USING INDEX SEEK e:KNOWN_SYMPTOM(graph) RETURN e
   UNION ALL
-  MATCH ()-[e:OCCURS_WITH {graph: $graph}]->() USING INDEX e:OCCURS_WITH(graph) RETURN e
+  MATCH ()-[e:OCCURS_WITH {graph: $graph}]->() USING INDEX SEEK e:OCCURS_WITH(graph) RETURN e
   UNION ALL
-  MATCH ()-[e:COVERS {graph: $graph}]->() USING INDEX e:COVERS(graph) RETURN e
+  MATCH ()-[e:COVERS {graph: $graph}]->() USING INDEX SEEK e:COVERS(graph) RETURN e
   UNION ALL
   MATCH ()-[e:LEARNED_FROM {graph: $graph}]->() RETURN e
 }
