@@ -9,7 +9,8 @@ scheduler runs in this process, and the workers are its children.
 import argparse
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -21,6 +22,7 @@ from benchmarks.timing import HKGDB, timed
 
 SHARE = 0.1
 ROLES = ("Client's CPU", "Scheduler's CPU", "Workers' CPU")
+WORKER_SETTINGS = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "67108864"}
 TABLE = Table("cluster", ["Job", "Without a cluster", "With one", *ROLES])
 
 
@@ -46,9 +48,10 @@ def cpu_seconds() -> list[float]:
     return [own.children_user + own.children_system, own.user + own.system, sum(workers)]
 
 
-def seconds(arguments: Sequence[object]) -> float:
+def seconds(arguments: Sequence[object], environment: Mapping[str, str]) -> float:
     command = [*HKGDB, *map(str, arguments)]
-    return timed(lambda: subprocess.run(command, check=True, capture_output=True)).seconds
+    run = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+    return timed(run).seconds
 
 
 def main() -> None:
@@ -58,12 +61,14 @@ def main() -> None:
     options = parser.parse_args()
     work = options.work.absolute()
     os.environ["HKGDB_HOME"] = str(work / "cluster")
+    plain = dict(os.environ)  # Dask changes this process's, for its workers to inherit.
+    os.environ.update(WORKER_SETTINGS)
     with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0") as dask:
         for label, arguments in jobs(work):
             spread = [*arguments, "--scheduler", dask.scheduler_address]
-            seconds(spread)  # Kernels compile, and the workers import their modules.
-            alone, before = seconds(arguments), cpu_seconds()
-            together = seconds(spread)
+            seconds(spread, plain)  # Kernels compile, and the workers import their modules.
+            alone, before = seconds(arguments, plain), cpu_seconds()
+            together = seconds(spread, plain)
             used = [now - then for now, then in zip(cpu_seconds(), before, strict=True)]
             cells = [label, *map(duration, [alone, together, *used])]
             row = dict(zip(TABLE.columns, cells, strict=True))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.timing import CALL_SECONDS, PROCESS_SECONDS, nothing, process_cost, repeats
 
-SLOW_SECONDS = 1.0  # On a large input, a first call this long gains little from being warm.
+SLOW_SECONDS = 4.0  # On a large input, a first call this long gains little from being warm.
 
 
 class Answer(NamedTuple):

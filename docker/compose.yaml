@@ -84,7 +84,11 @@ services:
       replicas: 2
     depends_on: [scheduler]
     restart: on-failure  # It may start before the scheduler listens.
-    environment: *tls
+    environment:
+      <<: *tls
+      # Dask's own setting has glibc hand memory back at once, which slows every task.
+      MALLOC_MMAP_THRESHOLD_: "33554432"
+      MALLOC_TRIM_THRESHOLD_: "67108864"
     volumes:
       - workspace:/workspace
       - keys:/keys:ro
