@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from fuzz.files import written
 from hkgdb.core.bundle import read_bundle, write_bundle
 
 SEEDS = [b"", b"\x00\x00\xff", b"\xff\xf0\x01\xff\x80\x10"]
@@ -17,8 +18,7 @@ def one_input(data: bytes) -> None:
     content = bytearray(_whole())
     for high, low, bits in zip(data[::3], data[1::3], data[2::3], strict=False):
         content[-1 - (high * 256 + low) % len(content)] ^= bits
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "bundle")).write_bytes(content)
+    with written("bundle", content) as path:
         manifest, tables = read_bundle(path, dict)
     assert manifest["name"] == "g"
     assert tables == TABLES

@@ -1,6 +1,7 @@
 """A user's concepts come back from their rows, and join the vocabulary."""
 
-from fuzz.graph_files import VOCABULARY, written
+from fuzz.files import written
+from fuzz.graph_files import VOCABULARY
 from hkgdb.loaders.concept_tables import read_concepts
 from hkgdb.vocabulary.concept import Concept
 from hkgdb.vocabulary.extension import extended

@@ -1,9 +1,9 @@
 """Arrow's quick path and the strict reader give the same rows, wherever the blocks are cut."""
 
-import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+from fuzz.files import written
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.grids import delimited
 from hkgdb.loaders.tables import read_table
@@ -17,8 +17,7 @@ SEEDS = [
 
 
 def one_input(data: bytes) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "table.csv")).write_bytes(data)
+    with written("table.csv", data) as path:
         with patch.object(delimited._Body, "_regular_batches", _none_regular):
             strict = _outcome(path)
         assert _outcome(path) == strict

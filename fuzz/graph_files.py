@@ -1,12 +1,8 @@
 """What the targets of graph and ontology files share."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
 import numpy as np
 
+from fuzz.files import written
 from hkgdb.core.graph import Graph
 from hkgdb.core.workspace import write_graph_file
 from hkgdb.database.layout import layout_of
@@ -20,13 +16,6 @@ VOCABULARY = Vocabulary(
         Concept("symptom", "fever", ("pyrexia",), terms=("HP:0001945",)),
     )
 )
-
-
-@contextmanager
-def written(name: str, data: bytes) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, name)).write_bytes(data)
-        yield path
 
 
 def check_import(name: str, data: bytes) -> None:

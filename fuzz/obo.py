@@ -1,6 +1,7 @@
 """An ontology that is read has distinct, named terms under one prefix, and can be linked to."""
 
-from fuzz.graph_files import VOCABULARY, written
+from fuzz.files import written
+from fuzz.graph_files import VOCABULARY
 from hkgdb.loaders.obo import read_obo
 from hkgdb.vocabulary.linking import propose_links
 from hkgdb.vocabulary.terms import prefix_of

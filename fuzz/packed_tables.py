@@ -4,13 +4,12 @@ Where the format has checksums over all of the content, what is read is what was
 """
 
 import io
-import tempfile
 import zipfile
 from functools import cache
-from pathlib import Path
 
 import pandas as pd
 
+from fuzz.files import written
 from hkgdb.loaders.tables import read_table
 
 NAMES = ("t.parquet", "t.csv.gz", "t.csv.bz2", "t.csv.xz", "t.csv.zip", "t.xlsx")
@@ -24,8 +23,7 @@ def one_input(data: bytes) -> None:
     content = bytearray(_whole(name))
     for high, low, bits in zip(data[1::3], data[2::3], data[3::3], strict=False):
         content[-1 - (high * 256 + low) % len(content)] ^= bits
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, name)).write_bytes(content)
+    with written(name, content) as path:
         frame = read_table(path, list(TABLE)).frame
     frame.to_csv().encode()
     assert name == "t.parquet" or frame.equals(TABLE)

@@ -1,8 +1,6 @@
 """A taxonomy and ratings that are read can be summed up, with no kappa above 1."""
 
-import tempfile
-from pathlib import Path
-
+from fuzz.files import written_in_two
 from hkgdb.cohorts.taxonomy.ratings import summarise_ratings
 from hkgdb.cohorts.taxonomy.sheets import read_ratings, read_taxonomy
 
@@ -14,11 +12,7 @@ SEEDS = [
 
 
 def one_input(data: bytes) -> None:
-    """A form feed parts the two tables."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = Path(folder, "taxonomy.csv"), Path(folder, "sheet.csv")
-        for path, content in zip(paths, data.partition(b"\f")[::2], strict=True):
-            path.write_bytes(content)
+    with written_in_two("taxonomy.csv", "sheet.csv", data) as paths:
         taxonomy = read_taxonomy(paths[0])
         ratings = read_ratings(paths[1:], taxonomy)
     agreement = summarise_ratings(ratings, taxonomy)

@@ -1,6 +1,6 @@
 """Any bytes in any RDF syntax, which the first byte chooses."""
 
-from fuzz.graph_files import written
+from fuzz.files import written
 from hkgdb.loaders.triples import Triples
 
 SUFFIXES = [".ttl", ".nt", ".jsonld", ".rdf", ".trig", ".nq"]

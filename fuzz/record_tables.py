@@ -1,9 +1,9 @@
 """A table of NHAMCS, mentions, notes, visits or 0/1 columns gives sound records or a message."""
 
-import tempfile
 from pathlib import Path
 
 import hkgdb
+from fuzz.files import written
 
 COMPILED = True
 SEEDS = [
@@ -17,8 +17,7 @@ SEEDS = [
 
 
 def one_input(data: bytes) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "table.csv")).write_bytes(data)
+    with written("table.csv", data) as path:
         check_ingest(path)
 
 

@@ -1,8 +1,6 @@
 """Scores and features that are read can be fitted, with finite predictions."""
 
-import tempfile
-from pathlib import Path
-
+from fuzz.files import written_in_two
 from hkgdb.cohorts.taxonomy.explanation import explain
 from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.cohorts.taxonomy.score_tables import read_features, read_scores
@@ -18,11 +16,7 @@ SEEDS = [
 
 
 def one_input(data: bytes) -> None:
-    """A form feed parts the two tables."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = Path(folder, "scores.csv"), Path(folder, "features.csv")
-        for path, content in zip(paths, data.partition(b"\f")[::2], strict=True):
-            path.write_bytes(content)
+    with written_in_two("scores.csv", "features.csv", data) as paths:
         scores = read_scores(paths[0])
         features = read_features(paths[1], scores["topic"].unique())
     assert scores["bpref"].between(0, 1).all()

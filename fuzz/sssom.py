@@ -1,6 +1,6 @@
 """Each mapping that is read has its three ids and its line."""
 
-from fuzz.graph_files import written
+from fuzz.files import written
 from hkgdb.exports.sssom import concept_of
 from hkgdb.loaders.sssom import read_sssom
 

@@ -1,9 +1,8 @@
 """Topics that are read have one text for each form, and can be tagged."""
 
-import tempfile
 from functools import cache
-from pathlib import Path
 
+from fuzz.files import written
 from hkgdb.cohorts.taxonomy.features import FEATURES
 from hkgdb.cohorts.taxonomy.tagger import feature_table, likely_form
 from hkgdb.loaders.topics import read_topics
@@ -18,8 +17,7 @@ SEEDS = [
 
 
 def one_input(data: bytes) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "topics.csv")).write_bytes(data)
+    with written("topics.csv", data) as path:
         topics = read_topics(path)
     assert not topics.duplicated(["topic", "form"]).any()
     assert {*topics["form"], *topics["text"].map(likely_form)} <= set("ABC")

@@ -1,8 +1,6 @@
 """Qrels that are read can be written and read again, and give measures from 0 to 1."""
 
-import tempfile
-from pathlib import Path
-
+from fuzz.files import written
 from hkgdb.cohorts.scoring.measures import Measurer
 from hkgdb.loaders.trec import read_qrels, write_qrels
 
@@ -13,11 +11,10 @@ SEEDS = [
 
 
 def one_input(data: bytes) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "q.csv" if b"patient" in data else "q.qrels")).write_bytes(data)
+    with written("q.csv" if b"patient" in data else "q.qrels", data) as path:
         qrels = read_qrels(path)
         rows = [(topic, *judged) for topic, grades in qrels.items() for judged in grades.items()]
-        write_qrels(rows, copy := Path(folder, "copy.qrels"))
+        write_qrels(rows, copy := path.with_name("copy.qrels"))
         assert read_qrels(copy) == qrels
     measurer = Measurer(qrels, 1, [10])
     measured = measurer.measure({topic: dict.fromkeys(qrels[topic], 1.0) for topic in qrels})

@@ -1,8 +1,6 @@
 """A run, as TREC lines or a table, that is read can be pooled, and measured by trec_eval."""
 
-import tempfile
-from pathlib import Path
-
+from fuzz.files import written
 from hkgdb.cohorts.pooling import pool_runs
 from hkgdb.cohorts.scoring.measures import Measurer
 from hkgdb.loaders.trec import read_run
@@ -16,8 +14,7 @@ SEEDS = [
 
 
 def one_input(data: bytes) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "r.csv" if b"patient" in data else "r.run")).write_bytes(data)
+    with written("r.csv" if b"patient" in data else "r.run", data) as path:
         run = read_run(path, "T1")
         if path.suffix == ".run":  # A comment rules out the quick way through the file.
             path.write_bytes(data + b"\n#")
