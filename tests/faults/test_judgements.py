@@ -12,7 +12,7 @@ import pytest
 import hkgdb
 from hkgdb.cohorts.judging import file
 from hkgdb.cohorts.judging.store import Assessment
-from hkgdb.core.errors import StoreError
+from hkgdb.core.errors import DamagedError, StoreError
 from tests.cohorts.judging.conftest import clinic  # noqa: F401
 from tests.cohorts.judging.test_server import call, items
 
@@ -55,7 +55,7 @@ def test_later_verdicts_do_not_hide_damage():
     for item, _ in store.queue("a", "gout"):
         store.judge("a", item, 0)
     for command in store.verdicts, store.assessors, lambda: store.set_pool(TOPICS, POOL, True):
-        with pytest.raises(StoreError, match="is damaged"):
+        with pytest.raises(DamagedError, match="is damaged"):
             command()
 
 
@@ -70,7 +70,7 @@ def test_format_1_reads_unchanged_and_gets_its_checksum_with_the_next_verdict():
     store.judge("b", store.queue("b", "gout")[0][0], 2)
     assert [row for row in grades(store) if row[2] == "a"] == expected
     store.path.write_bytes(store.path.read_bytes().replace(b"with gout", b"with goat"))
-    with pytest.raises(StoreError, match="is damaged"):
+    with pytest.raises(DamagedError, match="is damaged"):
         store.verdicts()
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from hkgdb.core.errors import StoreError
+from hkgdb.core.errors import DamagedError, StoreError
 from hkgdb.core.formats import check_format_version
 
 FORMAT_VERSION = 2
@@ -70,7 +70,9 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
     except (sqlite3.Error, UnicodeDecodeError) as error:
         # SQLite's own words may quote a patient's id.
         kind = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").split("_")[1]
-        raise StoreError(f"{path} {_TROUBLES.get(kind, _DAMAGED)}") from None
+        if kind in _TROUBLES:
+            raise StoreError(f"{path} {_TROUBLES[kind]}") from None
+        raise DamagedError(f"{path} {_DAMAGED}") from None
 
 
 def is_blank(db: sqlite3.Connection) -> bool:
