@@ -38,7 +38,7 @@ def write_bundle(path: Path, manifest: object, tables: Mapping[str, "pa.Table"])
     """Replace the bundle at ``path``, all or nothing."""
     import pyarrow.parquet as pq
 
-    header = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(manifest, enc_hook=_plain)}
+    header = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(manifest, enc_hook=listed)}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as bundle:
         bundle.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.encode(header))
         for name, table in tables.items():
@@ -96,6 +96,6 @@ def _check_directory(bundle: zipfile.ZipFile) -> None:
             raise zipfile.BadZipFile("its list of tables is not as hkgdb writes it")
 
 
-def _plain(number: Any) -> object:
-    """NumPy scalars and arrays among a model's settings, as Python values."""
-    return number.tolist()
+def listed(array: Any) -> object:
+    """A NumPy scalar or array, such as one among a model's settings, as Python values."""
+    return array.tolist()

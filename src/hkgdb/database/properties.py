@@ -2,10 +2,11 @@
 
 import hashlib
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 
+from hkgdb.core.bundle import listed
 from hkgdb.core.provenance import DatasetProvenance, Provenance
 from hkgdb.database.schema import Properties, graph_id
 
@@ -89,8 +90,3 @@ def _nested(node: Properties) -> Properties:
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value, enc_hook=listed).decode()
-
-
-def listed(array: Any) -> object:
-    """A NumPy scalar or array as Python values."""
-    return array.tolist()

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from hkgdb.database.properties import listed
+from hkgdb.core.bundle import listed
 from hkgdb.database.schema import Properties
 
 _RESERVED = re.compile(r"(graphs?|position)_*")

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from hkgdb.core.errors import InputError
-from hkgdb.loaders.grids.compression import SUFFIXES
+from hkgdb.loaders.grids.compression import SUFFIXES, bomb
 from hkgdb.loaders.grids.grid import decompressed
 
 MAX_RATIO = 200
@@ -18,9 +17,4 @@ def refuse_bomb(path: Path) -> None:
         room = FREE_BYTES + MAX_RATIO * path.stat().st_size
         while piece := stream.read(1 << 20):
             if (room := room - len(piece)) < 0:
-                raise InputError.at(
-                    path,
-                    None,
-                    f"this unpacks to over {MAX_RATIO} times its size, as a decompression bomb "
-                    "does. If it is real data, save it without compression.",
-                )
+                raise bomb(path, MAX_RATIO)

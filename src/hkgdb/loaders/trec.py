@@ -16,7 +16,7 @@ from hkgdb.core.files import StrPath, path_list, replacing
 from hkgdb.core.parallel import map_tasks
 from hkgdb.core.spreadsheet import write_table
 from hkgdb.loaders.grids.delimited import text_lines
-from hkgdb.loaders.grids.grid import format_suffix
+from hkgdb.loaders.grids.grid import PARQUET_SUFFIXES, format_suffix
 from hkgdb.loaders.regular_runs import Rankings, regular_rankings
 from hkgdb.loaders.table import Table
 from hkgdb.loaders.tables import WORKBOOK_SUFFIXES, has_columns, read_table
@@ -32,7 +32,7 @@ _RUN_LINE = "topic Q0 patient rank score run"
 _QRELS_LINE = "topic 0 patient relevance"
 # A zero byte would end an id early in trec_eval's C strings, and so merge it with others.
 _NOT_TEXT = "this is not UTF-8 text. Save the file as UTF-8."
-_TABLE_SUFFIXES = (".csv", ".parquet", ".pq", *WORKBOOK_SUFFIXES)
+_TABLE_SUFFIXES = (".csv", *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
 _ALIASES = {
     **TOPIC_ALIASES,
     "patient_id": ("patient", "doc_id", "docno", "corpus_id"),

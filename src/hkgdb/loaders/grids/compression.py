@@ -70,12 +70,17 @@ def open_zip(name: object, file: Any) -> zipfile.ZipFile:
 
 def check_swelling(name: object, unpacked: int, packed: int) -> None:
     if unpacked > FREE_BYTES + MAX_RATIO * packed:
-        raise InputError.at(
-            str(name),
-            None,
-            f"this unpacks to over {MAX_RATIO} times its size, as a decompression bomb does. "
-            "If it is real data, save it without compression.",
-        )
+        raise bomb(name, MAX_RATIO)
+
+
+def bomb(name: object, ratio: int) -> InputError:
+    """The error for a file that has swollen past ``ratio``."""
+    return InputError.at(
+        str(name),
+        None,
+        f"this unpacks to over {ratio} times its size, as a decompression bomb does. "
+        "If it is real data, save it without compression.",
+    )
 
 
 @contextmanager
