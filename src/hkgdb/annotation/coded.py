@@ -12,12 +12,10 @@ import pyarrow.compute as pc
 
 from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.concepts import CONCEPT_KINDS, ConceptKind
-from hkgdb.core.entries import NEXT_FINDING, SAME_FINDING
+from hkgdb.core.entries import FINDING_SYSTEMS, NEXT_FINDING, SAME_FINDING
 from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions, no_mentions
 from hkgdb.vocabulary.concept import CODE_SYSTEMS, Concept
 from hkgdb.vocabulary.vocabulary import CodeReading, Vocabulary
-
-FINDING_SYSTEMS = ("icd9", "icd10", "rfv", "snomed")
 
 _NAMED = "\x1f"  # Between a finding's codes and its entry's name.
 

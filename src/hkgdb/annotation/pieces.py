@@ -9,10 +9,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from hkgdb.annotation.annotator import Annotator, Role
-from hkgdb.annotation.coded import FINDING_SYSTEMS
 from hkgdb.core.arrays import Booleans
 from hkgdb.core.concepts import KINDS
-from hkgdb.core.entries import NOTE, Entries
+from hkgdb.core.entries import FINDING_SYSTEMS, NOTE, Entries
 from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions
 from hkgdb.core.records import DETAILS, incidence, record_details
 from hkgdb.loaders.records.row_ids import visit_ids

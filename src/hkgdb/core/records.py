@@ -1,14 +1,19 @@
 """Patient records as two sparse 0/1 matrices."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
 
-from hkgdb.core.provenance import DatasetProvenance
+if TYPE_CHECKING:  # What only reads or finds text does not wait for SciPy.
+    from scipy.sparse import csr_array
+
+    from hkgdb.core.provenance import DatasetProvenance
 
 DETAILS = {
     "record_id": "str",
@@ -40,7 +45,7 @@ class Records:
     def __len__(self) -> int:
         return self.diseases.shape[0]
 
-    def take(self, rows: ArrayLike) -> "Records":
+    def take(self, rows: ArrayLike) -> Records:
         """The records at these positions, or where this mask is true."""
         positions = np.arange(len(self))[np.asarray(rows, dtype=None if np.size(rows) else int)]
         return replace(
@@ -51,7 +56,7 @@ class Records:
             details=self.details.iloc[positions].reset_index(drop=True),
         )
 
-    def with_concepts(self, diseases: Sequence[int], symptoms: Sequence[int]) -> "Records":
+    def with_concepts(self, diseases: Sequence[int], symptoms: Sequence[int]) -> Records:
         """All records, with only the columns at these positions."""
         return replace(
             self,
@@ -70,6 +75,8 @@ def record_details(columns: pd.DataFrame) -> pd.DataFrame:
 
 def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
     """The Boolean matrix that is true at each (row, column), however often it is given."""
+    from scipy.sparse import csr_array
+
     places = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
     return csr_array((np.ones(len(places[0]), dtype=bool), places), shape=shape)
 
