@@ -2,21 +2,11 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
-from hkgdb.api.graphs import graph_manifest, is_built_in
 from hkgdb.core.concepts import KINDS, concept_id
-from hkgdb.core.errors import HkgdbError, InputError
+from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
-from hkgdb.core.records import Records, column_counts
-from hkgdb.privacy.disclosure import COUNTED_TABLES, SmallCounts, disclosed, without_concepts
-from hkgdb.privacy.own_names import own_names, patient_text, report_patient_text
-from hkgdb.privacy.patients import with_patient_counts
-from hkgdb.storage.datasets import get_dataset
-from hkgdb.vocabulary.current import current_vocabulary
+from hkgdb.privacy.disclosure import COUNTED_TABLES, SmallCounts, disclosed
 
 log = logging.getLogger(__name__)
 
@@ -57,43 +47,6 @@ def nameable(graph: Graph) -> Graph:
     origin = graph.provenance
     if not (origin.dataset and origin.private) or origin.patients is not None:
         return graph
-    if _is_earlier_built_in(graph):
-        return replace(
-            graph, provenance=replace(origin, dataset=replace(origin.dataset, public=True))
-        )
-    vocabulary, source = current_vocabulary(), _source(graph)
-    if source is None:
-        hidden = {kind: own_names(graph.concepts(kind)["name"], vocabulary) for kind in KINDS}
-    else:
-        rare = patient_text(source[0], vocabulary)
-        hidden = {kind: rare[kind].intersection(graph.concepts(kind)["name"]) for kind in KINDS}
-        graph = with_patient_counts(graph, source[1])
-    report_patient_text(hidden)
-    return without_concepts(graph, hidden)
+    from hkgdb.api.earlier_graphs import recounted
 
-
-def _is_earlier_built_in(graph: Graph) -> bool:
-    """Neo4j may hold one that was loaded before datasets were marked as public."""
-    ours = is_built_in(graph.name) and graph_manifest(graph.name).provenance.dataset
-    theirs = graph.provenance.dataset
-    return bool(ours and theirs and ours.files == theirs.files)
-
-
-def _source(graph: Graph) -> tuple[Records, Records] | None:
-    """The stored dataset and the part of it that was fitted, if it is still the same."""
-    from hkgdb.models.demographics import subgroup
-    from hkgdb.models.support import diseases_first
-
-    origin = graph.provenance
-    with suppress(HkgdbError):
-        dataset = get_dataset(origin.dataset.name if origin.dataset else "")
-        kept = diseases_first(subgroup(dataset, *map(origin.filters.get, ("age", "sex"))))
-        kept = kept.with_concepts(
-            pd.Index(kept.disease_names).get_indexer(graph.diseases["name"]),
-            pd.Index(kept.symptom_names).get_indexer(graph.symptoms["name"]),
-        )
-        same = dataset.provenance == origin.dataset and len(kept) == origin.records
-        counted = [(kept.diseases, graph.diseases), (kept.symptoms, graph.symptoms)]
-        if same and all(np.array_equal(column_counts(m), t.get("records")) for m, t in counted):
-            return dataset, kept
-    return None
+    return recounted(graph, origin.dataset)

@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import secrets
 import shutil
 import zlib
 from contextlib import suppress
@@ -12,23 +11,19 @@ from pathlib import Path
 
 def draft_path(target: Path) -> Path:
     """A new hidden name beside ``target``, with the same suffixes, for a file or a folder."""
-    return target.with_name(f"{_prefix()}{os.getpid()}-{secrets.token_hex(4)}.{target.name[-80:]}")
+    return target.with_name(f"{_prefix()}{os.getpid()}-{os.urandom(4).hex()}.{target.name[-80:]}")
 
 
 def remove_stale_drafts(folder: Path) -> None:
     """Delete the drafts of this machine's dead processes. They may hold patient data."""
     pattern = re.compile(re.escape(_prefix()) + r"(\d{1,9})-[0-9a-f]{8}\.")
-    for draft in _listed(folder):
+    drafts = []
+    with suppress(OSError):
+        drafts = list(folder.glob(".hkgdb-*"))
+    for draft in drafts:
         if (match := pattern.match(draft.name)) and not _is_alive(int(match[1])):
             with suppress(OSError):  # Another user's, or another process was quicker.
                 shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
-
-
-def _listed(folder: Path) -> list[Path]:
-    try:
-        return list(folder.glob(".hkgdb-*"))
-    except OSError:
-        return []
 
 
 def _prefix() -> str:

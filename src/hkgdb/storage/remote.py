@@ -4,12 +4,11 @@ A store's own messages may quote a URL with its password, so none of them is pas
 """
 
 import io
+import os
 import re
-import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
@@ -83,7 +82,7 @@ class RemotePath:
         check_target(str(self))
         with self._store() as (store, path):
             folder, slash, name = path.rpartition("/")
-            draft = f"{folder}{slash}.{secrets.token_hex(4)}.{name}"
+            draft = f"{folder}{slash}.{os.urandom(4).hex()}.{name}"
             stream = _Stream(self, store.open(draft, "wb"))
         try:
             with io.BufferedWriter(stream, _BUFFER_BYTES) as written:
@@ -198,7 +197,7 @@ def location(path: StrPath | RemotePath) -> Location:
 
 def locations(paths: StrPath | RemotePath | Iterable[StrPath | RemotePath]) -> list[Location]:
     """One path or URL, or several, as a list."""
-    several = [paths] if isinstance(paths, str | PathLike | RemotePath) else paths
+    several = [paths] if isinstance(paths, str | os.PathLike | RemotePath) else paths
     return list(map(location, several))
 
 

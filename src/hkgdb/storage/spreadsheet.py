@@ -1,19 +1,23 @@
-"""Tables for people, in which no text can run as a spreadsheet formula."""
+"""Tables for people, in which no text can run as a spreadsheet formula.
 
+Arrow's kernels and writers load only when they are used, and pandas not at all.
+"""
+
+import csv
+import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-import pyarrow.parquet as pq
 
 from hkgdb.core.errors import InputError
 from hkgdb.storage.files import StrPath, replacing
 from hkgdb.storage.remote import Location, RemotePath, location
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA = r"""['"]*[=+\-@\t\r]"""
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".csv.gz": ",", ".tsv.gz": "\t"}
@@ -21,6 +25,8 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t", ".csv.gz": ",", ".tsv.gz": "\t"}
 
 def guarded(texts: pa.Array) -> pa.Array:
     """An apostrophe before each text that a spreadsheet would take for a formula."""
+    import pyarrow.compute as pc
+
     return pc.replace_substring_regex(texts, f"^({_FORMULA})", r"'\1")
 
 
@@ -31,6 +37,8 @@ def guarded_text(text: str) -> str:
 
 def unguarded(texts: pa.Array) -> pa.Array:
     """The reverse of ``guarded``, so that our own tables read back as they were."""
+    import pyarrow.compute as pc
+
     if not pc.any(pc.starts_with(texts, "'")).as_py():
         return texts
     return pc.replace_substring_regex(texts, f"^'({_FORMULA})", r"\1")
@@ -46,7 +54,7 @@ def check_table_path(path: StrPath) -> None:
         raise InputError.at(str(place), None, "this is a folder. Give a file name to write to.")
 
 
-def write_table(frame: pd.DataFrame, path: StrPath, *, private: bool = False) -> None:
+def write_table(frame: "pd.DataFrame | pa.Table", path: StrPath, *, private: bool = False) -> None:
     """Write CSV, TSV or Parquet, as the suffix says."""
     with table_writer(path, private=private) as write:
         write(frame)
@@ -55,7 +63,7 @@ def write_table(frame: pd.DataFrame, path: StrPath, *, private: bool = False) ->
 @contextmanager
 def table_writer(
     path: StrPath, *, private: bool = False
-) -> Iterator[Callable[[pd.DataFrame | pa.Table], None]]:
+) -> Iterator[Callable[["pd.DataFrame | pa.Table"], None]]:
     """Write a table in batches, at least one. The file appears when the block ends well.
 
     ``path`` may be a URL. Who can read such a file is for its store to say, ``private`` or not.
@@ -66,12 +74,12 @@ def table_writer(
     separator = next((s for suffix, s in _SEPARATORS.items() if name.endswith(suffix)), None)
     writer = None
 
-    def write(batch: pd.DataFrame | pa.Table) -> None:
+    def write(batch: "pd.DataFrame | pa.Table") -> None:
         nonlocal writer
-        if isinstance(batch, pd.DataFrame):
+        if not isinstance(batch, pa.Table):
             batch = pa.Table.from_pandas(batch, preserve_index=False)
         if separator:
-            batch = _for_people(batch)
+            batch = pa.table(list(map(_guarded_column, batch.columns)), batch.column_names)
         writer = writer or stack.enter_context(_writer(sink, batch.schema, separator))
         writer.write_table(batch)
 
@@ -92,18 +100,20 @@ def _draft(place: Location, private: bool) -> Iterator[IO[bytes]]:
             yield stream
 
 
-def _writer(sink: pa.NativeFile, schema: pa.Schema, separator: str | None) -> pq.ParquetWriter:
+def _writer(sink: pa.NativeFile, schema: pa.Schema, separator: str | None) -> Any:
     if separator is None:
-        return pq.ParquetWriter(sink, schema, compression="zstd")
-    names = guarded(pa.array(schema.names, pa.string())).to_pylist()
-    header = pd.DataFrame(columns=names).to_csv(sep=separator, index=False, lineterminator="\n")
-    sink.write(header.encode())
-    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
-    return pyarrow.csv.CSVWriter(sink, schema, write_options=options)
+        from pyarrow.parquet import ParquetWriter
 
+        return ParquetWriter(sink, schema, compression="zstd")
+    from pyarrow.csv import CSVWriter, WriteOptions
 
-def _for_people(table: pa.Table) -> pa.Table:
-    return pa.table([_guarded_column(column) for column in table.columns], table.column_names)
+    header = io.StringIO()  # Arrow would quote every name.
+    csv.writer(header, delimiter=separator, lineterminator="\n").writerow(
+        map(guarded_text, schema.names)
+    )
+    sink.write(header.getvalue().encode())
+    options = WriteOptions(include_header=False, delimiter=separator)
+    return CSVWriter(sink, schema, write_options=options)
 
 
 def _guarded_column(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,9 +1,8 @@
 """Where the workspace keeps what it stores by name. No numeric library is needed to list it."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import BaseFileLock, FileLock
 
 from hkgdb.core.concepts import GraphKind
 from hkgdb.core.errors import NotFoundError
@@ -34,8 +33,10 @@ class Store:
             raise NotFoundError.among(self.what, name, self.names(), self.remedy)
         return path
 
-    def lock(self, name: str) -> BaseFileLock:
+    def lock(self, name: str) -> AbstractContextManager[object]:
         """To hold from reading ``name`` until its changed form is stored."""
+        from filelock import FileLock
+
         return FileLock(self.place(name).with_suffix(".lock"))
 
 
