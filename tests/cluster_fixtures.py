@@ -2,13 +2,14 @@
 
 import json
 import os
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+from tests.processes import Forked
 
 
 def count_tasks(dask_scheduler):
@@ -72,14 +73,14 @@ class Cluster:
 
     def tasks_run(self):
         """How many of hkgdb's tasks the workers have finished so far."""
-        return self.client.run_on_scheduler(_by_value(count_tasks))
+        return self.client.run_on_scheduler(count_tasks)
 
     @contextmanager
     def losing_a_worker(self, after=0):
         """One worker is killed in the block, as it ends its task number ``after`` (from 0)."""
         marker = self.folder / "doomed"
         before = set(self.client.nthreads())
-        self.client.run(_by_value(arm_to_die), after, str(marker))
+        self.client.run(arm_to_die, after, str(marker))
         marker.touch()
         try:
             yield
@@ -97,29 +98,24 @@ class Cluster:
         if hasattr(self, "client"):
             self.client.close()
         for process in self.processes:
-            process.kill()
-            process.wait()
+            process.close()
 
-    def _start(self, *arguments):
-        command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
-        with self.log.open("ab") as log:
-            process = subprocess.Popen(
-                [*command, "--dashboard-address=127.0.0.1:0"],
-                env=self.environment,
-                cwd=self.folder,
-                stdout=log,
-                stderr=log,
+    def _start(self, program, *arguments):
+        options = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        with chdir(self.folder):
+            process = Forked(
+                run_dask, program, *arguments, *options, log=self.log, environment=self.environment
             )
         self.processes.append(process)
         return process
 
 
-def _by_value(function):
-    """Workers cannot import the tests."""
-    import cloudpickle
+def run_dask(program, *arguments):
+    """``dask scheduler`` or ``dask worker``, in a process that has imported Dask before."""
+    import dask
 
-    cloudpickle.register_pickle_by_value(sys.modules[function.__module__])
-    return function
+    dask.config.refresh()
+    import_module(f"distributed.cli.dask_{program}").main(arguments)
 
 
 @contextmanager

@@ -11,7 +11,13 @@ from hypothesis import HealthCheck, settings
 from hkgdb.cli.app import main
 from tests.missing import absent
 
-pytest_plugins = ["tests.cluster_fixtures", "tests.neo4j_fixtures", "tests.store_fixtures"]
+pytest_plugins = [
+    "tests.processes",
+    "tests.cluster_fixtures",
+    "tests.neo4j_fixtures",
+    "tests.parallel",
+    "tests.store_fixtures",
+]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 
@@ -66,23 +65,6 @@ def read_only():
             _unmount(folder)
 
     return locked
-
-
-@pytest.fixture
-def start():
-    """``start(*arguments)`` runs ``hkgdb`` as another process, with its output piped."""
-    started = []
-
-    def run(*arguments):
-        command = [sys.executable, "-m", "hkgdb", *map(str, arguments)]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        started.append(subprocess.Popen(command, encoding="utf-8", **pipes))
-        return started[-1]
-
-    yield run
-    for process in started:
-        with process:
-            process.kill()
 
 
 @pytest.fixture

@@ -2,8 +2,6 @@
 
 import json
 import sqlite3
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -99,7 +97,7 @@ def test_a_read_only_workspace_with_an_odd_path(read_only, monkeypatch, tmp_path
             store.judge("a", store.queue("a", "gout")[0][0], 2)
 
 
-def test_a_kill_in_the_middle_of_a_new_pool():
+def test_a_kill_in_the_middle_of_a_new_pool(forked):
     store = judged()
     expected, size = grades(store), store.path.stat().st_size
     script = f"""
@@ -110,7 +108,7 @@ file._crc = lambda *row: os.kill(os.getpid(), 9) if last in row else crc(*row)
 pool = [("gout", f"{{number:0200}}") for number in range(20_000)]
 store.Assessment("clinic", "main").set_pool({TOPICS}, pool)
 """
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    assert forked(exec, script, {}).wait() == -9
     assert store.path.stat().st_size > size  # Half of the change is in the file.
     assert grades(store) == expected
     assert store.patients() == {patient for _, patient in POOL}

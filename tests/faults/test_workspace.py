@@ -1,7 +1,6 @@
 """What every store gets from core: whole files, clear messages, no stray drafts."""
 
-import subprocess
-import sys
+import os
 import zipfile
 
 import pytest
@@ -12,13 +11,12 @@ from hkgdb.storage.stores import DATASETS
 
 SMALL = {"records": 300, "diseases": 4, "symptoms": 6}
 SIMULATE = ["simulate", "--dataset", "sim", "--diseases", 4, "--symptoms", 6, "--records"]
-DYING_WRITER = """
-import os, sys
-from hkgdb.storage.files import replacing
-with replacing(sys.argv[1]) as draft:
-    draft.write_text("half")
-    os._exit(1)
-"""
+
+
+def die_writing(path):
+    with replacing(path) as draft:
+        draft.write_text("half")
+        os._exit(1)
 
 
 def test_a_full_disk_leaves_the_stored_dataset_and_no_draft(cli, small_disk, monkeypatch):
@@ -52,8 +50,8 @@ def test_a_workspace_that_cannot_be_made_names_the_setting(cli, tmp_path, read_o
     assert "HKGDB_HOME" in outcome.err
 
 
-def test_the_next_write_removes_a_dead_commands_draft_but_not_a_live_ones(tmp_path):
-    subprocess.run([sys.executable, "-c", DYING_WRITER, tmp_path / "a.csv"], check=False)
+def test_the_next_write_removes_a_dead_commands_draft_but_not_a_live_ones(forked, tmp_path):
+    forked(die_writing, tmp_path / "a.csv").wait()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["half"]
     with replacing(tmp_path / "b.csv") as live:
         with replacing(tmp_path / "c.csv"):
