@@ -31,10 +31,16 @@ def findings(note_types=(), **entry):
         ({"type": "Medication", "text": "Cough syrup"}, set()),
         ({"type": "procedure", "text": "Drainage of abscess"}, set()),
         ({"type": "encounter", "text": "Asthma", "name": "Asthma"}, set()),
+        ({"type": "Encounter", "text": "Asthma", "name": "Asthma"}, set()),
     ],
 )
 def test_the_type_decides_what_counts(entry, present):
     assert findings(**entry) == dict.fromkeys(present, "present")
+
+
+def test_triage_shorthand_counts_in_a_complaint_of_any_letter_case():
+    assert findings(type="Complaint", text="ST") == {"sore throat": "present"}
+    assert findings(type="diagnosis", text="ST") == {}
 
 
 def test_any_type_can_be_read_as_a_note():

@@ -3,6 +3,7 @@ import pytest
 
 from hkgdb.core.entries import COLUMNS
 from hkgdb.core.errors import InputError
+from hkgdb.core.records import DETAILS
 from hkgdb.loaders.documents import iter_documents
 from tests.ingesting import write
 
@@ -17,7 +18,9 @@ def test_a_table_gives_every_column_and_leaves_text_as_it_is(tmp_path):
     found = pd.concat(iter_documents(table))
     assert (
         found.drop(columns="code").dtypes.to_dict()
-        == pd.DataFrame(columns=list(COLUMNS)).astype(COLUMNS).dtypes.to_dict()
+        == pd.DataFrame(columns=list(COLUMNS))
+        .astype(COLUMNS | {"sex": DETAILS["sex"]})
+        .dtypes.to_dict()
     )
     assert found["text"].tolist() == ["  Fever.\n", "anti-CCP 52"]
     assert found["type"].tolist() == ["note", "lab"]

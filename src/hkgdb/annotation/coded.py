@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hkgdb.annotation.names import named_concepts, named_finding
 from hkgdb.core.arrays import Booleans, Integers
-from hkgdb.core.concepts import CONCEPT_KINDS, ConceptKind
+from hkgdb.core.columns import gathered, numbered
+from hkgdb.core.concepts import CONCEPT_KINDS
 from hkgdb.core.entries import FINDING_SYSTEMS, NEXT_FINDING, SAME_FINDING
 from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions, no_mentions
 from hkgdb.vocabulary.concept import CODE_SYSTEMS, Concept
@@ -53,8 +54,10 @@ class CodeReader:
         entry, finding, distinct = _findings(rows, findings, wanted)
         meanings = [self._meaning(text) for text in distinct]
         is_finding = np.array([meaning.is_finding for meaning in meanings], bool)
-        coded[entry[is_finding[finding]]] = True
-        tallied = np.bincount(finding[findings[entry]], minlength=len(distinct)) * is_finding
+        tallied = np.zeros(len(distinct), int)
+        if is_finding.any():
+            coded[entry[is_finding[finding]]] = True
+            tallied = np.bincount(finding[findings[entry]], minlength=len(distinct)) * is_finding
         unmapped: Counter[str] = Counter()
         for number in np.flatnonzero(tallied).tolist():
             if not meanings[number].concepts:
@@ -69,17 +72,12 @@ class CodeReader:
             start=nowhere,
             end=nowhere,
             concept=concept,
-            assertion=np.array([m.assertion for m in meanings], np.uint8)[finding[each]],
+            assertion=gathered(np.array([m.assertion for m in meanings], np.uint8), finding[each]),
             concepts=tuple(numbers),
             codes=int(tallied.sum()),
             unmapped=unmapped,
             own_concepts=frozenset(key for m in meanings if m.own for key in m.concepts),
         ), coded
-
-    def kind_of(self, name: str) -> str | None:
-        """Of the concept with this name or id."""
-        concepts = chain([self._named(name)], (self._of_kind(name, kind) for kind in CONCEPT_KINDS))
-        return next((concept.kind for concept in concepts if concept), None)
 
     def _look_up(self, finding: str) -> Meaning:
         """The first of the finding's codes that the vocabulary has, or else its name."""
@@ -92,24 +90,15 @@ class CodeReader:
                 return Meaning(_keys(concepts), ASSERTIONS.index(assertion), is_finding=is_finding)
         if own := [(system, code) for system, code in codes if system in CONCEPT_KINDS]:
             return Meaning((own[-1],), own=True)
-        named = self._named(name) if name and (is_finding or not codes) else None
+        named = (
+            named_finding(self._vocabulary, name) if name and (is_finding or not codes) else None
+        )
         return Meaning(_keys((named,)) if named else (), is_finding=is_finding)
 
     def _read(self, system: str, code: str) -> CodeReading:
-        """A name with commas is several, if it is no concept as a whole and each part is one."""
-        for kind in (kind for kind in CONCEPT_KINDS if kind == system):
-            if whole := self._of_kind(code, kind):
-                return CodeReading((whole,))
-            listed = [self._of_kind(part, kind) for part in code.split(",") if "," in code]
-            return CodeReading(tuple(filter(None, listed)) if all(listed) else ())
+        if system in CONCEPT_KINDS:
+            return CodeReading(named_concepts(self._vocabulary, system, code))
         return self._vocabulary.read_code(system, code) if system in CODE_SYSTEMS else CodeReading()
-
-    def _of_kind(self, name: str, kind: ConceptKind) -> Concept | None:
-        by_id = self._vocabulary.match_term(name, kind) if ":" in name else None
-        return by_id or self._vocabulary.match(name, kind)
-
-    def _named(self, name: str) -> Concept | None:
-        return self._vocabulary.match(name) or self._vocabulary.match(name, "disease")
 
 
 def _keys(concepts: tuple[Concept, ...]) -> tuple[ConceptKey, ...]:
@@ -124,20 +113,19 @@ def _findings(
     if "name" in rows:
         names = rows["name"].astype("str").where(named)
         cells = (cells.astype("str").fillna("") + _NAMED + names).fillna(cells.astype("str"))
-    places, distinct = cells.factorize()
+    places, distinct = numbered(cells)
     entries = np.flatnonzero(wanted & (places >= 0))
     texts = pa.chunked_array(pd.Series(distinct, dtype="str"), pa.large_string()).combine_chunks()
     lists = pc.split_pattern(texts, NEXT_FINDING)
     findings = lists.values.dictionary_encode()
-    each, finding = _items(
-        pa.ListArray.from_arrays(lists.offsets, findings.indices), places[entries]
-    )
+    chosen = places if len(entries) == len(places) else places[entries]
+    each, finding = _items(pa.ListArray.from_arrays(lists.offsets, findings.indices), chosen)
     return entries[each], finding, findings.dictionary.to_pylist()
 
 
 def _items(lists: pa.ListArray, chosen: Integers) -> tuple[Integers | slice, Integers]:
     """The items of the chosen lists, each with its list's place among the chosen."""
     if (np.diff(lists.offsets) == 1).all():
-        return slice(None), lists.values.to_numpy()[chosen]
+        return slice(None), lists.values.to_numpy().take(chosen)
     taken = lists.take(chosen)
     return pc.list_parent_indices(taken).to_numpy(), taken.flatten().to_numpy()

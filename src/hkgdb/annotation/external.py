@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hkgdb.annotation.coded import CodeReader
+from hkgdb.annotation.names import kind_of
 from hkgdb.core.arrays import Booleans
 from hkgdb.core.concepts import CONCEPT_KINDS
 from hkgdb.core.errors import InputError, listing
@@ -41,7 +42,7 @@ class OwnReader:
     digest = "own"
 
     def __init__(self, vocabulary: Vocabulary, find: OwnAnnotator) -> None:
-        self._names, self._find = CodeReader(vocabulary), find
+        self._vocabulary, self._names, self._find = vocabulary, CodeReader(vocabulary), find
 
     def __call__(self, rows: pd.DataFrame, complaints: Booleans) -> Mentions:
         notes = rows.reset_index(drop=True)
@@ -68,7 +69,7 @@ class OwnReader:
         )
 
     def _kind(self, name: str) -> str:
-        if kind := self._names.kind_of(name):
+        if kind := kind_of(self._vocabulary, name):
             return kind
         raise InputError(
             "A mention has no kind, and the vocabulary does not know its concept. Add a column "

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from hkgdb.annotation.annotator import Annotator, Role
+from hkgdb.annotation.annotator import Annotator
 from hkgdb.core.arrays import Booleans
 from hkgdb.core.concepts import KINDS
-from hkgdb.core.entries import FINDING_SYSTEMS, NOTE, Entries
+from hkgdb.core.entries import NOTE, Entries
 from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions
 from hkgdb.core.records import DETAILS, incidence, record_details
 from hkgdb.loaders.records.row_ids import visit_ids
@@ -59,16 +59,9 @@ def annotated_piece(annotator: Annotator, unit: str, entries: Entries) -> tuple[
         is_note = rows["type"] == NOTE
         set_aside["entries that are not notes"] += int((~is_note).sum())
         rows = rows[is_note]
-    if silent := int((annotator.roles(rows) >= Role.TEST).sum()):
-        set_aside["tests, drugs, procedures and the like, which are no findings"] += silent
-    if (diagnoses := rows["type"] == "diagnosis").any():
-        codes = rows.reindex(columns=["codes"])["codes"].astype("str")[diagnoses]
-        worded = ~codes.str.contains("|".join(f"{system}:" for system in FINDING_SYSTEMS))
-        set_aside["diagnoses with no known code, of which only the words count"] += int(
-            worded.sum()
-        )
-    whole = replace(entries, rows=annotator.with_stated_details(rows), set_aside=set_aside)
-    return piece_of(whole, annotator(rows), unit)
+    rows, found, passed_over = annotator.for_records(rows)
+    set_aside.update(passed_over)
+    return piece_of(replace(entries, rows=rows, set_aside=set_aside), found, unit)
 
 
 def piece_of(entries: Entries, found: Mentions, unit: str) -> tuple[Piece, Tally]:

@@ -1,10 +1,12 @@
 """The concepts in an entry's words, as the vocabulary's terms or the user's own find them."""
 
+from __future__ import annotations
+
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from hkgdb.core.arrays import Booleans
@@ -13,6 +15,8 @@ from hkgdb.text.digest import rules_digest
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from hkgdb.text.extractor import Extractor
 
 
@@ -27,7 +31,7 @@ class TextReader(Protocol):
 class TermFinder:
     """Finds a vocabulary's terms, or an extractor's. ``nested`` adds those within longer ones."""
 
-    def __init__(self, terms: "Vocabulary | Extractor", nested: bool = False) -> None:
+    def __init__(self, terms: Vocabulary | Extractor, nested: bool = False) -> None:
         self._terms, self._nested = terms, nested
 
     @property
@@ -40,15 +44,23 @@ class TermFinder:
     def __call__(
         self, rows: pd.DataFrame, complaints: Booleans, assertions: NDArray[np.uint8] | None = None
     ) -> Mentions:
+        return self.find(rows["text"], complaints, assertions)
+
+    def find(
+        self,
+        texts: Collection[str],
+        complaints: Booleans,
+        assertions: NDArray[np.uint8] | None = None,
+    ) -> Mentions:
         """The same pass fills ``assertions`` with that of each byte of the texts."""
-        found = self._extractor.mentions(rows["text"], self._nested, complaints, assertions)
+        found = self._extractor.mentions(texts, self._nested, complaints, assertions)
         used = np.bincount(found.concept) > 0
         concepts = tuple(self._extractor.concepts[i] for i in np.flatnonzero(used).tolist())
         numbers = np.cumsum(used, dtype=np.int32)[found.concept] - 1
         return Mentions(found.text, found.start, found.end, numbers, found.assertion, concepts)
 
     @cached_property
-    def _extractor(self) -> "Extractor":
+    def _extractor(self) -> Extractor:
         """Codes alone do not wait for the text kernels."""
         from hkgdb.text.extractor import Extractor
 

@@ -1,14 +1,16 @@
 """What every reader of records yields: a row for each thing that a source says once."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from hkgdb.core.records import DETAILS
+if TYPE_CHECKING:  # A search needs only the constants, and is over before pandas would have loaded.
+    import pandas as pd
 
 NOTE = "note"
 VISIT = "visit"  # A row of a plain table: the visit's details, its codes and its text at once.
@@ -30,11 +32,11 @@ COMPARATORS = ("<", "<=", ">=", ">")
 COLUMNS = {
     "note_id": "str",
     "text": "str",
-    "patient_id": DETAILS["patient_id"],
-    "date": DETAILS["date"],
+    "patient_id": "str",
+    "date": "datetime64[s]",
     "type": "str",
-    "age": DETAILS["age"],
-    "sex": DETAILS["sex"],
+    "age": "float32",
+    "sex": "category",
     "codes": "str",
     "value": "float64",
     "comparator": "str",
@@ -43,7 +45,7 @@ COLUMNS = {
     "status": "str",
     "name": "str",
     "visit_id": "str",
-    "end_date": DETAILS["date"],
+    "end_date": "datetime64[s]",
     "part_of": "str",
 }
 
@@ -88,8 +90,10 @@ class Entries:
 
     def complete(self, columns: Collection[str] = COLUMNS) -> pd.DataFrame:
         """These columns, typed. An entry with no id is known by what it says."""
+        from hkgdb.core.records import DETAILS
+
         rows = self.rows.reset_index(drop=True)
-        types = {name: COLUMNS[name] for name in columns}
+        types = {name: DETAILS.get(name, COLUMNS[name]) for name in columns}
         whole = rows.reindex(columns=list(types)).astype(types).fillna({"text": "", "type": NOTE})
         if (unnamed := whole["note_id"].isna()).any():
             said = rows[unnamed].reindex(columns=list(COLUMNS)).astype(COLUMNS)
@@ -97,17 +101,34 @@ class Entries:
         return whole
 
 
+def split_code(written: str) -> tuple[str, str]:
+    """The system, or "" if none is written, and the code.
+
+    >>> split_code("ICD-10-CM:j45.9"), split_code("E11")
+    (('icd10', 'J45.9'), ('', 'E11'))
+    """
+    system, _, code = written.rpartition(":")
+    return re.sub(r"[\W_]|c[mt]$", "", system.strip().lower()), " ".join(code.upper().split())
+
+
 def row_hashes(rows: pd.DataFrame) -> pd.Series:
     """Ids for rows that have none, which stay the same when the rows are read again."""
+    import pandas as pd
+
     return pd.util.hash_pandas_object(rows, index=False).astype("uint64[pyarrow]").astype("str")
 
 
 def joined_findings(findings: pd.Series, index: pd.Index) -> pd.Series:
     r"""The column ``codes`` for the rows of ``index``, from findings that each have a row's label.
 
+    >>> import pandas as pd
     >>> joined_findings(pd.Series(["icd10:R05", "rfv:10100"], [7, 7]), pd.Index([6, 7])).tolist()
     [nan, 'icd10:R05\nrfv:10100']
     """
+    import pandas as pd
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     rows = index.get_indexer(findings.index)
     counts = np.bincount(rows, minlength=len(index))
     texts = pa.chunked_array(findings.astype("str"), pa.large_string()).combine_chunks()

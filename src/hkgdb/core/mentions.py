@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.core.arrays import Booleans, Integers
+from hkgdb.core.columns import gathered
 
 ConceptKey = tuple[str, str]  # A concept's kind and name.
 
@@ -50,12 +51,16 @@ class Mentions:
         return len(self.entry)
 
     def of_kind(self, *kinds: str) -> Booleans:
-        return np.array([kind in kinds for kind, _ in self.concepts], dtype=bool)[self.concept]
+        return gathered(np.array([kind in kinds for kind, _ in self.concepts], bool), self.concept)
+
+    def are(self, assertion: Assertion, kind: str | None = None) -> Booleans:
+        """Which mentions have this assertion, and this kind if one is given."""
+        chosen = self.assertion == np.uint8(assertion)
+        return chosen & self.of_kind(kind) if kind and chosen.any() else chosen
 
     def counted(self) -> Booleans:
         """Which mentions a record counts: the present ones, and historical ones of diseases."""
-        past_disease = (self.assertion == Assertion.HISTORICAL) & self.of_kind("disease")
-        return (self.assertion == Assertion.PRESENT) | past_disease
+        return self.are(Assertion.PRESENT) | self.are(Assertion.HISTORICAL, "disease")
 
     def take(self, rows: Booleans | Integers) -> "Mentions":
         if rows.dtype == bool and rows.all():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hkgdb.core.entries import NEXT_FINDING
+from hkgdb.core.entries import NEXT_FINDING, split_code
 from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.tables.cells import MISSING, Table
 from hkgdb.loaders.tables.reading import column_key
@@ -88,16 +88,6 @@ def written_codes(cells: pd.Series) -> pd.Series:
     items = ([item for item in re.split(r"[,;|\n]", cell) if item.strip()] for cell in distinct)
     joined = [NEXT_FINDING.join(map(_with_system, codes)) or None for codes in items]
     return pd.Series(joined, dtype="str").take(places).set_axis(cells.index)
-
-
-def split_code(written: str) -> tuple[str, str]:
-    """The system, or "" if none is written, and the code.
-
-    >>> split_code("ICD-10-CM:j45.9"), split_code("E11")
-    (('icd10', 'J45.9'), ('', 'E11'))
-    """
-    system, _, code = written.rpartition(":")
-    return re.sub(r"[\W_]|c[mt]$", "", system.strip().lower()), " ".join(code.upper().split())
 
 
 def _with_system(written: str) -> str:
