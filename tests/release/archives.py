@@ -8,6 +8,8 @@ import zipfile
 from email import message_from_bytes
 from pathlib import Path
 
+ONTOLOGIES = "hkgdb_ontologies/"
+
 
 def tracked(checkout, *options):
     listing = ["git", "-C", checkout, "ls-files", "-z", *options]
@@ -24,22 +26,24 @@ def check_wheel(path, checkout):
         assert b"hkgdb = hkgdb.cli.app:main" in wheel.read(info + "entry_points.txt")
     sources = tracked(checkout, "--cached", "--others", "--exclude-standard", "src")
     expected = {file.removeprefix("src/") for file in sources if (checkout / file).exists()}
-    packaged = {file for file in files if not file.startswith(info)}
+    packaged = {file for file in files if not file.startswith((info, ONTOLOGIES))}
     assert packaged == expected, packaged ^ expected
-    assert {"hkgdb/py.typed", info + "licenses/LICENSE"} <= files
+    assert {"hkgdb/py.typed", info + "licenses/LICENSE", info + "licenses/NOTICE"} <= files
+    assert ONTOLOGIES + "hp.obo" in files
     assert tags == ["py3", "none", "any"]
     assert metadata["License-Expression"] == project["license"]
     assert metadata["Requires-Python"] == project["requires-python"]
     assert metadata["Description-Content-Type"] == "text/markdown"
-    assert path.stat().st_size < 5_000_000
+    assert path.stat().st_size < 12_000_000
 
 
 def check_source_archive(path):
     """A checkout may hold patients' files, so only named folders go in."""
     with tarfile.open(path) as archive:
         tops = {Path(member).parts[1] for member in archive.getnames()}
-    documents = {"CHANGELOG.md", "LICENSE", "README.md"}
-    assert tops == {"src", "pyproject.toml", "PKG-INFO", ".gitignore", *documents}, tops
+    documents = {"CHANGELOG.md", "LICENSE", "NOTICE", "README.md"}
+    building = {"pyproject.toml", "hatch_build.py", "PKG-INFO", ".gitignore"}
+    assert tops == {"src", *building, *documents}, tops
 
 
 if __name__ == "__main__":
@@ -47,4 +51,4 @@ if __name__ == "__main__":
     (wheel,), (archive,) = dist.glob("*.whl"), dist.glob("*.tar.gz")
     check_wheel(wheel, checkout)
     check_source_archive(archive)
-    sys.stdout.write(f"{wheel.name} holds every file of src/, and nothing else.\n")
+    sys.stdout.write(f"{wheel.name} holds every file of src/, the ontologies and nothing else.\n")
