@@ -30,7 +30,8 @@ def test_an_export_replaces_the_vocabulary_with_itself(cli, tmp_path, suffix):
     hkgdb.export_vocabulary(second)
     assert second.read_bytes() == first.read_bytes()
     vocabulary = current_vocabulary()
-    assert vocabulary.all_links == packaged_vocabulary().all_links
+    for key in (concept.key for concept in packaged_vocabulary().concepts):
+        assert vocabulary.links_of(*key) == packaged_vocabulary().links_of(*key)
     assert vocabulary.ancestors(("symptom", "productive cough")) == [vocabulary.match("cough")]
     assert vocabulary.read_code("icd10", "Z80.3").assertion == "family"
 

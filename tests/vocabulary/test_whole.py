@@ -1,9 +1,9 @@
 """The whole vocabulary against the public code lists, mappings and records."""
 
 import gzip
+import os
 import pickle
-import subprocess
-import sys
+import time
 from collections import Counter
 
 import pandas as pd
@@ -16,8 +16,10 @@ from hkgdb.vocabulary.building.draft import Draft
 from hkgdb.vocabulary.building.hierarchy import applicable
 from hkgdb.vocabulary.codes import code_key
 from hkgdb.vocabulary.concept import Concept, split_cell
-from hkgdb.vocabulary.packaged import packaged_vocabulary, rows_of
+from hkgdb.vocabulary.layer import Layer, compiled
+from hkgdb.vocabulary.packaged import build_folder, packaged_vocabulary, rows_of
 from hkgdb.vocabulary.prefixes import standard_curie
+from hkgdb.vocabulary.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -169,13 +171,10 @@ def test_it_names_its_releases(vocabulary):
     assert all(any(map(str.isdigit, release)) for release in vocabulary.releases.values())
 
 
-def test_another_process_gets_it_from_a_small_pickle(vocabulary):
+def test_another_process_gets_it_from_a_small_pickle(vocabulary, forked):
     sent = pickle.dumps(vocabulary)
-    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer).match('GBM').name)"
-    answer = subprocess.run(
-        [sys.executable, "-c", script], input=sent, capture_output=True, check=True
-    )
-    assert (len(sent) < 1000, answer.stdout.strip()) == (True, b"glioblastoma")
+    script = "import pickle; assert pickle.loads(sent).match('GBM').name == 'glioblastoma'"
+    assert (len(sent) < 1000, forked(exec, script, {"sent": sent}).wait()) == (True, 0)
 
 
 def test_every_code_has_the_shape_of_its_system(every):
@@ -197,3 +196,27 @@ def test_a_term_that_a_release_has_renamed_is_passed_over():
     row = {"kind": "disease", "new_term": "", "children": "gout|renamed", "not_children": ""}
     rows = applicable(draft, [row | {"name": "arthritis"}, row | {"name": "retired"}])
     assert [(row["name"], row["children"]) for row in rows] == [("arthritis", "gout")]
+
+
+def aged(path, days):
+    os.utime(path, (time.time() - days * 24 * 3600,) * 2)
+    return path
+
+
+def test_idle_builds_leave_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HKGDB_CACHE", str(tmp_path))
+    idle, shared, own = map(build_folder, ("idle", "shared", "own"))
+    for folder, days in (idle, 15), (shared, 3), (own, 40):
+        (folder / "concepts").touch()
+        aged(folder, days)
+    build_folder("own")
+    assert sorted(file.parent.name for file in tmp_path.rglob("concepts")) == ["own", "shared"]
+
+
+def test_a_derived_file_takes_the_place_of_an_older_one(tmp_path):
+    vocabulary = Vocabulary(layers=[Layer(compiled([]), tmp_path)])
+    for name in ("lexicon-1", "other-1"):
+        vocabulary.derived(name, lambda: b"old", bytes)
+        aged(tmp_path / name, 2)
+    assert vocabulary.derived("lexicon-2", lambda: b"new", bytes) == b"new"
+    assert sorted(file.name for file in tmp_path.glob("*-?")) == ["lexicon-2", "other-1"]

@@ -1,15 +1,15 @@
 """``hkgdb fetch``: public data, downloaded by name."""
 
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hkgdb.api.vocabulary import extend_vocabulary
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.provenance import SourceFile
 from hkgdb.loaders.public_sources import MONDO_MAPPINGS, SOURCES, PublicSource
-from hkgdb.storage.download import Download, download, draft_folder
-from hkgdb.storage.drafts import remove_stale_drafts
+from hkgdb.storage.download import Download, download
+from hkgdb.storage.drafts import draft_path, remove_stale_drafts
 from hkgdb.storage.files import StrPath
 from hkgdb.storage.home import cache
 
@@ -56,6 +56,8 @@ def fetch(
             message = f"this is not the file of {source.name}. Move it, or add --refresh."
             raise InputError.at(files[source].path, None, message)
     if mappings := [files[source].path for source in chosen if source.group == MONDO_MAPPINGS]:
+        from hkgdb.api.vocabulary import extend_vocabulary
+
         extend_vocabulary(mappings)
     return fetched
 
@@ -78,10 +80,13 @@ def _download(source: PublicSource, folder: Path, mirror: str | None) -> Downloa
 def _download_again(files: list[Download], folder: Path) -> None:
     """The old files stay until all the new ones are whole."""
     remove_stale_drafts(folder)
-    with draft_folder(folder / "refresh") as drafts:
+    drafts = draft_path(folder / "refresh")
+    try:
         download((replace(f, path=drafts / f.path.name) for f in files), "Downloading")
         for file in files:
             (drafts / file.path.name).replace(file.path)
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
 
 
 def _fetched(source: PublicSource, file: Download) -> Fetched:

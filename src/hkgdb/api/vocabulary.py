@@ -6,12 +6,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+import msgspec
+
 from hkgdb.core.concepts import CONCEPT_KINDS, ConceptKind
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.storage.files import StrPath, path_list
 from hkgdb.vocabulary.concept import CODE_SYSTEMS, Concept
 from hkgdb.vocabulary.current import current_vocabulary
-from hkgdb.vocabulary.store import Changes, changing, read_changes, write_changes
+from hkgdb.vocabulary.names import indexing_many_names
+from hkgdb.vocabulary.store import (
+    Changes,
+    LinkChanges,
+    UnreadConcepts,
+    changing,
+    read_changes,
+    read_part,
+    write_changes,
+)
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -37,8 +48,9 @@ class VocabularySummary:
 
 def show_vocabulary() -> VocabularySummary:
     """Which vocabulary is in force, and its size."""
-    changes, vocabulary = read_changes(), current_vocabulary()
-    extended = changes.concepts or changes.imports
+    changes, vocabulary = read_part(UnreadConcepts), current_vocabulary()
+    own = len(msgspec.json.decode(changes.concepts, type=list[msgspec.Raw]))
+    extended = own or changes.imports
     diseases, symptoms, drugs, tests = map(vocabulary.count, CONCEPT_KINDS)
     return VocabularySummary(
         source="replaced" if changes.replaces else "extended" if extended else "packaged",
@@ -47,7 +59,7 @@ def show_vocabulary() -> VocabularySummary:
         symptoms=symptoms,
         drugs=drugs,
         tests=tests,
-        own_concepts=len(changes.concepts),
+        own_concepts=own,
         releases=vocabulary.releases,
         digest=vocabulary.digest,
     )
@@ -70,16 +82,18 @@ def export_vocabulary(out: StrPath, *, core: bool = False) -> VocabularySummary:
     core:
         Only the core concepts and your own, each under the nearest of them.
     """
-    import pandas as pd
+    import pyarrow as pa
 
     from hkgdb.storage.spreadsheet import check_table_path, write_table
 
     check_table_path(out)
     vocabulary = current_vocabulary()
-    concepts = vocabulary.every()
     if core:
-        concepts = [_under_listed(one, vocabulary) for one in concepts if one.origin != "ontology"]
-    write_table(pd.DataFrame([concept.row() for concept in concepts], dtype="str"), out)
+        listed = sorted(vocabulary.listed(), key=lambda one: CONCEPT_KINDS.index(one.kind))
+        concepts = [_under_listed(one, vocabulary) for one in listed]
+    with indexing_many_names():
+        rows = [concept.row() for concept in (concepts if core else vocabulary.every())]
+    write_table(pa.Table.from_pylist(rows), out)
     return show_vocabulary()
 
 
@@ -113,9 +127,10 @@ def replace_vocabulary(file: StrPath) -> VocabularySummary:
 
 def reset_vocabulary(*, links: bool = False) -> VocabularySummary:
     """Go back to the packaged concepts. With ``links``, forget your edits to links too."""
-    return _change(
-        lambda old: Changes() if links else Changes(added=old.added, removed=old.removed)
-    )
+    with changing():
+        old = read_part(LinkChanges)
+        write_changes(Changes() if links else Changes(added=old.added, removed=old.removed))
+    return show_vocabulary()
 
 
 def _by_id(vocabulary: Vocabulary, text: str) -> list[Concept]:
@@ -133,7 +148,8 @@ def _by_id(vocabulary: Vocabulary, text: str) -> list[Concept]:
 def _under_listed(concept: Concept, vocabulary: Vocabulary) -> Concept:
     above = [one for one in vocabulary.ancestors(concept.key) if one.origin != "ontology"]
     implied = {wider for one in above for wider in vocabulary.ancestors(one.key)}
-    return replace(concept, parents=tuple(one.name for one in above if one not in implied))
+    parents = tuple(one.name for one in above if one not in implied)
+    return concept if parents == concept.parents else replace(concept, parents=parents)
 
 
 def _change(changed: Callable[[Changes], Changes]) -> VocabularySummary:

@@ -8,6 +8,7 @@ ConceptKind = Literal["disease", "symptom", "drug", "test"]  # Graphs hold only 
 GraphKind = Literal["learned", "reference"]
 KINDS: tuple[Kind, Kind] = ("disease", "symptom")
 CONCEPT_KINDS: tuple[ConceptKind, ...] = (*KINDS, "drug", "test")
+FINDING_SYSTEMS = ("icd9", "icd10", "rfv", "snomed")  # Those whose codes name a disease or symptom.
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”‐‑–—", "''\"\"----")
 

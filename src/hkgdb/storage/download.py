@@ -1,10 +1,8 @@
 """Downloads that are checked against a SHA-256 sum, and appear whole or not at all."""
 
-import logging
-import shutil
-from collections.abc import Iterable, Iterator
+import hashlib
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -12,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from hkgdb.core.errors import HkgdbError
 from hkgdb.core.progress import Advance, progress
-from hkgdb.storage.drafts import draft_path
 from hkgdb.storage.files import replacing
 from hkgdb.storage.remote import without_secrets
 
@@ -71,16 +68,6 @@ def download(files: Iterable[Download], label: str) -> None:
             pool.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def draft_folder(beside: Path) -> Iterator[Path]:
-    """The name for a folder that is gone when the block ends."""
-    folder = draft_path(beside)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
 def _pooled_session() -> "Session":
     from requests import Session
     from requests.adapters import HTTPAdapter
@@ -94,45 +81,34 @@ def _pooled_session() -> "Session":
 
 
 def _fetch(session: "Session", file: Download, advance: Advance, abandoned: Event) -> None:
-    """pooch checks the sum. It works in a draft folder, which a later run clears after a kill."""
-    import pooch
     from requests import RequestException
 
-    def transfer(url: str, target: str, _registry: object) -> None:
-        with session.get(url, stream=True, timeout=TIMEOUT_SECONDS) as answer:
+    digest = hashlib.sha256()
+    try:
+        with (
+            session.get(file.url, stream=True, timeout=TIMEOUT_SECONDS) as answer,
+            replacing(file.path) as draft,
+            draft.open("wb") as written,
+        ):
             if not answer.ok:
                 raise DownloadError(f"{file.address} answered {answer.status_code}.")
-            _write(answer.iter_content(_PIECE_BYTES), Path(target), file, advance, abandoned)
-
-    pooch.get_logger().setLevel(logging.WARNING)  # It would print the URL, password and all.
-    try:
-        with replacing(file.path) as draft, draft_folder(file.path) as folder:
-            fetched = Path(
-                pooch.retrieve(file.url, file.sha256, file.path.name, folder, downloader=transfer)
-            )
-            shutil.copymode(draft, fetched)
-            fetched.replace(draft)
+            for piece in answer.iter_content(_PIECE_BYTES):
+                if abandoned.is_set():
+                    raise InterruptedError
+                digest.update(piece)
+                advance(written.write(piece))
+                if written.tell() > (file.size or MAX_BYTES):
+                    raise DownloadError(
+                        f"{file.address} sends over {file.size or MAX_BYTES:,} bytes, so it is "
+                        "not the file expected. Check the mirror."
+                    )
+            if file.sha256 not in (None, digest.hexdigest()):
+                raise DownloadError(
+                    f"{file.address} has SHA-256 {digest.hexdigest()}, not {file.sha256}, "
+                    "so it was not kept."
+                )
     except RequestException as error:
         raise DownloadError(
             f"Could not download {file.address} ({type(error).__name__}). "
             "Check the network, then run the command again."
         ) from None  # The cause may quote the URL whole.
-    except ValueError:
-        raise DownloadError(
-            f"{file.address} has another SHA-256 than {file.sha256}, so it was not kept."
-        ) from None
-
-
-def _write(
-    pieces: Iterable[bytes], target: Path, file: Download, advance: Advance, abandoned: Event
-) -> None:
-    with target.open("wb") as written:
-        for piece in pieces:
-            if abandoned.is_set():
-                raise InterruptedError
-            advance(written.write(piece))
-            if written.tell() > (file.size or MAX_BYTES):
-                raise DownloadError(
-                    f"{file.address} sends over {file.size or MAX_BYTES:,} bytes, so it is "
-                    "not the file expected. Check the mirror."
-                )

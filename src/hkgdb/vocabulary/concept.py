@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from hkgdb.core.concepts import ConceptKind
-from hkgdb.vocabulary.terms import prefix_of
 
 CodeSystem = Literal["icd9", "icd10", "rfv", "snomed", "rxnorm", "loinc"]
 CODE_SYSTEMS: tuple[CodeSystem, ...] = ("icd9", "icd10", "rfv", "snomed", "rxnorm", "loinc")
@@ -39,8 +38,8 @@ CATCH_ALLS = frozenset(
 )
 
 _PREFERRED_PREFIXES = {
-    "disease": ("MONDO", "DOID", "ORPHA", "OMIM", "ICD10CM"),
-    "symptom": ("HP", "SYMP", "ICD10CM"),
+    "disease": ("MONDO:", "DOID:", "ORPHA:", "OMIM:", "ICD10CM:"),
+    "symptom": ("HP:", "SYMP:", "ICD10CM:"),
 }
 _VALUE = re.compile(r"(?:\\.|[^|])++", re.DOTALL)
 _ESCAPE = re.compile(r"\\([|\\])")
@@ -112,8 +111,9 @@ class Concept:
 
     def row(self) -> dict[str, str]:
         """The inverse of ``from_row``, with ``kind``."""
-        lists = {column: join_cell(self.listed(column)) for column in LIST_COLUMNS}
-        texts = {column: getattr(self, column) for column in TEXT_COLUMNS}
+        listed = vars(self) | dict(self.codes)
+        lists = {c: join_cell(values) if (values := listed.get(c)) else "" for c in LIST_COLUMNS}
+        texts = {"specimen": self.specimen, "unit": self.unit, "origin": self.origin}
         grouping = "yes" if self.grouping else ""
         return {"kind": self.kind, "name": self.name, **lists, **texts, "grouping": grouping}
 
@@ -139,7 +139,7 @@ class Concept:
     def curie(self) -> str | None:
         """The id of the term that means the same: Mondo's for a disease, HPO's for a symptom."""
         for prefix in _PREFERRED_PREFIXES.get(self.kind, ()):
-            if found := next((term for term in self.terms if prefix_of(term) == prefix), None):
+            if found := next((term for term in self.terms if term.startswith(prefix)), None):
                 return found
         return next(iter(self.terms), None)
 
@@ -171,4 +171,4 @@ def split_cell(cell: str) -> tuple[str, ...]:
 
 
 def join_cell(values: tuple[str, ...]) -> str:
-    return "|".join(value.replace("\\", r"\\").replace("|", r"\|") for value in values)
+    return "|".join([value.replace("\\", r"\\").replace("|", r"\|") for value in values])

@@ -5,20 +5,24 @@ where it is, or goes to a subtype of the concept that had it.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from hkgdb.core.concepts import CONCEPT_KINDS, KINDS, ConceptKind, concept_id
 from hkgdb.core.errors import InputError
+from hkgdb.storage.cached import cached
 from hkgdb.vocabulary.codes import code_key
 from hkgdb.vocabulary.concept import CODE_PREFIXES, Concept
 from hkgdb.vocabulary.extension import merged
 from hkgdb.vocabulary.groupings import is_grouping
+from hkgdb.vocabulary.layer import Layer, compiled
 from hkgdb.vocabulary.links import BROAD, EXACT, NARROW
 from hkgdb.vocabulary.names import indexing_many_names, keys_within, spelling_key
+from hkgdb.vocabulary.packaged import build_folder, build_key
 from hkgdb.vocabulary.prefixes import standard_curie
-from hkgdb.vocabulary.safety import Prose
+from hkgdb.vocabulary.safety import Prose, looser_synonyms
 from hkgdb.vocabulary.terms import KIND_OF, Mapping, Ontology, OntologyTerm, is_rival, prefix_of
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
@@ -34,6 +38,20 @@ def term_concepts(
     with indexing_many_names():
         joining = _Joining(ontology, vocabulary, kind or KIND_OF.get(ontology.prefix))
         return merged(joining.concepts())
+
+
+def vocabulary_of(sha256: str, read: Callable[[], Ontology]) -> Vocabulary:
+    """One ontology's terms alone. They are read and compiled once for the file with this sum."""
+
+    def build() -> bytes:
+        ontology = read()
+        concepts = term_concepts(ontology, Vocabulary())
+        looser = looser_synonyms(ontology.terms, (w.text for c in concepts for w in c.wordings()))
+        widened = (c.listing({"lay_terms": looser.get(c.curie or "", ())}) for c in concepts)
+        return compiled(widened, {ontology.prefix: ontology.version or ""})
+
+    folder = build_folder(f"{build_key()}-{sha256[:16]}")
+    return Vocabulary(layers=[cached(folder / "concepts", build, partial(Layer, folder=folder))])
 
 
 class _Joining:

@@ -10,10 +10,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from xxhash import xxh3_64_intdigest
 
 from hkgdb.core.concepts import concept_id
 from hkgdb.vocabulary.codes import code_key
@@ -21,6 +23,7 @@ from hkgdb.vocabulary.concept import HISTORY_COLUMNS, WORDING_COLUMNS, Concept
 from hkgdb.vocabulary.names import word_set_key
 
 _MOST_DECODED = 1 << 13
+_MEANINGFUL = attrgetter(*WORDING_COLUMNS, *HISTORY_COLUMNS)
 
 
 class _Stored(msgspec.Struct):
@@ -66,7 +69,7 @@ class Layer:
 
     def find(self, sort: str, key: str) -> list[Concept]:
         """The concepts that ``_labels`` files under this sort of key."""
-        return [self._concept(row) for row in self._owned(sort, key)]
+        return list(map(self._concept, self._owned(sort, key)))
 
     def count(self, sort: str, key: str) -> int:
         return len(self._owned(sort, key))
@@ -74,8 +77,7 @@ class Layer:
     def _owned(self, sort: str, key: str) -> memoryview:
         hashed = _hash(sort, key)
         start = bisect_left(self._hashes, hashed)
-        found = start < len(self._hashes) and self._hashes[start] == hashed
-        return self._owners[start : bisect_right(self._hashes, hashed, start) if found else start]
+        return self._owners[start : bisect_right(self._hashes, hashed, start)]
 
     def _decoded(self, row: int) -> Concept:
         return self._decode(self._rows[self._offsets[row] : self._offsets[row + 1]])
@@ -84,10 +86,11 @@ class Layer:
 def compiled(concepts: Iterable[Concept], releases: Mapping[str, str] | None = None) -> bytes:
     """A layer's bytes. ``releases`` names the version of each ontology that the concepts are of."""
     rows, meanings, entries = [], [], []
+    encode = msgspec.msgpack.Encoder().encode
     for row, concept in enumerate(concepts):
-        rows.append(msgspec.msgpack.encode(concept))
-        meanings.append(msgspec.msgpack.encode(_meaning(concept)))
-        entries += [_hash(*label) << 32 | row for label in set(_labels(concept))]
+        rows.append(encode({name: v for name, v in vars(concept).items() if v or name == "name"}))
+        meanings.append(encode(_meaning(concept)))
+        entries += [_hash(sort, key) << 32 | row for sort, key in _labels(concept)]
     entries.sort()
     stored = _Stored(
         digest=hashlib.sha256(b"".join(sorted(meanings))).hexdigest(),
@@ -100,33 +103,33 @@ def compiled(concepts: Iterable[Concept], releases: Mapping[str, str] | None = N
     return msgspec.msgpack.encode(stored)
 
 
-def _labels(concept: Concept) -> Iterator[tuple[str, str]]:
-    yield "id", concept_id(concept.kind, concept.name)
-    yield "kind", concept.kind
-    yield "origin", concept.origin
+def _labels(concept: Concept) -> set[tuple[str, str]]:
+    kind = concept.kind
+    labels = {("id", concept_id(kind, concept.name)), ("kind", kind), ("origin", concept.origin)}
     # Names that agree under any stricter reading agree under this one.
     for text in (concept.name, *concept.other_names, *concept.abbreviations):
-        yield "words", word_set_key(text)
+        labels.add(("words", word_set_key(text)))
     for term in (*concept.terms, *concept.former_terms):
-        yield "term", term
+        labels.add(("term", term))
     for term in concept.close_terms:
-        yield "close", term
+        labels.add(("close", term))
     for parent in concept.parents:
-        yield "parent", concept_id(concept.kind, parent)
+        labels.add(("parent", concept_id(kind, parent)))
     for system, codes in concept.codes.items():
-        yield from (("codes", f"{system}:{code_key(system, code)}") for code in codes)
+        labels.update(("codes", f"{system}:{code_key(system, code)}") for code in codes)
     for column in HISTORY_COLUMNS:
-        for system, _, code in (value.partition(":") for value in concept.listed(column)):
-            yield from ((sort, f"{system}:{code_key(system, code)}") for sort in (column, "codes"))
+        for value in getattr(concept, column):
+            system, _, code = value.partition(":")
+            labels.update((s, f"{system}:{code_key(system, code)}") for s in (column, "codes"))
+    return labels
 
 
 def _meaning(concept: Concept) -> list[object]:
     """What decides the concepts in a record, in a form that does not depend on any order."""
-    lists = [sorted(getattr(concept, column)) for column in (*WORDING_COLUMNS, *HISTORY_COLUMNS)]
-    codes = sorted((system, sorted(codes)) for system, codes in concept.codes.items() if codes)
+    codes = sorted([(system, sorted(codes)) for system, codes in concept.codes.items() if codes])
+    lists = list(map(sorted, _MEANINGFUL(concept)))
     return [concept.kind, concept.name, lists, codes, sorted(concept.parents)]
 
 
 def _hash(sort: str, key: str) -> int:
-    label = f"{sort} {key}".encode(errors="surrogatepass")
-    return int.from_bytes(hashlib.blake2b(label, digest_size=8).digest())
+    return xxh3_64_intdigest(f"{sort} {key}".encode(errors="surrogatepass"))

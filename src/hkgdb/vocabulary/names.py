@@ -3,7 +3,7 @@
 import gc
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar
@@ -72,11 +72,16 @@ def keys_within(key: str, things: Mapping[str, Named]) -> Iterator[Named]:
     """
     words, start = key.split(), 0
     while start < len(words):
-        stops = range(min(len(words), start + _MOST_WORDS_WITHIN), start, -1)
-        stop = next((stop for stop in stops if " ".join(words[start:stop]) in things), None)
-        if stop:
-            yield things[" ".join(words[start:stop])]
-        start = stop or start + 1
+        for stop in range(min(len(words), start + _MOST_WORDS_WITHIN), start, -1):
+            if (part := " ".join(words[start:stop])) in things:
+                yield things[part]
+                break
+        start = stop  # With no match, that is the next word.
+
+
+def only(things: Sequence[Named]) -> Named | None:
+    """The one thing, or None if there are several or none."""
+    return things[0] if len(things) == 1 else None
 
 
 def grouped(pairs: Iterable[tuple[str, Named]]) -> dict[str, tuple[Named, ...]]:

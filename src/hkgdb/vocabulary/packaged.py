@@ -1,7 +1,8 @@
-"""The vocabulary that ships with hkgdb. It is built on first use, and kept in the cache."""
+"""The vocabulary that ships with hkgdb. It is built on installing, or else on first use."""
 
 import csv
 import hashlib
+import os
 import shutil
 import sys
 import time
@@ -24,15 +25,29 @@ _BUILT_FROM = (
     *(f"tables/{table}.tsv" for table in _TABLES),
     *(f"{module}.py" for module in _CODE.split()),
 )
-_OTHER_BUILDS_KEPT_SECONDS = 30 * 24 * 3600
+_DAY = 24 * 3600
+_UNUSED_DAYS = 14  # Another installation may share the cache, so a build goes only when idle.
 
 
 @cache
 def packaged_vocabulary() -> Vocabulary:
     """The vocabulary as shipped, whatever the workspace holds."""
-    folder = home.cache() / "vocabulary" / build_key()
+    folder = build_folder(build_key())
     read = partial(Layer, folder=folder, reopen=_same_layer)
-    return Vocabulary(layers=[cached(folder / "concepts", partial(_build, folder), read)])
+    return Vocabulary(layers=[cached(folder / "concepts", _build, read)])
+
+
+def build_folder(key: str) -> Path:
+    """Where the cache keeps a build. Once a day it is marked as used, and idle ones are removed."""
+    folder, now = home.cache() / "vocabulary" / key, time.time()
+    with suppress(OSError):
+        if not folder.exists() or folder.stat().st_mtime < now - _DAY:
+            folder.mkdir(parents=True, exist_ok=True)
+            os.utime(folder)
+            for other in folder.parent.iterdir():
+                if other.stat().st_mtime < now - _UNUSED_DAYS * _DAY:
+                    shutil.rmtree(other, ignore_errors=True)
+    return folder
 
 
 def rows_of(table: str) -> list[dict[str, str]]:
@@ -49,11 +64,7 @@ def build_key() -> str:
     return hashlib.sha256(b"".join([*sources, *contents, sys.byteorder.encode()])).hexdigest()[:16]
 
 
-def _build(folder: Path) -> bytes:
-    with suppress(OSError):
-        for other in folder.parent.iterdir():
-            if other.stat().st_mtime < time.time() - _OTHER_BUILDS_KEPT_SECONDS:
-                shutil.rmtree(other)
+def _build() -> bytes:
     from hkgdb.compute.ahead import compile_ahead
     from hkgdb.vocabulary.building.whole import whole_vocabulary
 

@@ -31,6 +31,9 @@ PREFIXES: dict[str, str] = {
     "skos": "http://www.w3.org/2004/02/skos/core#",
 }
 
+# In these, one concept rightly has several ids.
+THESAURI = frozenset({"ICD10CM", "ICD9CM", "MEDDRA", "MESH", "SNOMEDCT", "UMLS"})
+
 # What Biolink, BioPortal and others write instead. They are read, and never written.
 _OTHER_NAMESPACES = {
     "ICD9CM": [f"{_OBO}mondo/mappings/unknown_prefix/ICD9/"],
@@ -66,7 +69,8 @@ def standard_curie(text: str) -> str | None:
     >>> standard_curie("https://identifiers.org/HP:0001945")
     'HP:0001945'
     """
-    found = _CURIE.fullmatch(_compressed(text.strip()))
+    text = text.strip()
+    found = _CURIE.fullmatch(_compressed(text) if text.startswith("http") else text)
     prefix = found and _SPELLINGS.get(found[1].upper())
     return f"{prefix}:{found[2]}" if found and prefix else None
 
@@ -77,10 +81,8 @@ def expand(curie: str) -> str | None:
     return PREFIXES[prefix] + local if prefix else None
 
 
-def _compressed(text: str) -> str:
-    if not text.startswith("http"):
-        return text
-    resolved = re.sub(r"^https?://(identifiers\.org|bioregistry\.io)/(?=[^/]+:)", "", text)
+def _compressed(iri: str) -> str:
+    resolved = re.sub(r"^https?://(identifiers\.org|bioregistry\.io)/(?=[^/]+:)", "", iri)
     return _converter().compress(resolved) or resolved
 
 

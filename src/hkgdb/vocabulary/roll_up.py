@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hkgdb.core.concepts import Kind
-from hkgdb.core.records import Records, incidence
+from hkgdb.core.records import Records, column_counts, incidence
 from hkgdb.vocabulary.concept import CATCH_ALLS, Concept
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
@@ -57,21 +58,12 @@ def roll_up(
     ancestor that has. A grouping is never a node. With ``subtypes``, a core concept is treated
     like any other, so that its subtypes stand alone where they can.
     """
-    diseases, disease_nodes = _rolled_up(
-        records.diseases,
-        records.disease_names,
-        "disease",
-        vocabulary,
-        min_disease_records,
-        subtypes,
+    choose = partial(_rolled_up, vocabulary, subtypes)
+    diseases, disease_nodes = choose(
+        "disease", records.diseases, records.disease_names, min_disease_records
     )
-    symptoms, symptom_nodes = _rolled_up(
-        records.symptoms,
-        records.symptom_names,
-        "symptom",
-        vocabulary,
-        min_symptom_records,
-        subtypes,
+    symptoms, symptom_nodes = choose(
+        "symptom", records.symptoms, records.symptom_names, min_symptom_records
     )
     rolled = replace(
         records,
@@ -84,12 +76,12 @@ def roll_up(
 
 
 def _rolled_up(
+    vocabulary: Vocabulary,
+    subtypes: bool,
+    kind: Kind,
     matrix: csr_array,
     names: Sequence[str],
-    kind: Kind,
-    vocabulary: Vocabulary,
     least: int,
-    subtypes: bool,
 ) -> tuple[csr_array, Nodes]:
     concepts = [vocabulary.get(kind, name) or Concept(kind, name) for name in names]
     support = _Support(matrix, least)
@@ -101,15 +93,16 @@ def _rolled_up(
     nodes = sorted(members, key=position.__getitem__) if in_place else sorted(members)
     columns = [column for node in nodes for column in members[node]]
     if len(columns) == len(nodes):
-        rolled = matrix[:, columns]
+        rolled = matrix if columns == list(range(len(names))) else matrix[:, columns]
     else:
         owners = np.repeat(np.arange(len(nodes)), [len(members[node]) for node in nodes])
         rolled = matrix @ incidence(columns, owners, (len(names), len(nodes)))
+    rolled.sort_indices()
     counted = {names[column] for column in columns}
     others = [
         name for name, n in zip(names, support.counts, strict=True) if n and name not in members
     ]
-    return rolled.sorted_indices(), Nodes(
+    return rolled, Nodes(
         {node: tuple(names[column] for column in members[node]) for node in nodes},
         tuple(name for name in others if name in counted),
         tuple(name for name in others if name not in counted),
@@ -120,12 +113,15 @@ class _Support:
     """Whether enough records mention any of some columns."""
 
     def __init__(self, matrix: csr_array, least: int) -> None:
-        self.counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
-        self._least = least
-        # Only the rare columns are ever added up, and they are a small part of the matrix.
-        places = np.flatnonzero((self.counts < least)[matrix.indices])
+        self.counts, self._matrix, self._least = column_counts(matrix), matrix, least
+
+    @cached_property
+    def _rare(self) -> csr_array:
+        """Only the rare columns are ever added up, and they are a small part of the matrix."""
+        matrix = self._matrix
+        places = np.flatnonzero((self.counts < self._least)[matrix.indices])
         rows = np.searchsorted(matrix.indptr, places, side="right") - 1
-        self._rare = incidence(matrix.indices[places], rows, matrix.shape[::-1])
+        return incidence(matrix.indices[places], rows, matrix.shape[::-1])
 
     def __call__(self, columns: list[int]) -> bool:
         counts = self.counts[columns]

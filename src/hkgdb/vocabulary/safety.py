@@ -20,15 +20,13 @@ _MEDICAL_ENDING = re.compile(
 )
 _CONDITION = re.compile(
     r"(?:itis|osis|oma|ia|pathy|cancer|neoplasm|tumou?r|fracture|dis(?:ease|order)|syndrome)s?\b"
-    r"|abnormal|anomal|malform|inflam",
-    re.IGNORECASE,
+    r"|abnormal|anomal|malform|inflam"
 )
 _OF_A_SITE = frozenset(["abnormal", "bone", "cancer", "fracture", "inflammation", "morphology"])
-_TUMOUR = re.compile(r"(?:cancer|carcinoma|neoplasm|tumor)$")
+_TUMOURS = ("cancer", "carcinoma", "neoplasm", "tumor")
 _OF_A_TUMOUR = re.compile(
     r"malign|neopla|polyp|cyst|growth|mass|lesion|nev|\bca\b|\w+[0-9A-Z]|omata"
 )
-_TO = re.compile(" to ")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -99,9 +97,9 @@ def _is_site_or_germ(text: str, names: Sequence[str]) -> bool:
     """Mondo gives "epididymis" for epididymitis, and "Escherichia coli" for its infection."""
     if not text.islower() and f"{text} caused disease or disorder" in names:
         return True
-    if _CONDITION.search(text):
+    if _CONDITION.search(text.lower()):
         return False
-    if _TUMOUR.search(names[0]) and not _OF_A_TUMOUR.search(text):
+    if names[0].endswith(_TUMOURS) and not _OF_A_TUMOUR.search(text):
         return True
     words = set(word_set_key(text).split())
     others = (set(word_set_key(name).split()) for name in names)
@@ -109,17 +107,17 @@ def _is_site_or_germ(text: str, names: Sequence[str]) -> bool:
 
 
 def _is_acronym(text: str) -> bool:
-    return bool(_ACRONYM.fullmatch(text)) and sum(map(str.islower, text)) < SHORTEST_WORD
+    is_one_word = " " not in text and bool(_ACRONYM.fullmatch(text))
+    return is_one_word and sum(map(str.islower, text)) < SHORTEST_WORD
 
 
 def _is_listed(text: str) -> bool:
     """In any order of its words, since the text's matcher tries others."""
-    return word_set_key(_TO.sub(" ", text)) in _unsafe()
+    return word_set_key(text.replace(" to ", " ")) in _unsafe()
 
 
 @cache
 def _unsafe() -> frozenset[str]:
     """Names of concepts that mostly mean something else in a note."""
-    return frozenset(
-        word_set_key(_TO.sub(" ", row["wording"])) for row in rows_of("unsafe_wordings.tsv")
-    )
+    wordings = (row["wording"] for row in rows_of("unsafe_wordings.tsv"))
+    return frozenset(word_set_key(text.replace(" to ", " ")) for text in wordings)

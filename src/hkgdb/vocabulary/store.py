@@ -1,18 +1,19 @@
 """What a workspace changes in the vocabulary: concepts of its own, and links."""
 
 import zlib
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from filelock import BaseFileLock, FileLock
 
 from hkgdb.core.errors import DamagedError
 from hkgdb.storage.files import replacing
 from hkgdb.storage.format_versions import check_format_version
-from hkgdb.storage.home import folder, home
+from hkgdb.storage.home import folder
 from hkgdb.vocabulary.concept import Concept
+from hkgdb.vocabulary.current import changes_path
 from hkgdb.vocabulary.links import Link, LinkEdits
 
 FORMAT_VERSION = 2  # Version 1 has no imports, and no hierarchy.
@@ -66,18 +67,20 @@ class _Header:
     crc32: str | None = None
 
 
-def changes_path() -> Path:
-    return home() / "vocabulary" / "changes.json"
-
-
-def changing() -> BaseFileLock:
+def changing() -> AbstractContextManager[object]:
     """To hold from reading the changes until their new form is stored."""
+    from filelock import FileLock
+
     return FileLock(folder("vocabulary") / "changes.lock")
 
 
 def read_changes() -> Changes:
-    path = changes_path()
-    return read_stored(path, Changes) if path.exists() else Changes()
+    return read_part(Changes)
+
+
+def read_part(shape: type[Stored]) -> Stored:
+    """Those fields of the changes that ``shape`` has."""
+    return read_stored(changes_path(), shape) if changes_path().exists() else shape()
 
 
 def write_changes(changes: Changes) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hkgdb.core.concepts import Kind
 from hkgdb.vocabulary.names import grouped
-from hkgdb.vocabulary.prefixes import standard_curie
+from hkgdb.vocabulary.prefixes import THESAURI, standard_curie
 
 SYNONYM_SCOPES = ("exact", "broad", "narrow", "related")
 
@@ -21,8 +21,6 @@ KIND_OF: dict[str, Kind] = {
     "OMIM": "disease",
     "ORPHA": "disease",
 }
-# In these, one concept rightly has several ids.
-THESAURI = frozenset({"ICD10CM", "ICD9CM", "MEDDRA", "MESH", "SNOMEDCT", "UMLS"})
 _OBO_IRI = re.compile(r"https?://purl\.obolibrary\.org/obo/([A-Za-z]\w*?)_(\w+)")
 _MOST_REPLACEMENTS = 10  # In a row, which ends a circle.
 

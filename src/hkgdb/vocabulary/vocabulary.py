@@ -1,7 +1,9 @@
 """A set of concepts, their hierarchy, and how names, codes and ontology ids find them."""
 
 import hashlib
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -13,9 +15,8 @@ from hkgdb.vocabulary.concept import CODE_PREFIXES, CODE_SYSTEMS, HISTORY_COLUMN
 from hkgdb.vocabulary.extension import joined
 from hkgdb.vocabulary.layer import Layer, compiled
 from hkgdb.vocabulary.links import EXACT, Link, LinkEdits, link_table, listed_links
-from hkgdb.vocabulary.names import grouped, spelling_key, word_set_key
-from hkgdb.vocabulary.prefixes import standard_curie
-from hkgdb.vocabulary.terms import THESAURI
+from hkgdb.vocabulary.names import grouped, only, spelling_key, word_set_key
+from hkgdb.vocabulary.prefixes import THESAURI, standard_curie
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +25,7 @@ Key = tuple[str, str]  # A concept's kind and name.
 Step = Callable[[Key], list[Concept]]
 Value = TypeVar("Value")
 
+_DAY = 24 * 3600
 _PAST = ("historical", "family")  # The assertions of ``HISTORY_COLUMNS``.
 
 
@@ -46,6 +48,7 @@ class Vocabulary:
         self.layers = (Layer(compiled(concepts)), *layers) if concepts or not layers else layers
         self.edits = edits or LinkEdits()
         self._by_key: dict[Key, Concept | None] = {}
+        self._ancestors: dict[Key, list[Concept]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, ((), self.edits, self.layers)
@@ -65,10 +68,20 @@ class Vocabulary:
     ) -> Value:
         """Something made from this vocabulary, which is kept as a file beside it where it can be.
 
-        ``name`` must change with the format. See ``cached`` for the rest.
+        ``name`` must change with the format, as in ``lexicon-2f1c``. A new file takes the place of
+        those with its first word, unless they are of today. See ``cached`` for the rest.
         """
-        folder = self.layers[0].folder
-        return cached(folder / name, build, read) if folder else read(memoryview(build()))
+        if not (folder := self.layers[0].folder):
+            return read(memoryview(build()))
+
+        def build_anew() -> bytes:
+            with suppress(OSError):
+                for old in folder.glob(f"{name.partition('-')[0]}-*"):
+                    if not old.name.startswith(name) and old.stat().st_mtime < time.time() - _DAY:
+                        old.unlink()
+            return build()
+
+        return cached(folder / name, build_anew, read)
 
     def get(self, kind: str, name: str) -> Concept | None:
         """The concept with this very name, in any letter case."""
@@ -81,9 +94,12 @@ class Vocabulary:
     @cached_property
     def concepts(self) -> tuple[Concept, ...]:
         """The core's and the user's own diseases and symptoms. ``every`` gives the ontologies'."""
-        layers = reversed(self.layers)
-        parts = [p for one in layers for name in ("core", "own") for p in one.find("origin", name)]
-        return tuple(self._whole(part for part in parts if part.kind in KINDS))
+        return tuple(concept for concept in self.listed() if concept.kind in KINDS)
+
+    def listed(self) -> list[Concept]:
+        """The core's and the user's own concepts, of every kind."""
+        wanted = [(layer, origin) for layer in reversed(self.layers) for origin in ("core", "own")]
+        return self._whole(part for one, origin in wanted for part in one.find("origin", origin))
 
     def every(self, kinds: Collection[str] = CONCEPT_KINDS) -> list[Concept]:
         """All concepts of these kinds, which takes a second or two."""
@@ -126,7 +142,9 @@ class Vocabulary:
 
     def ancestors(self, key: Key) -> list[Concept]:
         """What the concept is a subtype of, the nearest first. Unknown keys have none."""
-        return self._reached(key, self.parents)
+        if key not in self._ancestors:
+            self._ancestors[key] = self._reached(key, self.parents)
+        return list(self._ancestors[key])
 
     def descendants(self, key: Key) -> list[Concept]:
         """The concept's subtypes, the nearest first."""
@@ -141,7 +159,7 @@ class Vocabulary:
 
         Without a kind it is a disease or a symptom.
         """
-        return _only(self.candidates(name, kind))
+        return only(self.candidates(name, kind))
 
     def candidates(self, name: str, kind: ConceptKind | None = None) -> list[Concept]:
         """The concepts that fit ``name`` at the strictest reading under which any does."""
@@ -191,7 +209,7 @@ class Vocabulary:
         if not found and prefix in THESAURI:
             close = (part for layer in self.layers for part in layer.find("close", term))
             found = self._whole(part for part in close if part.kind == kind)
-        return _only(found)
+        return only(found)
 
     def links(self, kind: Kind, names: Iterable[str]) -> "pd.DataFrame":
         """The rows of ``Graph.links`` for the concepts with these names."""
@@ -208,13 +226,6 @@ class Vocabulary:
         """Is it an exact link to a term that is another concept's, and would equate the two?"""
         owners = (one for kind in KINDS for one in self._term_owners(link.term, kind))
         return link.predicate == EXACT and any(concept_id(*o.key) != link.ends[0] for o in owners)
-
-    @cached_property
-    def all_links(self) -> list[Link]:
-        """The links of ``concepts``, as the workspace has edited them."""
-        return self.edits.applied_to(
-            link for concept in self.concepts for link in listed_links(concept)
-        )
 
     def _complete(self, part: Concept) -> Concept:
         """What all layers say about a concept that one of them lists."""
@@ -319,7 +330,3 @@ def _fit(name: str, concept: Concept, depth: int) -> tuple[int, ...] | None:
             sought = any(key(wording.text) == wanted for wording in concept.wordings())
             return key is word_set_key, 1, not sought, strictness, concept.kind != "disease", -depth
     return None
-
-
-def _only(concepts: Sequence[Concept]) -> Concept | None:
-    return concepts[0] if len(concepts) == 1 else None

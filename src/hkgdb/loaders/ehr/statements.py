@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from hkgdb.core.concepts import FINDING_SYSTEMS, KINDS
 from hkgdb.loaders.answers import IN_ERROR, PRESENT, UNKNOWN, answer_meaning
 
-FINDING_SYSTEMS = ("snomed", "icd9", "icd10", "disease", "symptom")
 CACHED = 1 << 16
 
 
@@ -24,7 +24,7 @@ class CodedValue(NamedTuple):
 
     @property
     def is_finding(self) -> bool:
-        return any(code.partition(":")[0] in FINDING_SYSTEMS for code in self.codes)
+        return any(code.partition(":")[0] in (*FINDING_SYSTEMS, *KINDS) for code in self.codes)
 
 
 class Statement(NamedTuple):

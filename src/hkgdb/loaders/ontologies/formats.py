@@ -1,6 +1,5 @@
 """An ontology in any of the formats that ontologies are released in."""
 
-from functools import partial
 from pathlib import Path
 
 from hkgdb.core.errors import InputError
@@ -9,16 +8,11 @@ from hkgdb.loaders.graphs.packed_graphs import refuse_bomb
 from hkgdb.loaders.ontologies.obo_graphs import read_obo_graphs, read_owl
 from hkgdb.loaders.tables.delimited import text_lines
 from hkgdb.loaders.tables.grid import format_suffix
-from hkgdb.storage.cached import cached
 from hkgdb.storage.files import StrPath
-from hkgdb.storage.home import cache
 from hkgdb.vocabulary.building.sources import PHENOTYPIC_ABNORMALITY
-from hkgdb.vocabulary.importing import term_concepts
-from hkgdb.vocabulary.layer import Layer, compiled
+from hkgdb.vocabulary.importing import vocabulary_of
 from hkgdb.vocabulary.obo import parse_obo
-from hkgdb.vocabulary.packaged import build_key
 from hkgdb.vocabulary.rdf_terms import RDF_SUFFIXES
-from hkgdb.vocabulary.safety import looser_synonyms
 from hkgdb.vocabulary.terms import Ontology
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
@@ -52,15 +46,6 @@ def findings_of(ontology: Ontology) -> Ontology:
 
 
 def ontology_vocabulary(path: StrPath) -> Vocabulary:
-    """The terms of one ontology, and no other concepts. It is compiled once for each file."""
+    """The terms of one ontology, and no other concepts."""
     file = Path(path)
-
-    def build() -> bytes:
-        ontology = findings_of(read_ontology(file))
-        concepts = term_concepts(ontology, Vocabulary())
-        looser = looser_synonyms(ontology.terms, (w.text for c in concepts for w in c.wordings()))
-        widened = (c.listing({"lay_terms": looser.get(c.curie or "", ())}) for c in concepts)
-        return compiled(widened, {ontology.prefix: ontology.version or ""})
-
-    folder = cache() / "vocabulary" / f"{build_key()}-{SourceFile.of(file).sha256[:16]}"
-    return Vocabulary(layers=[cached(folder / "concepts", build, partial(Layer, folder=folder))])
+    return vocabulary_of(SourceFile.of(file).sha256, lambda: findings_of(read_ontology(file)))

@@ -12,13 +12,12 @@ from typing import Annotated, Any
 import msgspec
 import pandas as pd
 
-from hkgdb.core.demographics import MAX_AGE
+from hkgdb.core.demographics import DAYS_IN, MAX_AGE
 from hkgdb.core.entries import SAME_FINDING, Entries
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.tables.compression import unpacking
 from hkgdb.loaders.tables.grid import Source, decompressed, format_suffix, read_whole
-from hkgdb.loaders.tables.numbers import PER_YEAR
 
 ARCHIVE_SUFFIXES = (".tar", ".tgz")
 SUFFIXES = (".json", *ARCHIVE_SUFFIXES)
@@ -27,10 +26,9 @@ MAX_BYTES = 256 << 20
 _PACKETS_PER_BATCH = 5_000
 _OPENING_BYTES = 1 << 16
 _MARKS = re.compile(rb'"(?:phenotypic_?[fF]eatures|meta_?Data|meta_data|interpretations)"\s*:')
+_UNITS = ("year", "month", "week", "day")
 _DURATION = re.compile(
-    "P"
-    + "".join(rf"(?:(?P<{u}>\d{{1,6}}(?:\.\d+)?){u[0].upper()})?" for u in PER_YEAR)
-    + "(?:T.*)?"
+    "P" + "".join(rf"(?:(\d{{1,6}}(?:\.\d+)?){unit[0].upper()})?" for unit in _UNITS) + "(?:T.*)?"
 )
 _SEXES = {"FEMALE": "female", 1: "female", "MALE": "male", 2: "male"}
 _SOLVED = ("SOLVED", 3)
@@ -98,9 +96,8 @@ class Phenopacket(_Part, frozen=True):
     def age(self) -> float | None:
         age = (self.subject.time_at_last_encounter or self.subject.age_at_collection).age
         stated = _DURATION.fullmatch(age if isinstance(age, str) else age.iso8601duration)
-        parts = (
-            [float(n) / PER_YEAR[u] for u, n in stated.groupdict().items() if n] if stated else []
-        )
+        counts = zip(stated.groups(), _UNITS, strict=True) if stated else ()
+        parts = [float(n) / (DAYS_IN["year"] / DAYS_IN[unit]) for n, unit in counts if n]
         return sum(parts) if parts and sum(parts) <= MAX_AGE else None
 
     @property

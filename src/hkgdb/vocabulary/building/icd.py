@@ -5,7 +5,8 @@ becomes, it stays under the core concepts that list it or its category.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from hkgdb.core.concepts import ConceptKind
 from hkgdb.vocabulary.building.draft import Draft, Entry
@@ -28,6 +29,7 @@ _SAYS_NOTHING = re.compile(
     r"| (?:of|in|due to) unspecified (?:site|side|part|type|cause|organism|joint|eye|ear)$"
     r"|,? ?\b[Uu]nspecified\b"
 )
+_MAY_SAY_NOTHING = re.compile("specified|not |uncomplicated|NOS")  # A quick test for that one.
 _WITHOUT = re.compile(r",? without .*")
 _SIDES = frozenset({"left", "right", "bilateral", "unspecified", "side", "eye", "ear"})
 _SIDE = re.compile(r"\b(?:left|right|bilateral)\b", re.IGNORECASE)
@@ -40,8 +42,7 @@ _RESIDUAL = re.compile(
     r"^(?:oth|certain|encounter|supervision|symptoms|abnormal|nonspecific|complications|ill|finding)|\buse(?:,|$)"
     r"|not (?:otherwise specified|elsewhere classified)|unspecified (?:body|symptom)|"
     r"\bother\b|\b(?:dis(?:order|ease)s|conditions)\b"
-    r"|classified elsewhere|^(?:unspecified )?dis(?:order|ease) of\b",
-    re.IGNORECASE,
+    r"|classified elsewhere|^(?:unspecified )?dis(?:order|ease) of\b"
 )
 _NOT_SAID = re.compile(r",|\b(?:other|and|or|without|specified|classified|classifiable)\b", re.I)
 _PAST = re.compile(r"(Personal history|Family history|Sequelae?|Late effects?) of (.+)")
@@ -186,7 +187,7 @@ class Classification:
         parents = list(dict.fromkeys(one for one in candidates if one and one.kind == kind))
         implied = frozenset[Entry]().union(*map(self._draft.ancestors, parents))
         entry.parents = [parent for parent in parents if parent not in implied]
-        entry.grouping = bool(_RESIDUAL.search(rubric.title))
+        entry.grouping = bool(_RESIDUAL.search(rubric.title.lower()))
         said = not entry.grouping and entry.name == name and _is_said(name)
         if not self._wordings.offer(entry, entry.name, sought=said):
             entry.lists["aliases"].append(entry.name)
@@ -222,7 +223,7 @@ class Classification:
         """Does it add only a side of the body, or that something is not specified or absent?"""
         title = _WITHOUT.sub("", _plain(rubric.title))
         words = set(word_set_key(title).split())
-        sided = _SIDE.search(rubric.title) or "unspecified" in rubric.title
+        sided = "unspecified" in rubric.title or _SIDE.search(rubric.title)
         category = set(word_set_key(self.title_of(rubric.key[:-1])).split())
         return words - (_SIDES if sided else frozenset()) <= category and (
             bool(_SIDE.search(title)) or len(words) >= len(category - {"other", "and"})
@@ -245,8 +246,8 @@ class Classification:
         return f"{key[:length]}.{key[length:]}".rstrip(".")
 
 
-def _prefixes(key: str) -> Iterator[str]:
-    return (key[:length] for length in range(len(key), 2, -1))
+def _prefixes(key: str) -> list[str]:
+    return [key[:length] for length in range(len(key), 2, -1)]
 
 
 def _common_start(keys: list[str]) -> str:
@@ -259,8 +260,10 @@ def _longest(by_key: Mapping[str, list[Entry]], key: str) -> list[Entry]:
     return next((by_key[prefix] for prefix in _prefixes(key) if prefix in by_key), [])
 
 
+@lru_cache(maxsize=64)  # Each rubric asks for its own title several times.
 def _plain(title: str) -> str:
-    return _SAYS_NOTHING.sub("", _OPTIONAL_WORDS.sub("", title)).strip()
+    title = _OPTIONAL_WORDS.sub("", title)
+    return (_SAYS_NOTHING.sub("", title) if _MAY_SAY_NOTHING.search(title) else title).strip()
 
 
 def _is_said(text: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from hkgdb.vocabulary.building.draft import Draft, Entry
 from hkgdb.vocabulary.concept import WORDING_COLUMNS, split_cell
-from hkgdb.vocabulary.names import grouped, keys_within, spelling_key, word_set_key
+from hkgdb.vocabulary.names import grouped, keys_within, only, spelling_key, word_set_key
 from hkgdb.vocabulary.safety import Prose
 
 
@@ -100,7 +100,7 @@ class Wordings:
     def _subtype_called(self, text: str, entry: Entry, claimants: Iterable[Entry]) -> Entry | None:
         below = [e for e in claimants if not e.core and entry in self._draft.ancestors(e)]
         labelled = [e for e in below if spelling_key(e.names[0]) == spelling_key(text)]
-        return _only(labelled or ([] if entry in claimants else below))
+        return only(labelled or ([] if entry in claimants else below))
 
     def _own(self, text: str, owner: Entry, lister: Entry | None) -> None:
         key = spelling_key(text)
@@ -122,7 +122,7 @@ class Wordings:
         best = min(map(rank, claimants))
         tied = [entry for entry in claimants if rank(entry) == best]
         widest = [one for one in tied if all(self._draft.is_a(other, one) for other in tied)]
-        return _only(widest) or next((e for e in tied if spelling_key(e.name) == key), None)
+        return only(widest) or next((e for e in tied if spelling_key(e.name) == key), None)
 
     def _twin(self, entry: Entry) -> Entry | None:
         """The concept of the other kind that has this one's label, as HPO's asthma has Mondo's."""
@@ -159,7 +159,3 @@ class Wordings:
 
     def _names_a_core_disease(self, key: str) -> bool:
         return any(core.kind == "disease" for core in keys_within(key, self._core))
-
-
-def _only(entries: list[Entry]) -> Entry | None:
-    return entries[0] if len(entries) == 1 else None
