@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
 
         complete_names(app)
     notices = logging.getLogger("hkgdb")
-    notices.setLevel(logging.INFO)
+    notices.setLevel(logging.DEBUG if sys.stderr.isatty() else logging.INFO)
     notices.handlers = [NoticeHandler()]
     try:
         with showing_progress(progress_bar):

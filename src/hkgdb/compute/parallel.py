@@ -8,8 +8,6 @@ from functools import cache, partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-import loky
-
 from hkgdb.compute.cluster import current_scheduler
 from hkgdb.compute.pickling import on_a_worker
 
@@ -30,6 +28,8 @@ def cores() -> int:
 @cache
 def _cpu_count(_limit: str | None) -> int:
     """Loky reads several files for this, which would be a tenth of a short search."""
+    import loky
+
     return loky.cpu_count()
 
 
@@ -47,10 +47,12 @@ def map_tasks(
     Threads suit work that releases the GIL, as Numba kernels and Arrow do. Pure Python needs
     ``processes``.
     """
-    workers = cores()
+    workers = 1 if isinstance(tasks, Sequence) and len(tasks) < 2 else cores()
     if workers == 1:
         yield from map(function, tasks)
     elif processes:
+        import loky
+
         submit = partial(loky.get_reusable_executor(workers).submit, function)
         yield from _in_order(submit, tasks, workers)
     elif isinstance(tasks, Sequence) and len(tasks) <= workers:

@@ -10,9 +10,8 @@ A tally is two integers: distinct records << 32 | their draws; and the draws wit
 import math
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from hkgdb.compute.kernels import inner_kernel, kernel
+from hkgdb.compute.kernels import inner_kernel, kernel, trailing_zeros
 from hkgdb.core.arrays import Integers
 from hkgdb.models.tree import Tree
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from hkgdb.core.errors import HkgdbError
+from hkgdb.core.prepared import PREPARED
+from hkgdb.storage import home
 from hkgdb.storage.files import replacing
 
 log = logging.getLogger(__name__)
@@ -18,9 +20,11 @@ Value = TypeVar("Value")
 def cached(path: Path, build: Callable[[], bytes], read: Callable[[memoryview], Value]) -> Value:
     """What ``read`` makes of the file, which one process builds while the others wait.
 
-    A file for which ``read`` raises ``ValueError`` is built again. Where it cannot be written,
-    the bytes serve this process alone.
+    The installation may have brought it. A file for which ``read`` raises ``ValueError`` is built
+    again. Where it cannot be written, the bytes serve this process alone.
     """
+    with suppress(OSError, ValueError):
+        return read(_mapped(PREPARED / path.relative_to(home.cache())))
     with suppress(OSError, ValueError):
         return read(_mapped(path))
     from filelock import FileLock

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from hkgdb.compute.ahead import wait_for_kernels
 from hkgdb.compute.kernels import kernel
 from hkgdb.core.concepts import CONCEPT_KINDS
 from hkgdb.core.errors import InputError
@@ -79,7 +78,6 @@ class Extractor:
 
     def _use(self, lexicon: Lexicon, vocabulary: Vocabulary | None) -> None:
         self._lexicon, self._vocabulary, self.concepts = lexicon, vocabulary, lexicon.concepts
-        wait_for_kernels()
         rulebook()  # Built here once, and not by every thread.
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -65,10 +65,8 @@ def build_key() -> str:
 
 
 def _build() -> bytes:
-    from hkgdb.compute.ahead import compile_ahead
     from hkgdb.vocabulary.building.whole import whole_vocabulary
 
-    compile_ahead("hkgdb.text.rehearsal")  # A new installation has not compiled these either.
     return whole_vocabulary()
 
 
