@@ -1,27 +1,31 @@
 """Gathers pieces into records, one per id however often and wherever it occurs."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
+from operator import call
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
-from hkgdb.annotation.pieces import EXCLUDED, Piece
+from hkgdb.annotation.marks import Marks, stacked
+from hkgdb.annotation.pieces import Piece
 from hkgdb.annotation.reused_ids import (
     OWN_IDS,
     check_details_agree,
     check_mentions_agree,
     check_same_patients,
 )
-from hkgdb.annotation.stack import Stack
-from hkgdb.core.concepts import KINDS
+from hkgdb.compute.parallel import map_tasks
+from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
-from hkgdb.core.records import Records, column_counts
-from hkgdb.core.units import Positions, earliest_first, first_known, union_rows
+from hkgdb.core.records import Records
+from hkgdb.core.units import earliest_first, first_known, joined_records
 from hkgdb.loaders.tables.grid import LineOf, lines_from
 
 STORED = "the stored dataset"
+MAX_MENTIONS = 2**31 - 1
 
 _STEP = 1 << 20
 _TWO_PATIENTS = f"two patients have a record with the same id. {OWN_IDS}"
@@ -38,26 +42,27 @@ class Assembled:
 
 
 class Assembly:
-    """Holds per row only its details and four bytes a mention."""
+    """Holds per row only its details, and five bytes a mention."""
 
     def __init__(self, stored: Records | None = None) -> None:
         self.lines: dict[str, LineOf] = {}  # By file.
         self._pieces: list[Piece] = []
-        self._stacks = {kind: Stack() for kind in (*KINDS, EXCLUDED)}
+        self._sizes = np.zeros(4, np.int64)  # The rows, and the mentions of each kind.
         if stored is not None:
-            concepts = [("disease", name) for name in stored.disease_names]
-            concepts += [("symptom", name) for name in stored.symptom_names]
-            concepts += [(EXCLUDED, name) for name in stored.excluded_names]
+            none = csr_array((len(stored), 0), dtype=bool)
             matrices = stored.diseases, stored.symptoms, stored.excluded
-            mentions = hstack([matrix for matrix in matrices if matrix is not None], format="csr")
-            self.add(Piece(stored.details, mentions, concepts, STORED))
+            names = stored.disease_names, stored.symptom_names, stored.excluded_names
+            marks = [Marks(m if n else none, n) for m, n in zip(matrices, names, strict=True)]
+            self.add(Piece(stored.details, marks, STORED))
 
     def add(self, piece: Piece) -> None:
-        used = np.flatnonzero(column_counts(piece.mentions)).tolist()
-        for kind, stack in self._stacks.items():
-            own = [i for i in used if piece.concepts[i][0] == kind]
-            stack.add(piece.mentions[:, own], [piece.concepts[i][1] for i in own])
-        self._pieces.append(replace(piece, mentions=csr_array((0, 0)), concepts=()))
+        self._pieces.append(piece)
+        self._sizes += len(piece.details), *(marks.matrix.nnz for marks in piece.marks)
+        if self._sizes.max() > MAX_MENTIONS:
+            raise InputError(
+                f"A dataset holds up to {MAX_MENTIONS:,} rows, and as many mentions of each kind. "
+                "Split the patients over several datasets."
+            )
 
     def finish(self, provenance: DatasetProvenance) -> Assembled:
         """The records, in order of first appearance, with concepts in order of name."""
@@ -65,108 +70,103 @@ class Assembly:
         if self._pieces[0].file == STORED:
             held = len(self._pieces[0].details)
             check_same_patients(details[:held], details[held:])
-        self._pieces = [
-            replace(p, details=pd.DataFrame(index=p.details.index)) for p in self._pieces
-        ]
-        groups = details["record_id"].factorize()[0].astype(np.int32)
+        self._pieces = [replace(piece, details=piece.details[[]]) for piece in self._pieces]
+        tasks = [partial(_record_numbers, details["record_id"]), self._stacked]
+        groups, (diseases, symptoms, excluded) = map_tasks(call, tasks)
         provenance = replace(provenance, records=int(groups.max(initial=-1)) + 1)
-        (diseases, disease_names), (symptoms, symptom_names) = (
-            self._stacks[kind].finish() for kind in KINDS
+        rows = Records(
+            diseases.matrix, symptoms.matrix, diseases.names, symptoms.names, details, provenance
         )
-        rows = Records(diseases, symptoms, disease_names, symptom_names, details, provenance)
-        excluded, names = self._stacks[EXCLUDED].finish()
-        if names:
-            rows = replace(rows, excluded=excluded, excluded_names=names)
+        if excluded.names:
+            rows = replace(rows, excluded=excluded.matrix, excluded_names=excluded.names)
         return Assembled(rows) if provenance.records == len(rows) else self._merged(rows, groups)
 
-    def _merged(self, rows: Records, groups: Positions) -> Assembled:
+    def _stacked(self) -> list[Marks]:
+        kinds = list(zip(*(piece.marks for piece in self._pieces), strict=True))
+        self._pieces = [replace(piece, marks=()) for piece in self._pieces]
+        return [stacked(kinds.pop(0)) for _ in range(len(kinds))]  # Each is freed when it is done.
+
+    def _merged(self, rows: Records, groups: Integers) -> Assembled:
         details, count = rows.details, rows.provenance.records
         within = self._per_row([piece.within_visits for piece in self._pieces])
         order = earliest_first(details["date"])
-        order = np.concatenate([order[~within[order]], order[within[order]]])
+        if within.any():
+            order = np.concatenate([order[~within[order]], order[within[order]]])
         merged = first_known(details, groups, count, order)
-        misfiled = self._misfiled(_differs(details, merged, groups, "patient_id"))
+        shared = np.flatnonzero(np.bincount(groups).take(groups) > 1)
+        misfiled = _differing(details["patient_id"], merged["patient_id"], groups, shared)
+        self._check_misfiled(misfiled)
+        own = shared[~within[shared]]
         conflicts = {
-            name: _among(groups[_differs(details, merged, groups, name) & ~within], count)
+            name: _among(groups[_differing(details[name], merged[name], groups, own)], count)
             for name in ("date", "age", "sex")
         }
         files = self._numbered([piece.file for piece in self._pieces])
-        repeated = _repeated(groups[~within], files[~within], count)
-        check_details_agree(repeated, np.any(list(conflicts.values()), axis=0))
+        repeated = _repeated(groups[own], files[own], count)
         if repeated.any():
+            check_details_agree(repeated, np.any(list(conflicts.values()), axis=0))
             origins = pd.DataFrame({"record": groups, "file": files, "layout": self._layouts()})
             check_mentions_agree(rows, origins[~within])
-        # Misfiled rows gather in one more group, which is then cut off.
-        groups = np.where(misfiled, np.int32(count), groups)
-        matrices = {
-            name: _head(union_rows(matrix, groups, count + 1), count)
-            for name in ("diseases", "symptoms", "excluded")
-            if (matrix := getattr(rows, name)) is not None
-        }
+        groups[misfiled] = -1
         return Assembled(
-            replace(rows, details=merged, **matrices),
+            joined_records(rows, groups, merged),
             repeated=int(repeated.sum()),
             conflicts={name: int(found.sum()) for name, found in conflicts.items() if found.any()},
-            misfiled=int(misfiled.sum()),
+            misfiled=len(misfiled),
         )
 
-    def _per_row(self, values: list[bool] | Positions) -> np.ndarray:
+    def _per_row(self, values: list[bool] | Integers) -> np.ndarray:
         return np.repeat(values, [len(piece.details) for piece in self._pieces])
 
-    def _numbered(self, names: list[str]) -> np.ndarray:
+    def _numbered(self, names: list[str]) -> Integers:
         return self._per_row(pd.Series(names).factorize()[0].astype(np.int32))
 
-    def _layouts(self) -> np.ndarray:
+    def _layouts(self) -> Integers:
         """The stored records' columns are forgotten, and count as those of the first file."""
         first = next(piece for piece in self._pieces if piece.file != STORED)
         return self._numbered([(first if p.file == STORED else p).layout for p in self._pieces])
 
-    def _misfiled(self, other_patient: np.ndarray) -> np.ndarray:
-        """Entries filed under another patient's visit, as large systems always have a few.
+    def _check_misfiled(self, rows: Integers) -> None:
+        """Large systems always have a few entries that are filed under another patient's visit.
 
         Anywhere else two patients in a record mean that its id is not unique.
         """
-        start = 0
         for piece in self._pieces:
-            rows = np.flatnonzero(other_patient[start : start + len(piece.details)])
-            start += len(piece.details)
-            if len(rows) and piece.layout:
+            own, rows = rows[rows < len(piece.details)], rows[rows >= len(piece.details)]
+            rows = rows - len(piece.details)
+            if len(own) and piece.layout:
                 # What a worker read is Parquet, whose lines are its rows.
                 line_of = self.lines.get(piece.file, lines_from(1))
-                line = line_of(piece.details.index[rows[0]])
-                raise InputError.at(piece.file, line, _TWO_PATIENTS)
-            if len(rows) and not piece.within_visits:
+                raise InputError.at(piece.file, line_of(piece.details.index[own[0]]), _TWO_PATIENTS)
+            if len(own) and not piece.within_visits:
                 raise InputError.at(piece.file, None, _TWO_PATIENTS)
-        return other_patient
 
 
-def _repeated(groups: Positions, files: Positions, count: int) -> np.ndarray:
+def _record_numbers(ids: pd.Series) -> Integers:
+    """By first appearance. Ids that only rise, as words or as numbers, need no hashing."""
+    rising, longer = ids.array[1:] > ids.array[:-1], np.diff(ids.str.len())
+    if rising.all() or np.where(longer, longer > 0, rising).all():
+        return np.arange(len(ids), dtype=np.int32)
+    return ids.factorize()[0].astype(np.int32)
+
+
+def _repeated(groups: Integers, files: Integers, count: int) -> Booleans:
     """The records that have rows in more than one file."""
     one_file = np.empty(count, dtype=np.int32)
     one_file[groups] = files
     return _among(groups[one_file[groups] != files], count)
 
 
-def _head(matrix: csr_array, rows: int) -> csr_array:
-    matrix.resize(rows, matrix.shape[1])
-    return matrix
+def _differing(stated: pd.Series, chosen: pd.Series, groups: Integers, rows: Integers) -> Integers:
+    """Those of the rows that state another value than their record has. Dates go by the day."""
+    found = []
+    for part in np.array_split(rows[stated.notna().to_numpy()[rows]], len(rows) // _STEP + 1):
+        own, other = stated.array.take(part), chosen.array.take(groups[part])
+        if stated.name == "date":
+            own, other = own.normalize(), other.normalize()
+        found.append(part[np.asarray(own != other)])
+    return np.concatenate(found)
 
 
-def _differs(
-    details: pd.DataFrame, merged: pd.DataFrame, groups: Positions, name: str
-) -> np.ndarray:
-    """The rows that state another value than their record has. Dates compare by the day."""
-    parts = []
-    for start in range(0, len(details), _STEP):
-        stated = details[name].iloc[start : start + _STEP]
-        chosen = merged[name].take(groups[start : start + _STEP]).set_axis(stated.index)
-        if name == "date":
-            stated, chosen = stated.dt.normalize(), chosen.dt.normalize()
-        parts.append((stated.notna() & (stated != chosen)).to_numpy())
-    return np.concatenate(parts)
-
-
-def _among(groups: Positions, count: int) -> np.ndarray:
-    found = np.zeros(count, dtype=bool)
-    found[groups] = True
-    return found
+def _among(groups: Integers, count: int) -> Booleans:
+    return np.bincount(groups, minlength=count) > 0

@@ -6,17 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from hkgdb.annotation.annotator import Annotator
+from hkgdb.annotation.marks import EXCLUDED, Marks, marks_of
 from hkgdb.core.arrays import Booleans
-from hkgdb.core.concepts import KINDS
+from hkgdb.core.columns import gathered, numbered, run_starts
+from hkgdb.core.concepts import KINDS, name_key
 from hkgdb.core.entries import NOTE, Entries
 from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions
-from hkgdb.core.records import DETAILS, incidence, record_details
+from hkgdb.core.records import DETAILS, record_details
 from hkgdb.loaders.records.row_ids import visit_ids
-
-EXCLUDED = "excluded"  # In place of a kind: a symptom that was looked for and not found.
 
 
 @dataclass
@@ -39,14 +38,13 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """``mentions`` has a column per concept. ``details`` keeps the rows' labels, to name a line.
+    """``details`` keeps the rows' labels, to name a line.
 
     The details of a visit's own row count before those of the entries ``within_visits``.
     """
 
     details: pd.DataFrame
-    mentions: csr_array
-    concepts: Sequence[ConceptKey]
+    marks: Sequence[Marks]
     file: str = ""
     within_visits: bool = False
     layout: str = ""
@@ -66,35 +64,47 @@ def annotated_piece(annotator: Annotator, unit: str, entries: Entries) -> tuple[
 
 def piece_of(entries: Entries, found: Mentions, unit: str) -> tuple[Piece, Tally]:
     """The entries with the mentions that were found in them, by note or by visit."""
-    rows = entries.rows
-    counted, findings = found.counted() & ~_history_codes(rows, found), found.of_kind(*KINDS)
-    excluded = (found.assertion == Assertion.NEGATED) & (found.start == CODED)
-    excluded &= found.of_kind("symptom")
-    kept = (counted & findings) | excluded
-    details = rows.filter(DETAILS).assign(record_id=_record_ids(rows, unit))
-    starts = _run_starts(details)
+    rows, coded, findings = entries.rows, found.start == CODED, found.of_kind(*KINDS)
+    counted = found.counted() & ~_history_codes(rows, found, coded)
+    excluded = found.are(Assertion.NEGATED, "symptom") & coded
+    columns = found.concept + excluded * np.int32(len(found.concepts))
+    concepts = [*found.concepts, *((EXCLUDED, name) for _, name in found.concepts)]
+    kept = replace(found, concept=columns).take((counted & findings) | excluded)
+
+    # Rows that repeat the details above them, as the mentions of one record do, become one.
+    details = {name: rows[name] for name in DETAILS if name in rows}
+    details["record_id"] = _record_ids(rows, unit)
+    starts = run_starts(details["record_id"])
+    for name in () if starts.all() else details.keys() - {"record_id"}:
+        starts |= run_starts(details[name])
     if unit != "note" and (lone := _lone_answers(rows)).any():
         # With those that say nothing gone, the next row may start its run.
         starts |= lone | np.roll(lone, 1)
-        starts &= ~lone | (np.bincount(found.entry[kept], minlength=len(rows)) > 0)
-    columns = found.concept + excluded * np.int32(len(found.concepts))
-    concepts = [*found.concepts, *((EXCLUDED, name) for _, name in found.concepts)]
-    runs = (np.cumsum(starts, dtype=np.int32) - 1)[found.entry]
-    details = details if starts.all() else details[starts]
-    mentions = incidence(runs[kept], columns[kept], (len(details), len(concepts)))
-    within = unit != "note" and "note_id" in rows and not (rows["type"] == "encounter").all()
-    details = record_details(details).set_axis(details.index)
-    set_aside = Counter(entries.set_aside) + _uncounted(found.take(findings & ~counted))
+        starts &= ~lone | (np.bincount(kept.entry, minlength=len(rows)) > 0)
+    firsts = slice(None) if starts.all() else np.flatnonzero(starts)
+    chosen = {name: column.array[firsts] for name, column in details.items()}
+    typed = record_details(chosen, rows.index[firsts])
+    runs = np.cumsum(starts, dtype=np.int32).take(kept.entry) - 1
+    marks = marks_of(runs, kept.concept, concepts, len(typed))
+
+    within = unit != "note" and "note_id" in rows and not _of_type(rows, "encounter").all()
+    uncounted = _uncounted(found.take(np.flatnonzero(findings & ~counted)))
     read = len(rows) if rows.index.is_unique else rows.index.nunique()
+    set_aside = Counter(entries.set_aside) + uncounted
     return (
-        Piece(details, mentions, concepts, entries.file, within, entries.layout),
+        Piece(typed, marks, entries.file, within, entries.layout),
         Tally(read, found.codes, set_aside, found.unmapped, set(found.own_concepts)),
     )
 
 
-def _history_codes(rows: pd.DataFrame, found: Mentions) -> Booleans:
+def _of_type(rows: pd.DataFrame, type: str) -> Booleans:
+    places, types = numbered(rows["type"])
+    return gathered(np.array([*(name_key(name) == type for name in types), False]), places)
+
+
+def _history_codes(rows: pd.DataFrame, found: Mentions, coded: Booleans) -> Booleans:
     """The mentions that are past by their code, as in Z85.3. Such a code is not the disease."""
-    past = (found.assertion == Assertion.HISTORICAL) & (found.start == CODED)
+    past = found.are(Assertion.HISTORICAL) & coded
     if past.any() and "status" in rows:
         past &= rows["status"].isna().to_numpy()[found.entry]
     return past
@@ -105,7 +115,7 @@ def _lone_answers(rows: pd.DataFrame) -> Booleans:
     if "visit_id" in rows and not rows["visit_id"].hasnans:
         return np.zeros(len(rows), bool)
     said = rows.reindex(columns=["type", "status", "visit_id"])
-    answers = (said["type"] == "observation") | (said["status"] == "family")
+    answers = _of_type(said, "observation") | (said["status"] == "family")
     return (answers & said["visit_id"].isna()).to_numpy(bool)
 
 
@@ -121,19 +131,3 @@ def _uncounted(found: Mentions) -> Counter[str]:
         for assertion, count in enumerate(np.bincount(found.assertion[rows]).tolist()):
             counts[f"{ASSERTIONS[assertion]} mentions {place}"] = count
     return counts
-
-
-def _run_starts(details: pd.DataFrame) -> np.ndarray:
-    """False where a row repeats the details above it, as the mentions of one record do."""
-    starts = np.ones(len(details), dtype=bool)
-    starts[1:] = _changes(details["record_id"])
-    if not starts.all():
-        for name in details.columns.drop("record_id"):
-            starts[1:] |= _changes(details[name])
-    return starts
-
-
-def _changes(column: pd.Series) -> np.ndarray:
-    """Whether each value after the first differs from the one above. Missing values are alike."""
-    values, known = column.array, column.notna().to_numpy()
-    return np.asarray(values[1:] != values[:-1]) & (known[1:] | known[:-1])

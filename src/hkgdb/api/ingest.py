@@ -1,18 +1,21 @@
 """``hkgdb ingest``: files of health records to a stored dataset."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from hkgdb.annotation.annotator import Annotator
 from hkgdb.annotation.external import OwnAnnotator, own_reader
 from hkgdb.annotation.pipeline import read_records, vocabulary_settings
 from hkgdb.annotation.summary import IngestSummary, summarise
+from hkgdb.compute.background import in_background
 from hkgdb.compute.cluster import on_cluster
 from hkgdb.core.entries import RECORD_TYPES
 from hkgdb.core.errors import InputError, StoreError
-from hkgdb.core.provenance import DatasetProvenance
+from hkgdb.core.provenance import DatasetProvenance, SourceFile
+from hkgdb.core.records import Records
 from hkgdb.core.unit_choices import GAP_DAYS, check_unit
 from hkgdb.core.units import regroup
 from hkgdb.loaders.records.columns import Columns
@@ -77,6 +80,7 @@ def ingest(
     requests = recognise(paths, format, Options(named, chronic_conditions, RECORD_TYPES, encoding))
     with on_cluster(scheduler), DATASETS.lock(dataset):
         provenance = _provenance(dataset, requests, unit, public)
+        files = in_background(partial(files_read, requests))
         if annotator or mentions:
             provenance.settings["annotator"] = "the user's own"
         before = _stored_provenance(dataset) if not replace else None
@@ -85,22 +89,25 @@ def ingest(
             unit, gap_days = _appended_unit(before, unit, gap_days)
             provenance = _appended(stored.provenance, provenance)
         elif before:
-            _check_nothing_is_lost(before, provenance)
+            _check_nothing_is_lost(before, files)
         if gap_days is not None and unit != "episode":
             raise InputError("--gap-days separates episodes. Add --unit episode.")
         assembled, tally = read_records(requests, reader, provenance, stored)
-        gap = GAP_DAYS if gap_days is None else gap_days
-        records = regroup(assembled.records, unit or provenance.unit, gap)
-        existed = dataset in DATASETS.names()
-        save_dataset(records, None if records is assembled.records else assembled.records)
-    if existed and not append:
+        ungrouped = _with_files(assembled.records, files())
+        records = regroup(
+            ungrouped, unit or provenance.unit, GAP_DAYS if gap_days is None else gap_days
+        )
+        replaced = not append and dataset in DATASETS.names()
+        added = len(records) - (before.records if before and append else 0)
+        summary = in_background(
+            partial(summarise, records, vocabulary, assembled, tally, added, replaced)
+        )
+        save_dataset(records, None if records is ungrouped else ungrouped)
+    if replaced:
         log.warning("This replaced the dataset %r. To add to a dataset, use --append.", dataset)
     if not records.disease_names and not records.symptom_names:
         log.warning("No record has a disease or a symptom. Check the files, --format and --column.")
-    kept = before.records if before and append else 0
-    return summarise(
-        records, vocabulary, assembled, tally, len(records) - kept, existed and not append
-    )
+    return summary()
 
 
 def _provenance(
@@ -121,12 +128,16 @@ def _provenance(
         name=dataset,
         format=_joined(formats, "+"),
         unit=unit,
-        files=tuple(dict.fromkeys(file for request in requests for file in files_read(request))),
         terms="\n".join(origin.terms) or None,
         simulated=origin.simulated,
         public=public,
         settings=settings,
     )
+
+
+def _with_files(records: Records, files: Sequence[SourceFile]) -> Records:
+    every = tuple(dict.fromkeys([*records.provenance.files, *files]))
+    return replace(records, provenance=replace(records.provenance, files=every))
 
 
 def _joined(texts: Iterable[str | None], separator: str) -> str:
@@ -143,12 +154,15 @@ def _stored_provenance(dataset: str) -> DatasetProvenance | None:
         raise StoreError(f"{error} To write over it, add --replace.") from error
 
 
-def _check_nothing_is_lost(before: DatasetProvenance, new: DatasetProvenance) -> None:
+def _check_nothing_is_lost(
+    before: DatasetProvenance, files: Callable[[], list[SourceFile]]
+) -> None:
     """One command makes a dataset again; months of appending would be lost to a missing flag."""
-    digests = {file.sha256 for file in new.files}
-    if before.settings.get("appended") and any(f.sha256 not in digests for f in before.files):
+    if before.settings.get("appended") and {f.sha256 for f in before.files} - {
+        f.sha256 for f in files()
+    }:
         raise InputError(
-            f"The dataset {new.name!r} was built up with --append and has {before.records:,} "
+            f"The dataset {before.name!r} was built up with --append and has {before.records:,} "
             "records. Use --append to add to it, or --replace to start again."
         )
 
@@ -179,7 +193,7 @@ def _appended(stored: DatasetProvenance, new: DatasetProvenance) -> DatasetProve
         new,
         format=_joined([stored.format, new.format], "+"),
         unit=stored.unit,
-        files=tuple(dict.fromkeys(stored.files + new.files)),
+        files=stored.files,
         terms=_joined([stored.terms, new.terms], "\n") or None,
         simulated=stored.simulated and new.simulated,
         public=all(part.public or part.simulated for part in (stored, new))

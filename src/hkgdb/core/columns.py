@@ -29,7 +29,8 @@ def gathered(values: np.ndarray, places: Integers) -> np.ndarray:
 
 def run_starts(column: "pd.Series") -> Booleans:
     """False where a row repeats the one above it. Missing values are alike."""
-    values, known = column.array, column.notna().to_numpy()
-    starts = np.ones(len(column), bool)
-    starts[1:] = np.asarray(values[1:] != values[:-1]) & (known[1:] | known[:-1])
+    values, starts = column.array, np.ones(len(column), bool)
+    starts[1:] = values[1:] != values[:-1]
+    if (missing := values.isna()).any():
+        starts[1:] &= ~(missing[1:] & missing[:-1])
     return starts

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ DETAILS = {
     "age": "float32",
     "sex": pd.CategoricalDtype(["female", "male"]),
 }
+_STEP = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +68,18 @@ class Records:
         )
 
 
-def record_details(columns: pd.DataFrame) -> pd.DataFrame:
+def record_details(
+    columns: pd.DataFrame | Mapping[str, Any], labels: pd.Index | None = None
+) -> pd.DataFrame:
     """Whichever detail columns a source has, completed and typed as ``Records`` holds them."""
-    absent = {name: None for name in DETAILS if name not in columns}
-    return columns.assign(**absent)[list(DETAILS)].astype(DETAILS).reset_index(drop=True)
+    index = pd.RangeIndex(len(columns)) if labels is None else labels
+    typed = {
+        name: pd.array(columns[name], type, copy=False)
+        if name in columns
+        else pd.array([None], type).repeat(len(index))
+        for name, type in DETAILS.items()
+    }
+    return pd.DataFrame(typed, index, copy=False)
 
 
 def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
@@ -83,4 +92,7 @@ def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> cs
 
 def column_counts(matrix: csr_array) -> NDArray[np.int64]:
     """How many records mention each concept."""
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+    counts = np.zeros(matrix.shape[1], np.int64)
+    for start in range(0, matrix.nnz, _STEP):  # NumPy widens what it counts, so a part at a time.
+        counts += np.bincount(matrix.indices[start : start + _STEP], minlength=len(counts))
+    return counts

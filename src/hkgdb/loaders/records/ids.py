@@ -1,8 +1,10 @@
 """Ids as exports leave them, such that no two patients merge and none is split."""
 
+import numpy as np
 import pandas as pd
 
-from hkgdb.loaders.tables.cell_bytes import may_hold
+from hkgdb.core.columns import run_starts
+from hkgdb.loaders.tables.cell_bytes import may_hold, may_start_with
 from hkgdb.loaders.tables.cells import Table
 
 _NO_ID = ("", "NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N")
@@ -10,16 +12,16 @@ _NO_ONE = (
     r"(?i)[\[(<]?(n\W?[ad]|nan|nat|null|nil|none|\\n|unk|unknown|missing|blank|empty|undefined"
     r"|not[ _](applicable|available|known|recorded|specified)|anon(ymous)?|unidentified|unassigned"
     r"|redacted|masked|pending|tb[ad]|x{3,}|(unknown|no)[ _-]?(patient|id|mrn)|j(ohn|ane)[ _]doe)"
-    r"[\])>]?|#(n/a|ref!|value!)|[-.?*_/ ]*|-(1|9+)"
+    r"[\])>]?|#(n/a|ref!|value!)|[-.?*_/ ]*|-(1|9+)|0{6,}|9{7,}"
 )
-_NO_NUMBER = ["0" * width for width in range(6, 40)] + ["9" * width for width in range(7, 40)]
 
 
 def required_ids(table: Table, column: str) -> pd.Series:
     """Ids that every row must have. Rows with an exported ``NULL`` would become one record."""
-    missing = table.frame[column].isin(_NO_ID)
-    table.refuse(missing, f"{column} is empty or null. Fill it in or remove the row.")
-    return table.frame[column]
+    ids = table.frame[column]
+    if may_start_with(ids, "Nn#\\").any():
+        table.refuse(ids.isin(_NO_ID), f"{column} is empty or null. Fill it in or remove the row.")
+    return ids
 
 
 def optional_ids(texts: pd.Series) -> pd.Series:
@@ -28,8 +30,14 @@ def optional_ids(texts: pd.Series) -> pd.Series:
     >>> optional_ids(pd.Series(["123.0", "007", "Unknown", ".", "1.5"])).tolist()
     ['123', '007', nan, nan, '1.5']
     """
-    if texts.str.isdecimal().all():  # Far quicker than a pattern.
-        return texts.mask(texts.isin(_NO_NUMBER))
-    if may_hold(texts, up_to="."):
-        texts = texts.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", regex=True)
-    return texts.mask(texts.str.fullmatch(_NO_ONE) | texts.isin(_NO_NUMBER))
+    starts = run_starts(texts)  # The rows of a record repeat its ids.
+    ids = given = texts if starts.all() else pd.Series(texts.array[starts])
+    if may_hold(ids, up_to="."):
+        ids = ids.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", regex=True)
+    if ids.str.isdecimal().all() and not ids.str.startswith(("0" * 6, "9" * 7)).any():
+        placeholders = np.zeros(len(ids), bool)  # Far quicker than the pattern.
+    else:
+        placeholders = ids.str.fullmatch(_NO_ONE)
+    if not placeholders.any() and (ids is given or ids.equals(given)):
+        return texts
+    return ids.mask(placeholders).take(starts.cumsum() - 1).set_axis(texts.index)

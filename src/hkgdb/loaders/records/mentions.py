@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from hkgdb.core.entries import Entries
@@ -21,6 +23,7 @@ from hkgdb.loaders.tables.reading import column_key, headers
 _FLAGS = ("historical", "possible", "family", "negated", "hypothetical")
 STATUS_COLUMNS = ("assertion", "polarity", *_FLAGS)
 
+_LONGEST_RECORD = 1000  # In rows. A longer one may be cut, and is joined all the same.
 _REQUIRED = ("record_id", "kind", "concept")
 _OPTIONAL = (*DETAIL_COLUMNS, *STATUS_COLUMNS)
 KINDS = {"": ""} | {kind + plural: kind for kind in ("disease", "symptom") for plural in ("", "s")}
@@ -47,7 +50,7 @@ def entries(request: Request) -> Iterator[Entries]:
     for file in request.files:
         header = columns.header_with(headers(file), *_REQUIRED) or ()
         check_status_is_read(file, columns.account_for(file, header, [*_REQUIRED, *_OPTIONAL]))
-        yield from map(_entries, columns.tables(file, _REQUIRED, _OPTIONAL))
+        yield from map(_entries, _whole_records(columns.tables(file, _REQUIRED, _OPTIONAL)))
 
 
 def check_status_is_read(file: Source, unread: Sequence[str]) -> None:
@@ -75,25 +78,40 @@ def stated_assertions(table: Table) -> pd.Series | None:
     return found
 
 
+def _whole_records(tables: Iterator[Table]) -> Iterator[Table]:
+    """The batches, cut between records. A table in order of record then has none to join later."""
+    held = next(tables)
+    for table in tables:
+        last = "".join(held.frame["record_id"].array[-1:])
+        others = np.asarray(table.frame["record_id"].array[:_LONGEST_RECORD] != last)
+        rest = int(others.argmax()) if len(others) else 0
+        yield replace(held, frame=pd.concat([held.frame, table.frame[:rest]]))
+        held = replace(table, frame=table.frame[rest:])
+    yield held
+
+
 def _entries(table: Table) -> Entries:
-    kinds, concepts = table.categories("kind", KINDS), table.frame["concept"]
-    table.refuse(
-        (kinds != "") != (concepts != ""),
-        "kind and concept go together. Fill in both, or neither for a record with no mention.",
-    )
     rows = of_visits(table_details(table), required_ids(table, "record_id"))
-    rows["codes"] = _names(kinds, concepts)
+    rows["codes"] = _names(table)
     if (assertions := stated_assertions(table)) is not None:
         rows["status"] = assertions.cat.remove_categories("present")
     return table_entries(table, rows)
 
 
-def _names(kinds: pd.Series, concepts: pd.Series) -> pd.Series:
+def _names(table: Table) -> pd.Series:
     """``kind:concept`` as a categorical, so that only distinct texts are joined."""
-    places, distinct = concepts.factorize()
-    codes, pairs = pd.factorize(kinds.cat.codes.to_numpy(int) * len(distinct) + places)
-    kind, concept = divmod(pairs, len(distinct))
-    names = (
-        kinds.cat.categories[kind] + ":" + distinct[concept].str.replace(r"\s+", " ", regex=True)
-    )
-    return pd.Series(pd.Categorical(names.where(names != ":")).take(codes), concepts.index)
+    kinds = table.categories("kind", KINDS).array
+    places, concepts = table.frame["concept"].factorize()
+    places, pairs = pd.factorize(places * len(kinds.categories) + kinds.codes, size_hint=64)
+    words = [" ".join(concept.split()) for concept in concepts.tolist()]
+    each = kinds.categories.tolist()
+    named = [(each[pair % len(each)], words[pair // len(each)]) for pair in pairs.tolist()]
+    if any(alone := [bool(kind) != bool(concept) for kind, concept in named]):
+        table.refuse(
+            pd.Series(np.take(alone, places), table.frame.index),
+            "kind and concept go together. Fill in both, or neither for a record with no mention.",
+        )
+    codes, names = pd.Index(
+        [f"{kind}:{concept}" if kind else None for kind, concept in named], "str"
+    ).factorize()
+    return pd.Series(pd.Categorical.from_codes(codes, names).take(places), table.frame.index)

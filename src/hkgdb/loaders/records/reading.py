@@ -78,7 +78,11 @@ def sources_of(requests: Sequence[Request]) -> Sources:
     return Sources(tuple(dict.fromkeys(filter(None, terms))), simulated)
 
 
-def files_read(request: Request) -> list[SourceFile]:
+def files_read(requests: Sequence[Request]) -> list[SourceFile]:
+    return list(chain.from_iterable(map(_files_read, requests)))
+
+
+def _files_read(request: Request) -> list[SourceFile]:
     """Names that could be patients' are left out: those in a folder, or of many files at once."""
     format = FORMATS[request.format]
     few_tables = (

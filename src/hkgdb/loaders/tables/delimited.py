@@ -7,17 +7,21 @@ broken quoting, reads for as long as the file is so regular that the two cannot 
 import csv
 import io
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, NoReturn
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
+from hkgdb.compute.parallel import map_tasks
+from hkgdb.core.arrays import Integers
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.tables.grid import (
     BATCH_ROWS,
@@ -34,6 +38,7 @@ MAX_HEADER_CHARACTERS = 4 << 20
 MAX_COLUMNS = 50_000
 BLOCK_BYTES = 8 << 20
 _OPENING_CHARACTERS = 1 << 18
+_QUOTE = ord('"')
 
 
 def delimited_grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
@@ -136,37 +141,53 @@ class _Body:
         """Returns how many rows came before the first irregular block, if there is one."""
         done = 0
         with decompressed(self.path) as file:
-            for number, block in enumerate(_blocks(file, self.quoting)):
-                if number == 0:
-                    block = b"".join(
-                        re.split(rb"\r\n|\r|\n", block, maxsplit=self.header_line)[
-                            self.header_line :
-                        ]
-                    )
-                try:
-                    table = self._parsed(block)
-                except pa.ArrowInvalid:
+            blocks = _blocks(file, self.quoting)
+            first = next(blocks)
+            header = re.match(rb"(?:[^\r\n]*+(?:\r\n?|\n)){%d}" % self.header_line, first)
+            opening = [first[header.end() if header else len(first) :], *islice(blocks, 1)]
+            each = map_tasks if len(opening) > 1 else map
+            for table in each(self._parsed, chain(opening, blocks)):
+                if table is None:
                     return done
                 done += len(table)
-                yield [column.combine_chunks() for column in table.columns]
+                yield [column.chunk(0) for column in table.columns]
         return None
 
-    def _parsed(self, block: bytes) -> pa.Table:
+    def _parsed(self, block: memoryview) -> pa.Table | None:
+        content = np.frombuffer(block, np.uint8)
+        quotes = np.flatnonzero(content == _QUOTE) if self.quoting else ()
+        if (quoted := len(quotes) > 0) and not self._is_regular(content, quotes):
+            return None
+        names = [str(i) for i in range(self.width)]
+        types = dict.fromkeys(names, pa.large_string())
+        try:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(block),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, block_size=len(block) + 1, use_threads=False
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, quote_char=quoted and '"', newlines_in_values=quoted
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types, check_utf8=content.max(initial=0) > 127
+                ),
+            ).combine_chunks()
+        except pa.ArrowInvalid:
+            return None
+
+    def _is_regular(self, content: NDArray[np.uint8], quotes: Integers) -> bool:
+        """Whether each quote opens a cell, closes one, is doubled in one, or is in one unquoted.
+
+        The last is rare, and only the slow pattern can tell it.
+        """
+        beside = content.take(np.append(quotes[::2] - 1, quotes[1::2] + 1), mode="clip")
+        if len(quotes) % 2 == 0 and np.isin(beside, list(f'"\r\n{self.separator}'.encode())).all():
+            return True
         bar = re.escape(self.separator)
         cell = rf'(?:"(?:[^"]|"")*"|[^" \r\n{bar}][^\r\n{bar}]*|)'
         regular = rf"\A{cell}(?:[\r\n{bar}]{cell})*\z"
-        quoted = self.quoting and b'"' in block
-        if quoted and not pc.match_substring_regex(pa.scalar(block), regular).as_py():
-            raise pa.ArrowInvalid("irregular quoting")
-        names = [str(i) for i in range(self.width)]
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.separator, quote_char=quoted and '"', newlines_in_values=quoted
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
+        return pc.match_substring_regex(pa.scalar(content.tobytes()), regular).as_py()
 
 
 class _Lines:
@@ -181,19 +202,19 @@ class _Lines:
         return self._known[row]
 
 
-def _blocks(file: IO[bytes], quoting: bool) -> Iterable[bytes]:
+def _blocks(file: IO[bytes], quoting: bool) -> Iterator[memoryview]:
     """The file in pieces that end at a line break outside quotes; empty where there is none."""
     block = file.read(BLOCK_BYTES)
     while more := file.read(BLOCK_BYTES):
-        # Finding a byte is far quicker than counting it, and other threads wait for both.
-        end, quotes = len(block), block.count(b'"') if b'"' in block else 0
+        end = len(block)
+        quotes = np.count_nonzero(np.frombuffer(block, np.uint8) == _QUOTE) if b'"' in block else 0
         while end == len(block) or (quoting and quotes % 2 and end):
             start = max(block.rfind(b"\n", 0, end), 0)
             quotes -= block.count(b'"', start, end)
             end = start
-        yield block[:end]
+        yield memoryview(block)[:end]
         block = block[end:] + more
-    yield block
+    yield memoryview(block)
 
 
 def text_lines(path: Source) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from hkgdb.core.demographics import MAX_AGE
 
@@ -33,8 +34,8 @@ def parse_numbers(texts: pd.Series) -> pd.Series:
         texts = texts.str.normalize("NFKC").str.replace("−", "-")
         texts = _without_commas(texts.str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True))
         texts = texts.where(texts.str.fullmatch(_PLAIN))
-    numbers = texts.astype("float64[pyarrow]").astype(float)
-    return numbers.where(np.isfinite(numbers))
+    numbers = np.asarray(pa.array(texts, pa.large_string()).cast(pa.float64()))
+    return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan), texts.index, name=texts.name)
 
 
 def parse_ages(texts: pd.Series) -> pd.Series:
@@ -51,7 +52,8 @@ def parse_ages(texts: pd.Series) -> pd.Series:
         parts = rest.str.extract(_AGE).apply(lambda part: part.str.replace(",", ".").astype(float))
         years = (parts / pd.Series(PER_YEAR)).sum(axis=1, min_count=1)
         ages = ages.fillna(years + rest.str.match(r">\s*\d+\s*y"))
-    return ages.where(ages.between(0, MAX_AGE))
+    years = ages.to_numpy()
+    return pd.Series(np.where((years >= 0) & (years <= MAX_AGE), years, np.nan), texts.index)
 
 
 def parse_results(texts: pd.Series) -> pd.DataFrame:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from hkgdb.core.arrays import Integers
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
-from hkgdb.loaders.tables.cell_bytes import may_hold
+from hkgdb.loaders.tables.cell_bytes import may_end_in, may_start_with
 from hkgdb.loaders.tables.cells import Table
 from hkgdb.loaders.tables.delimited import delimited_grids
 from hkgdb.loaders.tables.grid import PARQUET_SUFFIXES, Grid, Source, columns_of, format_suffix
@@ -187,21 +187,22 @@ def _frame(
         name: columns[i] if name == "text" else _trimmed(columns[i])
         for name, i in positions.items()
     }
-    frame = pa.table(cells).to_pandas()
-    frame.index += start
+    index = pd.RangeIndex(start, start + len(columns[0]))
+    frame = pd.DataFrame({name: pd.array(c, "str") for name, c in cells.items()}, index, copy=False)
     layout = _layout_rows(columns, header)
     return frame.drop(index=layout + start) if len(layout) else frame
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:
     """Without white space at the ends, or the apostrophe that guards against formulas."""
-    return unguarded(pc.utf8_trim_whitespace(cells)) if may_hold(cells, up_to="'") else cells
+    return unguarded(pc.utf8_trim_whitespace(cells)) if may_end_in(cells, up_to="'") else cells
 
 
-def _layout_rows(columns: list[pa.Array], header: Sequence[str]) -> NDArray[np.intp]:
+def _layout_rows(columns: list[pa.Array], header: Sequence[str]) -> Integers:
     """The rows that are empty, a rule of dashes, a code fence, or the header again."""
-    rows = np.arange(len(columns[0]))
+    rows = np.flatnonzero(may_start_with(columns[0], _RULES + header[0].strip()[:1]))
     for column, title in zip(columns, header, strict=True):
-        cells = pc.utf8_trim(column if len(rows) == len(column) else column.take(rows), _RULES)
-        rows = rows[np.asarray(pc.is_in(cells, pa.array(["", title.strip()])))]
+        if len(rows):
+            cells = pc.utf8_trim(column.take(rows), _RULES)
+            rows = rows[np.asarray(pc.is_in(cells, pa.array(["", title.strip()])))]
     return rows
