@@ -14,8 +14,8 @@ import numpy as np
 from hkgdb.annotation.worded import TermFinder, TextReader
 from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.columns import gathered, numbered
-from hkgdb.core.concepts import name_key
-from hkgdb.core.entries import DRUG_TYPES, FINDING_SYSTEMS, NOTE, TEST_TYPES, TYPES, VISIT
+from hkgdb.core.concepts import FINDING_SYSTEMS, name_key
+from hkgdb.core.entries import DRUG_TYPES, NOTE, TEST_TYPES, TYPES, VISIT
 from hkgdb.core.mentions import ASSERTIONS, Assertion, Mentions, joined_mentions, no_mentions
 from hkgdb.vocabulary.vocabulary import Vocabulary
 

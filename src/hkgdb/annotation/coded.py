@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from hkgdb.annotation.names import named_concepts, named_finding
 from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.columns import gathered, numbered
-from hkgdb.core.concepts import CONCEPT_KINDS
-from hkgdb.core.entries import FINDING_SYSTEMS, NEXT_FINDING, SAME_FINDING
+from hkgdb.core.concepts import CONCEPT_KINDS, FINDING_SYSTEMS
+from hkgdb.core.entries import NEXT_FINDING, SAME_FINDING
 from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions, no_mentions
 from hkgdb.vocabulary.concept import CODE_SYSTEMS, Concept
 from hkgdb.vocabulary.vocabulary import CodeReading, Vocabulary

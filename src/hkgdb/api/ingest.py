@@ -102,7 +102,10 @@ def ingest(
         summary = in_background(
             partial(summarise, records, vocabulary, assembled, tally, added, replaced)
         )
-        save_dataset(records, None if records is ungrouped else ungrouped)
+        try:
+            save_dataset(records, None if records is ungrouped else ungrouped)
+        finally:
+            summary()  # Python must not exit while another thread is within Arrow.
     if replaced:
         log.warning("This replaced the dataset %r. To add to a dataset, use --append.", dataset)
     if not records.disease_names and not records.symptom_names:

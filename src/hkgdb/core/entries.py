@@ -24,8 +24,6 @@ DRUG_TYPES = ("medication",)
 OTHER_TYPES = ("encounter", "demographics", "procedure", "allergy", "death", "observation period")
 TYPES = (*FINDING_TYPES, *TEST_TYPES, *DRUG_TYPES, *OTHER_TYPES)
 
-# The systems whose codes stand for diseases and symptoms, be they known to the vocabulary or not.
-FINDING_SYSTEMS = ("icd9", "icd10", "rfv", "snomed")
 NEXT_FINDING, SAME_FINDING = "\n", "\t"
 COMPARATORS = ("<", "<=", ">=", ">")
 

@@ -145,8 +145,8 @@ class _Body:
             first = next(blocks)
             header = re.match(rb"(?:[^\r\n]*+(?:\r\n?|\n)){%d}" % self.header_line, first)
             opening = [first[header.end() if header else len(first) :], *islice(blocks, 1)]
-            each = map_tasks if len(opening) > 1 else map
-            for table in each(self._parsed, chain(opening, blocks)):
+            every = chain(opening, blocks) if len(opening) > 1 else opening  # One needs no thread.
+            for table in map_tasks(self._parsed, every):
                 if table is None:
                     return done
                 done += len(table)

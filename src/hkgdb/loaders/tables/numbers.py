@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hkgdb.core.demographics import MAX_AGE
+from hkgdb.core.demographics import DAYS_IN, MAX_AGE
 
 _PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _DECIMAL_COMMA = r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?"
@@ -12,12 +12,11 @@ _COMMA_GROUPS = r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _AGE = (
-    rf"^(?:>=?|≥)?\s*(?:(?P<years>{_NUMBER})\s*(?:\+|y|yo|y[/.]o|yrs?|years?)[\s,.]*)?"
-    rf"(?:(?P<months>{_NUMBER})\s*(?:m|mos?|mths?|months?|m\.o)[\s,.]*)?"
-    rf"(?:(?P<weeks>{_NUMBER})\s*(?:w|wks?|weeks?)[\s,.]*)?"
-    rf"(?:(?P<days>{_NUMBER})\s*(?:d|days?)[\s,.]*)?(?:old|or older|and over|or over)?\.?$"
+    rf"^(?:>=?|≥)?\s*(?:(?P<year>{_NUMBER})\s*(?:\+|y|yo|y[/.]o|yrs?|years?)[\s,.]*)?"
+    rf"(?:(?P<month>{_NUMBER})\s*(?:m|mos?|mths?|months?|m\.o)[\s,.]*)?"
+    rf"(?:(?P<week>{_NUMBER})\s*(?:w|wks?|weeks?)[\s,.]*)?"
+    rf"(?:(?P<day>{_NUMBER})\s*(?:d|days?)[\s,.]*)?(?:old|or older|and over|or over)?\.?$"
 )
-PER_YEAR = {"years": 1, "months": 12, "weeks": 365.25 / 7, "days": 365.25}
 _RESULT = (
     r"^(?P<comparator>[<>]=?|[≤≥]|=[<>]?)?\s*(?P<value>[-+−]?[\d.,]*\d)\s*"
     r"(?P<unit>[^\W\d_].*|[%°].*|/\D.*)?$"
@@ -50,7 +49,7 @@ def parse_ages(texts: pd.Series) -> pd.Series:
         rest = rest.str.lower().str.replace(r"^< ?1\b.*", "0", regex=True)
         rest = rest.str.replace(r"(\d)( or older| and over| or over)?$", r"\1y", regex=True)
         parts = rest.str.extract(_AGE).apply(lambda part: part.str.replace(",", ".").astype(float))
-        years = (parts / pd.Series(PER_YEAR)).sum(axis=1, min_count=1)
+        years = (parts / (DAYS_IN["year"] / pd.Series(DAYS_IN))).sum(axis=1, min_count=1)
         ages = ages.fillna(years + rest.str.match(r">\s*\d+\s*y"))
     years = ages.to_numpy()
     return pd.Series(np.where((years >= 0) & (years <= MAX_AGE), years, np.nan), texts.index)
