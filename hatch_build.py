@@ -7,6 +7,7 @@ The compiled kernels and the built vocabulary are what the everyday commands lea
 after a run on made-up records. Whatever is missing from them is made on first use.
 """
 
+import compileall
 import json
 import os
 import shlex
@@ -54,10 +55,10 @@ COMMANDS = (
 )
 RUN = """
 import gc, json, sys
-from hkgdb.cli.app import app
+from hkgdb.cli.app import application
 gc.set_threshold(100_000, 50, 100)
 for words in json.loads(sys.argv[1]):
-    app(words, standalone_mode=False)
+    application(words)(words, standalone_mode=False)
 """
 
 
@@ -90,6 +91,7 @@ class Hook(BuildHookInterface):
         if version == "editable":
             shutil.rmtree(package / "prepared", ignore_errors=True)
             shutil.copytree(prepared, package / "prepared", dirs_exist_ok=True)
+            compileall.compile_dir(package, quiet=2)  # As pip does for any other installation.
         else:
             build_data["force_include"][str(prepared)] = "hkgdb/prepared"
 

@@ -13,14 +13,14 @@ from typing import Any
 import typer
 
 import hkgdb
-from hkgdb.cli.app import app
+from hkgdb.cli.app import application
 
 DOCS = Path(__file__).parents[1] / "docs"
 _MADE = "This page is made from the code by `scripts/write_reference.py`."
 
 
 def pages() -> dict[Path, str]:
-    commands = _commands(typer.main.get_command(app), "hkgdb")
+    commands = _commands(typer.main.get_command(application()), "hkgdb")
     return {
         DOCS / "commands.md": "\n\n".join(["# Commands", _MADE, *commands]) + "\n",
         DOCS / "python.md": "\n\n".join(["# Python calls", _MADE, *_calls(hkgdb, "hkgdb")]) + "\n",

@@ -6,7 +6,7 @@ from functools import cache
 
 import typer
 
-from hkgdb.cli.app import app
+from hkgdb.cli.app import application
 
 
 @cache
@@ -20,7 +20,7 @@ def commands():
             for name in command.list_commands(context):
                 yield from below(command.get_command(context, name), (*words, name))
 
-    return dict(below(typer.main.get_command(app), ()))
+    return dict(below(typer.main.get_command(application()), ()))
 
 
 def is_group(name):

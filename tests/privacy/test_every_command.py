@@ -18,7 +18,7 @@ import pytest
 import typer
 
 import hkgdb
-from hkgdb.cli.app import app, main
+from hkgdb.cli.app import application, main
 from hkgdb.cohorts.judging.store import Assessment
 from tests.privacy import planted
 from tests.privacy.planted import COUNTS, PATIENT_ID, RARE_DISEASE, SIZES, SMALL, WORDS
@@ -159,7 +159,7 @@ def sweep(tmp_path_factory, module_neo4j):
 
 
 def commands(group=None, words=()):
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    for name, command in (group or typer.main.get_command(application())).commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, (*words, name))
         else:

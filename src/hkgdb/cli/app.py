@@ -1,27 +1,31 @@
 """The ``hkgdb`` command: gathers the commands, and turns errors into messages."""
 
-import atexit
-import gc
 import io
 import logging
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from hkgdb.cli.discovery import add_commands
 from hkgdb.cli.output import NoticeHandler, progress_bar, say
+from hkgdb.cli.process import tune_process
 from hkgdb.core.errors import HkgdbError, explained
 from hkgdb.core.progress import showing_progress
 from hkgdb.core.version import __version__
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-add_commands(app, "hkgdb.cli.commands")
+
+def application(words: Sequence[str] = ()) -> typer.Typer:
+    """Every command, or those that a command line of these words needs."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_options)
+    add_commands(app, "hkgdb.cli.commands", words)
+    return app
 
 
-@app.callback(invoke_without_command=True)
 def _options(
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
@@ -37,7 +41,8 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit."""
     if arguments is None:  # The process is ours.
-        _collect_seldom()
+        tune_process()
+    app = application(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     # A terminated command unwinds like an interrupted one, and so removes its drafts.
@@ -55,12 +60,6 @@ def main(arguments: list[str] | None = None) -> None:
     except (HkgdbError, OSError, MemoryError) as error:
         notices.error("Error: %s", _message(error))
         sys.exit(1)
-
-
-def _collect_seldom() -> None:
-    """Imports make objects that never die. Scanning them took a third of a short command."""
-    gc.set_threshold(100_000, 50, 100)
-    atexit.register(gc.freeze)
 
 
 def _message(error: Exception) -> str:

@@ -2,7 +2,4 @@
 
 import typer
 
-from hkgdb.cli.discovery import add_commands
-
-app = typer.Typer(name="cohort", help="Find and judge patient cohorts.", no_args_is_help=True)
-add_commands(app, __name__)
+app = typer.Typer(name="cohort", help="Find and judge patient cohorts.")
