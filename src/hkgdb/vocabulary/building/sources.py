@@ -2,13 +2,12 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 import msgspec
-import zstandard
+import pyarrow as pa
 
 from hkgdb.vocabulary.obo import parse_obo
 from hkgdb.vocabulary.terms import Ontology, TermDraft, ontology_of
@@ -41,7 +40,7 @@ class _MondoTerm(msgspec.Struct):
 
 
 def read_mondo(path: Path) -> Ontology:
-    with zstandard.open(path) as file:
+    with pa.input_stream(path) as file:
         terms = msgspec.json.decode(file.read(), type=dict[str, _MondoTerm])
     drafts = {
         id_: TermDraft(
@@ -90,14 +89,9 @@ def read_icd9(path: Path) -> tuple[str, list[Rubric]]:
 
 def read_equivalents(path: Path) -> dict[str, Equivalents]:
     found: dict[str, Equivalents] = {}
-    for row in _rows(path):
+    for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
         # The later codes of a combination add a detail, such as the organism.
         if row["no_map"] == "0" and row["choice_list"] in ("0", "1"):
             entry = found.setdefault(row["icd9cm"], Equivalents([], row["approximate"] == "0"))
             entry.keys.append(row["icd10cm"])
     return found
-
-
-def _rows(path: Path) -> Iterator[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        yield from csv.DictReader(file)
