@@ -23,7 +23,8 @@ _ANSWERS = {
     "negated": rf"({_NO})|(no|not|denie[sd]|none|never|absent|negative|without)\b"
     r"(?! (change|better|worse|improv|resolv|relie|controll|well|severe)).*|nil|normal|wnl"
     r"|known absent|(definitely|probably) not( present)?|ruled.?out|refuted|excluded|non.?reactive",
-    "historical": r"resolved|(in the )?past|previous(ly)?|former(ly)?|(past )?history( of)?",
+    "historical": r"resolved|(in the )?past|previous(ly)?|former(ly)?|(past )?history( of)?"
+    r"|.*\b(years?|months) ago",
     "family": r"family (history|member).*|person in (the )?family.*|mother|father|sister|brother",
     PRESENT: r"y(es)?|true|present|positive",
 }

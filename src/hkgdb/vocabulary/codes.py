@@ -8,9 +8,10 @@ _SHAPES = {
     "rfv": re.compile(r"\d{4,5}"),
     "snomed": re.compile(r"\d{6,18}"),
     "rxnorm": re.compile(r"\d{1,8}"),
+    "ndc": re.compile(r"\d{9}|\d{11}"),  # A product, or a package of it.
     "loinc": re.compile(r"\d{1,7}-\d"),
 }
-_NESTED = ("icd9", "icd10", "rfv")  # The digits of the others say nothing of the hierarchy.
+_NESTED = ("icd9", "icd10", "rfv", "ndc")  # The others' digits say nothing of a hierarchy.
 _SHORTEST_PREFIX = 3
 
 
@@ -19,10 +20,14 @@ def code_key(system: str, code: str) -> str:
 
     >>> code_key("icd10", "j45-"), code_key("icd9", "38.9"), code_key("rfv", "-9")
     ('J45', '0389', '')
+    >>> code_key("ndc", "0056-0172-70"), code_key("ndc", "0056017270")  # Which part lacks a zero?
+    ('00056017270', '')
     """
     category, dot, detail = code.strip().upper().rstrip("-").partition(".")
     if system == "icd9" and dot and category.isdigit():
         category = category.zfill(3)  # Spreadsheets drop the zeros of 038.9.
+    elif system == "ndc" and "-" in category:
+        category = "".join(map(str.zfill, category.split("-", 2), (5, 4, 2)))
     key = category + detail
     return key if _SHAPES[system].fullmatch(key) else ""
 

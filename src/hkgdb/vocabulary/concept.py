@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from hkgdb.core.concepts import ConceptKind
 
-CodeSystem = Literal["icd9", "icd10", "rfv", "snomed", "rxnorm", "loinc"]
-CODE_SYSTEMS: tuple[CodeSystem, ...] = ("icd9", "icd10", "rfv", "snomed", "rxnorm", "loinc")
+CodeSystem = Literal["icd9", "icd10", "rfv", "snomed", "rxnorm", "ndc", "loinc"]
+CODE_SYSTEMS: tuple[CodeSystem, ...] = get_args(CodeSystem)
 CODE_PREFIXES = {"ICD9CM": "icd9", "ICD10CM": "icd10", "SNOMEDCT": "snomed"}
 
 Origin = Literal["core", "own", "ontology"]
-ORIGINS: tuple[Origin, ...] = ("core", "own", "ontology")
+ORIGINS: tuple[Origin, ...] = get_args(Origin)
 
 WORDING_COLUMNS = ("synonyms", "lay_terms", "abbreviations", "aliases")
 TERM_COLUMNS = ("terms", "close_terms", "broader_terms")

@@ -7,17 +7,22 @@ import pandas as pd
 import pytest
 
 import hkgdb
+from hkgdb.annotation.annotator import Annotator
 from hkgdb.core.entries import RECORD_TYPES, TYPES
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.documents import iter_documents
+from hkgdb.loaders.ehr.omop import DOMAINS
 from hkgdb.loaders.records.reading import read_entries
 from hkgdb.loaders.records.recognition import recognise
 from hkgdb.loaders.records.request import Options
+from hkgdb.vocabulary.current import current_vocabulary
 from tests.ingesting import details, mentions, write
 from tests.loaders.ehr.test_fhir import SNOMED, coded, note, resource
 
 CASES = Path(__file__).parents[2] / "cases"
 ASTHMA = coded(SNOMED, "195967001")
+MARCH = {"recordedDate": "2020-03-01"}
+ABSENT = {"extension": [{"url": "http://hl7.org/fhir/StructureDefinition/data-absent-reason"}]}
 
 
 def documents(path):
@@ -133,6 +138,20 @@ def named(code, display):
         ("Condition", {"clinicalStatus": coded("", "resolved")}, "present"),
         ("Condition", {"recordedDate": "2020-03-01", "abatementDateTime": "2001"}, "historical"),
         ("Condition", {"recordedDate": "2020-03-01", "abatementDateTime": "2020"}, "present"),
+        ("Condition", {**MARCH, "abatementPeriod": {"end": "2020-02"}}, "historical"),
+        ("Condition", {**MARCH, "abatementPeriod": {"start": "2020-02", "end": "2021"}}, "present"),
+        ("Condition", {**MARCH, "abatementString": "about 1998"}, "historical"),
+        ("Condition", {"abatementString": "as a child", "encounter": {}}, "historical"),
+        ("Condition", {"subject": {"type": "Group", "identifier": {"value": "7"}}}, None),
+        ("Observation", {"_valueBoolean": ABSENT}, None),
+        ("Observation", {"valueCodeableConcept": ABSENT}, None),
+        ("Observation", {"_effectiveDateTime": ABSENT}, "present"),
+        ("Observation", {"valueQuantity": {"value": 0, "comparator": ">"}}, "present"),
+        ("Observation", {"valueString": "10 years ago"}, "historical"),
+        ("MedicationDispense", {"status": "in-progress"}, None),
+        ("MedicationDispense", {"status": "stopped", "whenHandedOver": "2020"}, "present"),
+        ("MedicationStatement", {"status": "completed"}, "historical"),
+        ("MedicationStatement", {"status": "stopped", "effectiveDateTime": "2020"}, "present"),
         ("Condition", {"code": named("160377001", "Family history of asthma")}, "family"),
         ("Condition", {"code": named("161527007", "History of asthma (situation)")}, "historical"),
         ("Condition", {"implicitRules": "http://a.example/rules"}, None),
@@ -165,6 +184,89 @@ def test_fields_that_change_a_resources_meaning(tmp_path, type, fields, expected
 
 
 @pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ({"onsetDateTime": "2001", "abatementDateTime": "2002"}, "historical"),
+        ({"recordedDate": "2021-01-01", "abatementDateTime": "2020-03-09T10:00:00Z"}, "present"),
+        ({"onsetDateTime": "1975", "abatementAge": {"value": 12, "code": "a"}}, "historical"),
+        ({"abatementAge": {"value": 60, "code": "mo"}}, "historical"),
+        ({"abatementRange": {"low": {"value": 40}, "high": {"value": 50}}}, "present"),
+        ({"clinicalStatus": coded("", "resolved"), "encounter": {}}, "present"),
+    ],
+)
+def test_a_condition_and_its_signs_are_history_in_a_visit_after_its_end(tmp_path, fields, status):
+    cited = [{"reference": "Condition/c"}]
+    visit = resource("Encounter", id="e", period={"start": "2020-03-01"}, reasonReference=cited)
+    signs = [{"code": [{"text": "wheezing"}]}]
+    asthma = resource("Condition", id="c", code=ASTHMA, evidence=signs) | fields
+    found = documents(export(tmp_path / "a.ndjson", person("1970-01-01"), visit, asthma))
+    found = found[found["type"].isin(["diagnosis", "complaint"])]
+    assert found["status"].fillna("present").tolist() == [status] * 2
+
+
+def test_an_episode_of_care_is_not_the_encounter_with_its_id(tmp_path):
+    episode, visit = {"reference": "EpisodeOfCare/1"}, {"reference": "Encounter/2"}
+    path = export(
+        tmp_path / "a.ndjson",
+        resource("MedicationAdministration", encounter={}, context=episode),
+        note("Fever.") | {"context": {"encounter": [episode, visit]}},
+    )
+    assert documents(path)["visit_id"].fillna("").tolist() == ["", "2"]
+
+
+def test_a_drug_is_what_its_medication_says_unless_that_is_an_error(tmp_path):
+    mixture = {"ingredient": [{"itemReference": {"display": "morphine"}}]}
+    wrong = {"code": {"text": "warfarin"}, "status": "entered-in-error"}
+    resources = []
+    for id, drug in ("a", mixture), ("b", wrong):
+        use = resource("MedicationRequest", medicationReference={"reference": f"Medication/{id}"})
+        resources += [use, {"resourceType": "Medication", "id": id, **drug}]
+    assert documents(export(tmp_path / "a.ndjson", *resources))["text"].tolist() == ["morphine"]
+
+
+def omop(folder, table, columns, *rows):
+    """An export of one clinical table, whose rows give only these columns."""
+    for name in ("person.csv", "concept.csv"):
+        write(folder / name, (CASES / "reading/omop_answers" / name).read_text())
+    domain = next(domain for domain in DOMAINS if domain.table == table)
+    header = f"{table}_id,person_id,{domain.date},{domain.prefix}_concept_id,{columns}"
+    lines = (f"{number},1,2020-03-01,{row}" for number, row in enumerate(rows, start=1))
+    return write(folder / f"{table}.csv", header, *lines).parent
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "cell", "expected"),
+    [
+        ("condition_occurrence", "stop_reason", "Entered in error", []),
+        ("condition_occurrence", "stop_reason", "Ruled out", ["diagnosis", "negated"]),
+        ("condition_occurrence", "stop_reason", "Resolved", ["diagnosis", ""]),
+        ("condition_occurrence", "condition_type_concept_id", "32822", ["complaint", ""]),
+        ("observation", "observation_type_concept_id", "32822", ["complaint", ""]),
+        ("observation", "value_as_string", "2 years ago", ["observation", "historical"]),
+        ("drug_exposure", "stop_reason", "Erroneous entry", []),
+        ("drug_exposure", "days_supply", "-30", []),
+        ("drug_exposure", "days_supply", "0", ["medication", ""]),
+        ("procedure_occurrence", "modifier_source_value", "73", []),
+        ("procedure_occurrence", "modifier_source_value", "74", ["procedure", ""]),
+    ],
+)
+def test_columns_that_change_an_omop_rows_meaning(tmp_path, table, column, cell, expected):
+    found = documents(omop(tmp_path / "cdm", table, column, f"317009,{cell}"))
+    rows = found.loc[found["type"] != "demographics", ["type", "status"]]
+    assert rows.fillna("").to_numpy().ravel().tolist() == expected
+
+
+def test_a_users_table_names_the_drug_of_an_ndc(tmp_path):
+    cdm = omop(tmp_path / "cdm", "drug_exposure", "drug_source_value", "0,00056017270")
+    packed = coded("http://hl7.org/fhir/sid/ndc", "0056-0172-75")
+    order = resource("MedicationRequest", medicationCodeableConcept=packed)
+    fhir = export(tmp_path / "a.ndjson", order)
+    hkgdb.extend_vocabulary(write(tmp_path / "ndc.csv", "kind,name,ndc", "drug,warfarin,0056-0172"))
+    for path in cdm, fhir:
+        assert Annotator(current_vocabulary())(documents(path)).concepts == (("drug", "warfarin"),)
+
+
+@pytest.mark.parametrize(
     ("question", "type", "status"),
     [
         (4167217, "observation", "family"),
@@ -173,11 +275,8 @@ def test_fields_that_change_a_resources_meaning(tmp_path, type, fields, expected
     ],
 )
 def test_omop_observations_whose_value_is_the_finding(tmp_path, question, type, status):
-    for name in ("person.csv", "concept.csv"):
-        write(tmp_path / "cdm" / name, (CASES / "reading/omop_answers" / name).read_text())
-    header = "observation_id,person_id,observation_concept_id,observation_date,value_as_concept_id"
-    write(tmp_path / "cdm" / "observation.csv", header, f"1,1,{question},2020-03-01,317009")
-    row = documents(tmp_path / "cdm").set_index("note_id").loc["observation/1"]
+    cdm = omop(tmp_path / "cdm", "observation", "value_as_concept_id", f"{question},317009")
+    row = documents(cdm).set_index("note_id").loc["observation/1"]
     assert row[["type", "name", "status"]].fillna("").tolist() == [type, "Asthma", status]
 
 
@@ -241,6 +340,22 @@ def test_a_merged_patient_is_one(tmp_path):
     found = documents(path).set_index("type")
     assert set(found["patient_id"]) == {"q"}
     assert found.loc["death", "age"] == 70
+
+
+@pytest.mark.parametrize(
+    ("type", "other", "expected"),
+    [
+        ("refer", "Patient/q", {"q"}),
+        ("seealso", "Patient/q", {"p"}),
+        ("refer", "Patient/absent", {"p", "q"}),
+        ("seealso", "RelatedPerson/q", {"p", "q"}),
+        ("seealso", "https://other.example/Patient/q", {"p", "q"}),
+    ],
+)
+def test_linked_records_of_one_export_are_one_patient(tmp_path, type, other, expected):
+    link = [{"type": type, "other": {"reference": other}}]
+    path = export(tmp_path / "a.ndjson", person("1950", link=link), person("1950", id="q"))
+    assert set(documents(path)["patient_id"]) == expected
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ DELETED = "Deleted"  # In place of a resource's type.
 OLDER = -math.inf  # The version of what a bundle of history lists below a later one.
 
 _SERVER = re.compile(r"(?i)https?://(.+?)/[a-z]+/[^/]+(/_history/[^/]+)?")
+_EPISODE = "EpisodeOfCare"
 _NO_REFERENCE = r4.Reference()
 
 
@@ -55,9 +56,23 @@ class Resource(msgspec.Struct, gc=False):
             path, _, token = url.partition("?identifier=")
             return path.rpartition("/")[2], BY_IDENTIFIER + unquote(token).lstrip("|")
         if not url and identifier.value:
-            return "", tokens([identifier])[0]
+            return reference.type.rpartition("/")[2], tokens([identifier])[0]
         type, id = _type_and_id(self.bundled.get(url, url))
-        return type, None if url.startswith("#") else id or None
+        return type or reference.type.rpartition("/")[2], None if url.startswith(
+            "#"
+        ) else id or None
+
+    def visit(self, *references: r4.Reference) -> str | None:
+        """The id of the first encounter. Some fields may name an episode of care instead."""
+        return next((id for type, id in map(self.target, references) if type != _EPISODE), None)
+
+    def is_local(self, reference: r4.Reference) -> bool:
+        """Is it to a resource on this one's own server?"""
+        return _server(reference.reference) in ("", self.origin[1])
+
+    def inner(self, within: Sequence[msgspec.Raw], type: str, reference: r4.Reference) -> Any:
+        """The contained resource that is referred to, if it is one."""
+        return dict(self.contained(within, type)).get(reference.reference) if within else None
 
     def contained(self, within: Sequence[msgspec.Raw], type: str) -> Iterator[tuple[str, Any]]:
         """Those of this type, each as the reference to it and as a resource."""

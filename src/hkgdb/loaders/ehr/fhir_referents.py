@@ -17,11 +17,13 @@ from hkgdb.loaders.ehr.fhir_rows import (
     IDENTIFIER,
     PATIENT,
     REPLACEMENT,
+    SAME,
     SPECIMEN,
     Row,
 )
 from hkgdb.loaders.ehr.fhir_servers import Origin, Person, id_prefixes, refuse_shared_ids
 from hkgdb.loaders.ehr.patients import Patients, deaths
+from hkgdb.loaders.ehr.statements import OPENINGS
 from hkgdb.loaders.ehr.table_set import indexed, lookup
 from hkgdb.loaders.tables.cells import SEXES
 from hkgdb.loaders.tables.dates import DateReader
@@ -29,8 +31,9 @@ from hkgdb.loaders.tables.dates import DateReader
 log = logging.getLogger(__name__)
 
 _COLUMNS = dict.fromkeys(Row.__struct_fields__, pa.large_string())
-_COLUMNS |= dict.fromkeys(("version", "value"), pa.float64())
+_COLUMNS |= dict.fromkeys(("version", "value", "ended", "ended_at"), pa.float64())
 _IDS = ("note_id", "resource", "patient_id", "visit_id", "cites")
+_LINKS = (IDENTIFIER, REPLACEMENT, SAME)
 _OLDER = "older versions of resources, and deleted ones"
 _NOT_HELD = ("entered-in-error", "cancelled", "planned")
 _MOST_MERGES = 20
@@ -70,7 +73,7 @@ class Referents:
         links = found[found["aside"] != _OLDER]
         refuse_shared_ids(_people(self._prefixed(links)))
         self._learn_ids(links)
-        self._own = self._with_ids(found[~found["type"].isin([IDENTIFIER, REPLACEMENT])])
+        self._own = self._with_ids(found[~found["type"].isin(_LINKS)])
         self._learn(self._own[self._own["aside"] != _OLDER])
 
     def rows(self) -> list[pd.DataFrame]:
@@ -79,8 +82,10 @@ class Referents:
         dead = dead[dead["aside"].isna()].drop_duplicates("patient_id")
         within = self._own[self._own["type"].isin(["complaint", "diagnosis"])]
         died = deaths(dead["patient_id"], dead["date"])
-        dated = map(self._patients.complete, [died, visits.drop(columns="status"), within])
-        return [self._patients.demographics(), *dated]
+        dated = map(self._patients.complete, [died, visits.drop(columns="status")])
+        within = self._patients.complete(within)
+        visited = lookup(within["visit_id"], self._visits["date"])
+        return [self._patients.demographics(), *dated, _with_past(within, visited)]
 
     def complete(self, rows: Sequence[Cells]) -> pd.DataFrame:
         """The rows of a later pass, with all that they take from other resources."""
@@ -95,18 +100,21 @@ class Referents:
             date=frame["date"].fillna(visits["date"]),
             aside=frame["aside"].fillna(visits["aside"]).fillna(replaced),
         )
-        return self._patients.complete(with_results(frame, frame["result"]))
+        frame = self._patients.complete(with_results(frame, frame["result"]))
+        return _with_past(frame, visits["date"])
 
     def _learn_ids(self, found: pd.DataFrame) -> None:
         """What stands for what: an identifier for an id, and a merged patient for the other."""
-        links = self._prefixed(found[found["type"].isin([IDENTIFIER, REPLACEMENT])])
-        known, pairs = (links[links["type"] == type] for type in (IDENTIFIER, REPLACEMENT))
+        links = self._prefixed(found[found["type"].isin(_LINKS)])
+        known, pairs = links[links["type"] == IDENTIFIER], links[links["type"] != IDENTIFIER]
         self._identified = indexed([(known["note_id"], known["cites"])])
         old, new = (
             lookup(pairs[c], self._identified).fillna(pairs[c]) for c in ("note_id", "cites")
         )
-        self._replaced = old[old != new]
-        is_patient = pairs["resource"].str.contains(f"(?:^|/){PATIENT}/")
+        here = self._prefixed(found[found["type"] == PATIENT])["resource"]
+        holds = (old != new) & ((pairs["type"] != SAME) | (old.isin(here) & new.isin(here)))
+        self._replaced = old[holds]
+        is_patient = holds & pairs["resource"].str.contains(f"(?:^|/){PATIENT}/")
         old, new = (keys[is_patient].str.replace(f"{PATIENT}/", "") for keys in (old, new))
         self._merged = indexed([(old, new)])
         for _ in range(_MOST_MERGES if len(self._merged) else 0):
@@ -128,6 +136,7 @@ class Referents:
         self._citing = cited[["cites", "visit_id"]].set_axis(["resource", "citing"], axis=1)
         self._citing = self._citing.drop_duplicates()
         sources = {"text": drugs, "codes": drugs, "name": drugs, "specimen": specimens}
+        sources["aside"] = pd.concat([drugs, specimens])
         self._given = {
             name: indexed([(rows["resource"], rows[name].replace("", None))])
             for name, rows in sources.items()
@@ -181,6 +190,21 @@ class Referents:
             date=lookup(cited["citing"], self._visits["date"]).fillna(cited["date"]),
         )
         return pd.concat([frame, further[frame.columns]], ignore_index=True)
+
+
+def _with_past(frame: pd.DataFrame, visited: pd.Series) -> pd.DataFrame:
+    """A condition is history in an encounter after its end, or in none if its end is not dated."""
+    if frame["ended"].isna().all() and frame["ended_at"].isna().all():
+        return frame
+    date = visited.fillna(frame["date"]).dt
+    day = date.year * 10_000 + date.month * 100 + date.day
+    age = frame["age"] + (date.year - frame["date"].dt.year)
+    undated = np.isinf(frame["ended"]) & frame["visit_id"].isna()
+    past = ((frame["ended"] < day) | (frame["ended_at"] < age) | undated) & frame["status"].isna()
+    return frame.assign(
+        status=frame["status"].mask(past, "historical"),
+        text=frame["text"].mask(past, OPENINGS["historical"] + frame["text"]),
+    )
 
 
 def _people(found: pd.DataFrame) -> list[Person]:

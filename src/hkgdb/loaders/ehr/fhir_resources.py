@@ -34,12 +34,18 @@ class Identifier(Element, frozen=True):
 
 class Reference(Element, frozen=True):
     reference: str = ""
+    type: str = ""
     identifier: Identifier = Identifier()
     display: str = ""
 
 
 class Period(Element, frozen=True):
     start: DateTime = ""
+    end: DateTime = ""
+
+    @property
+    def date(self) -> str:
+        return self.start or self.end
 
 
 class Quantity(Element, frozen=True):
@@ -48,6 +54,10 @@ class Quantity(Element, frozen=True):
     unit: str = ""
     system: str = ""
     code: str = ""
+
+
+class Range(Element, frozen=True):
+    high: Quantity = Quantity()
 
 
 class Attachment(Element, frozen=True):
@@ -148,6 +158,10 @@ class Condition(Event, frozen=True):
     onset_period: Period = Period()
     clinical_status: CodeableConcept = CodeableConcept()
     abatement_date_time: DateTime = ""
+    abatement_period: Period | None = None
+    abatement_age: Quantity | None = None
+    abatement_range: Range | None = None
+    abatement_string: str = ""
     evidence: tuple[Evidence, ...] = ()
 
 
@@ -185,7 +199,7 @@ class Observation(Result, frozen=True):
     component: tuple[Result, ...] = ()
 
 
-class Specimen(Element, frozen=True):
+class Specimen(Event, frozen=True):
     type: CodeableConcept = CodeableConcept()
 
 
@@ -197,10 +211,11 @@ class Procedure(Event, frozen=True):
 
 class Ingredient(Element, frozen=True):
     item_codeable_concept: CodeableConcept = CodeableConcept()
+    item_reference: Reference = Reference()
     is_active: bool = True
 
 
-class Medication(Element, frozen=True):
+class Medication(Event, frozen=True):
     code: CodeableConcept = CodeableConcept()
     ingredient: tuple[Ingredient, ...] = ()
 
@@ -220,6 +235,7 @@ class MedicationUse(Event, frozen=True):
     effective_date_time: DateTime = ""
     effective_period: Period = Period()
     when_handed_over: DateTime = ""
+    when_prepared: DateTime = ""
     date_asserted: DateTime = ""
 
 

@@ -1,5 +1,6 @@
 """FHIR resources as rows. Plain Python that imports little, since worker processes run it."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -35,6 +36,8 @@ _NEVER_HAPPENED = frozenset(
     ("entered-in-error", "cancelled", "planned", "not-done", "not-taken", "draft", "intended")
 ) | {"preparation", "registered", "declined", "health-unknown"}
 _MODIFIED = re.compile(rb'modifierExtension"\s*:\s*\[\s*\{')
+_NO_VALUE_KNOWN = re.compile(rb'"_?value[A-Z]\w+"\s*:\s*\{[^}]*data-absent-reason')
+_YEARS_IN = {"mo": 1 / 12, "wk": 7 / 365.25, "d": 1 / 365.25}
 _TYPES = {"laboratory": "lab", "vital-signs": "vital"}
 # A component with one of these codes qualifies its observation: interpretation, finding context,
 # temporal context, subject relationship, certainty, presence.
@@ -44,9 +47,9 @@ _OF_THE_PATIENT = {"Condition", "BodyStructure", "Observation", "Procedure", "Sp
 _OF_THE_PATIENT |= {"Encounter", "AllergyIntolerance", "MedicationRequest", "MedicationStatement"}
 _NO = CodedValue(words="no")
 
-# Types of row that are no entries. The last three link their ``note_id`` to what it ``cites``.
+# Types of row that are no entries. The last four link their ``note_id`` to what it ``cites``.
 PATIENT, DRUG, SPECIMEN, BINARY = "Patient", "Medication", "Specimen", "Binary"
-CITATION, REPLACEMENT, IDENTIFIER = "citation", "replacement", "identifier"
+CITATION, REPLACEMENT, SAME, IDENTIFIER = "citation", "replacement", "same", "identifier"
 
 
 class Row(Struct, gc=False):
@@ -54,6 +57,8 @@ class Row(Struct, gc=False):
 
     ``cites`` is the resource that has the rest of it: its drug, its specimen or its text.
     ``result`` is one that is written as text. A patient's ``date`` is that of birth.
+    A condition was over by the day ``ended``, as the number YYYYMMDD, or by the age ``ended_at``.
+    If it is only known to be over, ``ended`` is infinite.
     """
 
     type: str
@@ -75,6 +80,8 @@ class Row(Struct, gc=False):
     unit: str | None = None
     result: str = ""
     cites: str | None = None
+    ended: float | None = None
+    ended_at: float | None = None
 
 
 def rows_of(resource: Resource) -> Iterator[Row]:
@@ -85,7 +92,7 @@ def rows_of(resource: Resource) -> Iterator[Row]:
     )
     if isinstance(found, r4.Event | r4.Observation):
         about, row.patient_id = resource.target(resource.subject)
-        row.visit_id = resource.target(found.encounter)[1]
+        row.visit_id = resource.visit(found.encounter)
         if found.status in _NEVER_HAPPENED:
             row.aside = f"{resource.type} resources with status {found.status}"
         elif about in ("Group", "Device", "Location", "Practitioner"):
@@ -160,27 +167,35 @@ def _identifiers(row: Row, type: str, identifiers: Sequence[r4.Identifier]) -> I
 
 
 def _patient(patient: r4.Patient, row: Row, resource: Resource) -> Iterator[Row]:
-    """A record that was merged into another is linked to it, in one direction or both."""
+    """Linked records are of one person. Where neither is the main one, the lower id serves."""
     row.patient_id = resource.id
     if patient.deceased_boolean or patient.deceased_date_time:
         yield replace(row, type="death", date=patient.deceased_date_time)
     for link in patient.link:
         other = _cited(resource, link.other, PATIENT)
-        if other and link.type in ("replaced-by", "replaces"):
-            old, new = (
-                (row.resource, other) if link.type == "replaced-by" else (other, row.resource)
-            )
+        if not other or resource.target(link.other)[0] not in (PATIENT, ""):
+            continue
+        backwards = link.type == "replaces" or (link.type == "seealso" and other > row.resource)
+        old, new = (other, row.resource) if backwards else (row.resource, other)
+        if link.type in ("replaced-by", "replaces"):
             yield _link(row, REPLACEMENT, old, new)
+        elif link.type in ("refer", "seealso") and resource.is_local(link.other):
+            yield _link(row, SAME, old, new)
     yield from _identifiers(row, PATIENT, patient.identifier)
     known_as = "\t".join(tokens(patient.identifier)[::2])
     yield replace(row, date=patient.birth_date, text=patient.gender, result=known_as)
 
 
 def _drug(drug: r4.Medication, row: Row, resource: Resource) -> Iterator[Row]:
+    yield _said(row, DRUG, _drug_term(drug))
+
+
+def _drug_term(drug: r4.Medication) -> CodedValue:
     term = _term(drug.code)
-    parts = [_term(each.item_codeable_concept).label for each in drug.ingredient if each.is_active]
+    active = [each for each in drug.ingredient if each.is_active]
+    parts = [_term(one.item_codeable_concept).label or one.item_reference.display for one in active]
     lacking = [part for part in parts if part.lower() not in term.label.lower()]
-    yield _said(row, DRUG, term._replace(words=" ".join([term.label, *lacking]).strip()))
+    return term._replace(words=" ".join([term.label, *lacking]).strip())
 
 
 def _specimen(specimen: r4.Specimen, row: Row, resource: Resource) -> Iterator[Row]:
@@ -192,7 +207,7 @@ def _specimen_name(words: str) -> str | None:
 
 
 def _encounter(encounter: r4.Encounter, row: Row, resource: Resource) -> Iterator[Row]:
-    row.visit_id, row.date = resource.id, encounter.period.start
+    row.visit_id, row.date = resource.id, encounter.period.date
     kind = " ".join(term.name or term.words for term in map(_term, encounter.type))
     yield replace(row, type="encounter", name=kind, text=kind, status=encounter.status)
     yield from _identifiers(row, "Encounter", encounter.identifier)
@@ -209,20 +224,32 @@ def _encounter(encounter: r4.Encounter, row: Row, resource: Resource) -> Iterato
 
 
 def _condition(condition: r4.Condition, row: Row, resource: Resource) -> Iterator[Row]:
-    """One that is now resolved was current on its date, unless it had ended by then."""
-    row.date = condition.recorded_date or condition.onset_date_time or condition.onset_period.start
+    """Whether it had ended by the time of its encounter shows only once that is known."""
+    row.date = condition.recorded_date or condition.onset_date_time or condition.onset_period.date
     stated = _verification(condition.verification_status)
+    row.ended, row.ended_at = _end(condition)
     signs = (sign for evidence in condition.evidence for sign in evidence.code)
     for number, sign in enumerate(signs):
         wrong = [meaning for meaning in stated if meaning not in ("negated", "possible")]
         yield _said(_part(row, f"evidence/{number}"), "complaint", _term(sign), stated=wrong)
-    if ended := condition.abatement_date_time:
-        past = ended[:10] < row.date[: min(len(ended), 10)]
-    else:
-        over = {"resolved", "inactive", "remission"}.intersection(condition.clinical_status.codes)
-        past = bool(over) and not row.visit_id
     type = "diagnosis" if resource.type == "Condition" else "allergy"
-    yield _said(row, type, _term(condition.code), stated=stated + ("historical",) * past)
+    yield _said(row, type, _term(condition.code), stated=stated)
+
+
+def _end(condition: r4.Condition) -> tuple[float | None, float | None]:
+    """``ended`` and ``ended_at``. A year or month stands for its last day."""
+    period, span, words = (
+        condition.abatement_period,
+        condition.abatement_range,
+        condition.abatement_string,
+    )
+    written = condition.abatement_date_time or (period.end if period else words)
+    if date := re.search(r"\b(?:19|20)\d\d(?:-\d\d){0,2}(?!\d)", written):
+        return float(date[0].replace("-", "").ljust(8, "9")), None
+    if (age := span.high if span else condition.abatement_age) and age.value is not None:
+        return None, age.value * _YEARS_IN.get(age.code, 1)
+    over = {"resolved", "inactive", "remission"}.intersection(condition.clinical_status.codes)
+    return math.inf if over or period or span or words else None, None
 
 
 @lru_cache(256)
@@ -241,7 +268,7 @@ def _family(history: r4.FamilyMemberHistory, row: Row, resource: Resource) -> It
 
 
 def _observation(observation: r4.Observation, row: Row, resource: Resource) -> Iterator[Row]:
-    period, instant = observation.effective_period.start, observation.effective_instant
+    period, instant = observation.effective_period.date, observation.effective_instant
     row.date = observation.effective_date_time or period or instant or observation.issued
     categories = [code for category in observation.category for code in category.codes]
     type = next((_TYPES[name] for name in _TYPES if name in categories), "observation")
@@ -265,15 +292,26 @@ def _observation(observation: r4.Observation, row: Row, resource: Resource) -> I
             qualifiers.append(answer_meaning(answer.label, answer.codes))
         else:
             results.append((_part(row, number), part))
-    specimen = _specimen_name(observation.specimen.display)
-    for reference, inner in resource.contained(observation.contained, SPECIMEN):
-        if reference == observation.specimen.reference:
-            specimen = _specimen_name(_term(decode(r4.Specimen, inner.json).type).label)
+    specimen = _own_specimen(observation, resource)
+    unknown = _NO_VALUE_KNOWN.search(resource.json)
     for own, result in results:
+        if result.data_absent_reason is not None or (unknown and not _has_value(result)):
+            own.aside = own.aside or "observations with no result"
         _result(result, own, type, [*stated, *qualifiers * (result is observation)])
         own.specimen = specimen or own.specimen
         own.cites = _cited(resource, observation.specimen, SPECIMEN)
         yield own
+
+
+def _own_specimen(observation: r4.Observation, resource: Resource) -> str | None:
+    inner = resource.inner(observation.contained, SPECIMEN, observation.specimen)
+    words = _term(decode(r4.Specimen, inner.json).type).label if inner else ""
+    return _specimen_name(words or observation.specimen.display)
+
+
+def _has_value(result: r4.Result) -> bool:
+    values = result.value_quantity.value, result.value_integer, result.value_boolean
+    return values != (None, None, None) or _answer(result) != NO_VALUE
 
 
 def _answer(result: r4.Result) -> CodedValue:
@@ -298,11 +336,9 @@ def _result(result: r4.Result, row: Row, type: str, stated: list[str | None]) ->
     row.value = quantity.value if result.value_integer is None else result.value_integer
     meanings = [answer_meaning(t.label, t.codes) for t in map(_reply, result.interpretation)]
     if type == "observation" and (term.is_finding or not term.codes):
-        stated += [*meanings, "negated" if row.value == 0 else None]
+        stated += [*meanings, "negated" if row.value == 0 and quantity.comparator != ">" else None]
     elif row.value is None and answer == NO_VALUE and result.interpretation:
         answer = _reply(result.interpretation[0])
-    if result.data_absent_reason is not None:
-        row.aside = row.aside or "observations with no result"
     _said(row, type, term, answer, stated)
     if row.value is None:
         row.result = result.value_string if row.type == type else ""
@@ -313,26 +349,32 @@ def _result(result: r4.Result, row: Row, type: str, stated: list[str | None]) ->
 
 
 def _procedure(procedure: r4.Procedure, row: Row, resource: Resource) -> Iterator[Row]:
-    row.date = procedure.performed_date_time or procedure.performed_period.start
+    row.date = procedure.performed_date_time or procedure.performed_period.date
     yield _said(row, "procedure", _term(procedure.code))
 
 
 def _medication(use: r4.MedicationUse, row: Row, resource: Resource) -> Iterator[Row]:
     """US Core gives the intent "plan" to what a patient reports taking."""
-    effective = use.effective_date_time or use.effective_period.start
-    row.date = use.authored_on or effective or use.when_handed_over or use.date_asserted
-    row.visit_id = row.visit_id or resource.target(use.context)[1]
+    effective = use.effective_date_time or use.effective_period.date
+    given = use.when_handed_over or use.when_prepared
+    row.date = use.authored_on or effective or given or use.date_asserted
+    row.visit_id = row.visit_id or resource.visit(use.context)
+    waiting = use.status in ("in-progress", "on-hold", "stopped") and not use.when_handed_over
+    over = use.status in ("completed", "stopped") and not effective
+    stated = ["historical"] if over and resource.type == "MedicationStatement" else []
     planned = use.intent == "plan" and not (use.reported_boolean or use.reported_reference)
     if use.do_not_perform or use.taken in ("n", "unk"):
         row.aside = row.aside or f"{resource.type} resources that say not to give, or not taken"
     elif planned or use.intent in ("proposal", "option"):
         row.aside = row.aside or f"{resource.type} resources with intent {use.intent}"
+    elif waiting and resource.type == "MedicationDispense":
+        row.aside = row.aside or "MedicationDispense resources that were not handed over"
     drug, term = use.medication_reference, _term(use.medication_codeable_concept)
-    _said(row, "medication", term if term != NO_VALUE else CodedValue(words=drug.display))
-    for reference, inner in resource.contained(use.contained, DRUG):
-        if reference == drug.reference:
-            (row,) = _drug(decode(r4.Medication, inner.json), row, inner)
-    yield replace(row, type="medication", cites=_cited(resource, drug, DRUG))
+    if inner := resource.inner(use.contained, DRUG, drug):
+        term = _drug_term(decode(r4.Medication, inner.json))
+    term = term if term != NO_VALUE else CodedValue(words=drug.display)
+    row.cites = _cited(resource, drug, DRUG)
+    yield _said(row, "medication", term, stated=stated)
 
 
 def _immunization(shot: r4.Immunization, row: Row, resource: Resource) -> Iterator[Row]:
@@ -354,9 +396,8 @@ def _note(forms: Sequence[r4.Attachment], row: Row, resource: Resource) -> Row:
 
 def _document(document: r4.DocumentReference, row: Row, resource: Resource) -> Iterator[Row]:
     """One that is superseded says what it said, unless the export has its replacement."""
-    visits = [resource.target(visit)[1] for visit in document.context.encounter]
-    row.visit_id = visits[0] if visits else row.visit_id
-    row.date = document.context.period.start or document.date
+    row.visit_id = resource.visit(*document.context.encounter) or row.visit_id
+    row.date = document.context.period.date or document.date
     if document.doc_status == "entered-in-error":
         row.aside = "DocumentReference resources with status entered-in-error"
     yield _note([content.attachment for content in document.content], row, resource)
@@ -379,7 +420,7 @@ def document_links(resource: Resource) -> Iterator[Row]:
 
 def _report(report: r4.DiagnosticReport, row: Row, resource: Resource) -> Iterator[Row]:
     """One with no text only groups observations, which are read as such."""
-    row.date = report.effective_date_time or report.effective_period.start or report.issued
+    row.date = report.effective_date_time or report.effective_period.date or report.issued
     stated = ["possible"] if report.status in ("partial", "preliminary") else []
     for number, conclusion in enumerate(report.conclusion_code):
         yield _said(_part(row, number), "diagnosis", _term(conclusion), stated=stated)

@@ -9,7 +9,7 @@ from itertools import chain
 import pandas as pd
 
 from hkgdb.core.entries import NOTE, TYPES, Entries
-from hkgdb.loaders.answers import answer_meaning, status_meaning
+from hkgdb.loaders.answers import IN_ERROR, answer_meaning, status_meaning
 from hkgdb.loaders.ehr.entries import asked_for, per_distinct, reason, with_results, words
 from hkgdb.loaders.ehr.omop_concepts import Concepts, ancestors, codes_by_shape, joined
 from hkgdb.loaders.ehr.patients import Patients, deaths
@@ -41,7 +41,7 @@ DOMAINS = (
     Domain("visit_occurrence", ["encounter"], "visit", "visit_start_date"),
     Domain(
         "condition_occurrence",
-        ["diagnosis"],
+        ["diagnosis", "complaint"],
         "condition",
         "condition_start_date",
         "condition_status",
@@ -74,10 +74,12 @@ TABLES = {
 }
 
 _OF_NOBODY = "observation periods of people who are not in the person table"
+_REVERSED = "drug rows with a negative supply"
 _SEXES = {"8532": "female", "8507": "male"}
 _OPERATORS = {"4171756": "<", "4171754": "<=", "4171755": ">=", "4172704": ">"}
 # Names that an export with no concept table needs too.
 _NAMES = {
+    "omop:262": "Emergency Room and Inpatient Visit",
     "omop:9201": "Inpatient Visit",
     "omop:9202": "Outpatient Visit",
     "omop:9203": "Emergency Room Visit",
@@ -87,6 +89,16 @@ _NAMES = {
     "omop:32906": "Resolved condition",
     "omop:4188893": "History of",
 }
+_CHIEF_COMPLAINT = ("32822", "42894222")  # As a type concept, today and in earlier vocabularies.
+# Further columns that may say that a row does not hold, or what sort of entry it is.
+_REMARKS = {
+    "condition": ["stop_reason", "condition_type_concept_id"],
+    "observation": ["observation_type_concept_id"],
+    "drug": ["stop_reason", "days_supply"],
+    "procedure": ["modifier_concept_id", "modifier_source_value"],
+}
+_NDC = r"\d{11}|\d{4,5}-\d{3,4}-\d\d?"
+_CALLED_OFF = "73"  # CPT's modifier for a procedure that was discontinued before anesthesia.
 _ANSWERS = ("value_as_concept_id", "value_as_string", "value_source_value")
 _MEASURES = ("value_as_number", "operator_concept_id", "unit_concept_id", "unit_source_value")
 
@@ -176,7 +188,7 @@ def _clinical(
 ) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
     """Batches of rows, each with its rows' standard concept ids."""
     required = [f"{domain.table}_id", "person_id", domain.date, f"{domain.prefix}_concept_id"]
-    optional = ["visit_occurrence_id"]
+    optional = ["visit_occurrence_id", *_REMARKS.get(domain.prefix, ())]
     if domain.prefix != "visit":
         optional += [f"{domain.prefix}_source_value", f"{domain.prefix}_source_concept_id"]
     if domain.qualifier:
@@ -194,7 +206,22 @@ def _clinical(
             rows = _with_results(table, rows, domain, concepts)
         else:
             rows = rows.join(_statements(_described(table, rows, domain), domain, concepts))
-        yield rows, ids
+        yield _without_undone(table, rows, concepts), ids
+
+
+def _without_undone(table: Table, rows: pd.DataFrame, concepts: Concepts) -> pd.DataFrame:
+    """The specification has a negative supply, which reverses a prescription, count as none."""
+    if "days_supply" in table:
+        undone = reason(table.frame["days_supply"].str.match(r"-0*[1-9]"), _REVERSED)
+    elif "modifier_concept_id" in table:
+        modifiers = per_distinct(
+            partial(_code, concepts, "cpt4:"), table.frame["modifier_concept_id"]
+        )
+        called_off = modifiers.fillna(table.frame["modifier_source_value"]) == _CALLED_OFF
+        undone = reason(called_off, "procedures that were called off")
+    else:
+        return rows
+    return rows.assign(aside=rows["aside"].fillna(undone))
 
 
 def _described(table: Table, rows: pd.DataFrame, domain: Domain) -> pd.DataFrame:
@@ -209,6 +236,13 @@ def _described(table: Table, rows: pd.DataFrame, domain: Domain) -> pd.DataFrame
         cells["shaped"] = codes_by_shape(cells["source_value"], visits)
         cells["qualifier_id"] = frame[f"{domain.qualifier}_concept_id"]
         cells["qualifier"] = frame[f"{domain.qualifier}_source_value"]
+        cells["complaint"] = keys(table, f"{domain.prefix}_type_concept_id").isin(_CHIEF_COMPLAINT)
+    elif domain.prefix == "drug":
+        cells["shaped"] = ("ndc:" + cells["source_value"]).where(
+            cells["source_value"].str.fullmatch(_NDC), ""
+        )
+    if "stop_reason" in table:
+        cells["stopped"] = frame["stop_reason"]
     return pd.DataFrame(cells)
 
 
@@ -218,7 +252,7 @@ def _with_results(
     frame = table.frame
     number = frame["value_as_number"]
     written = frame["value_as_string"].mask(lambda cells: cells == "", frame["value_source_value"])
-    units = per_distinct(partial(_ucum, concepts), frame["unit_concept_id"])
+    units = per_distinct(partial(_code, concepts, "ucum:"), frame["unit_concept_id"])
     rows = rows.assign(
         value=per_distinct(parse_numbers, number),
         comparator=keys(table, "operator_concept_id").map(_OPERATORS).astype("str"),
@@ -227,7 +261,7 @@ def _with_results(
     rows = with_results(rows, written)
     cells = _described(table, rows, domain).assign(
         answer_id=frame["value_as_concept_id"],
-        answer=written.where(rows["value"].isna(), ""),
+        answer=written.where(rows["value"].isna() | written.str.endswith(" ago"), ""),
         zero=(rows["value"] == 0) & (domain.prefix == "observation"),
     )
     rows = rows.join(_statements(cells, domain, concepts))
@@ -241,7 +275,7 @@ def _statements(cells: pd.DataFrame, domain: Domain, concepts: Concepts) -> pd.D
     places = cells.groupby(list(cells), sort=False).ngroup()
     distinct = cells[~places.duplicated()]
     columns = ["source_concept_id", "concept_id", "source_value", "shaped"]
-    columns += ["answer_id", "answer", "zero", "qualifier_id", "qualifier"]
+    columns += ["answer_id", "answer", "zero", "qualifier_id", "qualifier", "complaint", "stopped"]
     distinct = distinct.reindex(columns=columns, fill_value="")
     lists = (concepts.terms(c) if n.endswith("_id") else c.tolist() for n, c in distinct.items())
     found = [_statement(domain, *row) for row in zip(*lists, strict=True)]
@@ -260,22 +294,26 @@ def _statement(
     zero: bool,
     qualifier: CodedValue,
     qualifier_words: str,
+    complaint: bool,
+    stopped: str,
 ) -> Statement:
     term = joined(source, standard, value, shaped)
     said = [_name(qualifier), qualifier_words]
     stated = [status_meaning(words) for words in said if words]
+    if stopped and (why := status_meaning(stopped)) in (IN_ERROR, "negated"):
+        stated.append(why)  # One that stopped for any other reason did hold on its date.
     if domain.prefix == "observation":
         stated += [answer_meaning(said[0], qualifier.codes), answer_meaning(qualifier_words)]
         stated += ["negated"] * (zero and term.is_finding)
         stated += [answer_meaning(written)] * bool(answer.name)
     answer = answer._replace(words="" if answer.name else written)
-    return statement(domain.types[0], term, answer, tuple(stated))
+    return statement("complaint" if complaint else domain.types[0], term, answer, tuple(stated))
 
 
 def _name(concept: CodedValue) -> str:
     return concept.name or next((_NAMES[code] for code in concept.codes if code in _NAMES), "")
 
 
-def _ucum(concepts: Concepts, ids: pd.Series) -> pd.Series:
-    codes = pd.Series(["".join(unit.codes[:1]) for unit in concepts.terms(ids)], dtype="str")
-    return codes.str.removeprefix("ucum:").where(codes.str.startswith("ucum:"))
+def _code(concepts: Concepts, system: str, ids: pd.Series) -> pd.Series:
+    codes = pd.Series(["".join(term.codes[:1]) for term in concepts.terms(ids)], dtype="str")
+    return codes.str.removeprefix(system).where(codes.str.startswith(system))

@@ -65,8 +65,8 @@ _SITUATIONS = {
     "possible": r"suspected",
     "hypothetical": r"at (increased |high )?risk (of|for)",
 }
-_OPENINGS = {"family": "Family history of ", "historical": "History of ", "possible": "Possible "}
-_OPENINGS |= {"hypothetical": "Risk of "}
+OPENINGS = {"family": "Family history of ", "historical": "History of ", "possible": "Possible "}
+OPENINGS |= {"hypothetical": "Risk of "}
 _STRONGEST_FIRST = (
     IN_ERROR,
     UNKNOWN,
@@ -118,7 +118,7 @@ def _finding(
     situation, name = _situation(re.sub(_TAG, "", name))
     status = _strongest([*stated, situation])
     text = " - ".join(filter(None, [term.label, "no" if status == "negated" else result]))
-    opening = _OPENINGS.get(status or PRESENT, "") if status != situation else ""
+    opening = OPENINGS.get(status or PRESENT, "") if status != situation else ""
     return _statement(type, term, name, opening + text, status)
 
 
