@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzz.pieces import CHARACTERS, UNDECODED, spelt
 from fuzz.small_index import ROWS, small_index
-from hkgdb.cohorts.ranking.enhanced.knowledge import Knowledge
+from hkgdb.cohorts.ranking.enhanced.knowledge import Edges, Knowledge
 from hkgdb.cohorts.ranking.enhanced.query import EnhancedQuery
 from hkgdb.cohorts.ranking.search import search_patients
 from hkgdb.vocabulary.concept import Concept
@@ -27,10 +27,10 @@ def one_input(data: bytes) -> None:
     query = EnhancedQuery(index, spelt(data, PIECES), _knowledge())
     options = {"subset": "all", "aggregate": "sum", "allowed": None, "top": 3, "passages": 1}
     found = search_patients(index, query, **options)
-    assert np.isfinite(found["score"]).all()
-    assert found["score"].is_monotonic_decreasing
+    assert np.isfinite(found.scores).all()
+    assert (np.diff(found.scores) <= 0).all()
     texts = dict(zip(ROWS["note_id"], ROWS["text"], strict=True))
-    for (passage,) in found["passages"]:
+    for (passage,) in found.passages:
         assert texts[passage.note_id].startswith(passage.text, passage.start)
         assert passage.matches or passage.type != "note"
 
@@ -43,4 +43,4 @@ def _knowledge() -> Knowledge:
         Concept("symptom", "fever", synonyms=("febrile",)),
         Concept("symptom", "shortness of breath", abbreviations=("SOB",)),
     ]
-    return Knowledge(Vocabulary(concepts), [])
+    return Knowledge(Vocabulary(concepts), Edges({}, {}))

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from hkgdb.cohorts.index.building import build_segments
+from hkgdb.cohorts.index.building import build_segments, documents_of
 from hkgdb.cohorts.index.catalog import DRAFTS, Manifest
-from hkgdb.cohorts.index.documents import documents_of
 from hkgdb.cohorts.index.mentions import MentionFinder
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.entries import NOTE, Entries

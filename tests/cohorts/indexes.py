@@ -4,7 +4,7 @@ import pandas as pd
 
 import hkgdb
 from hkgdb.cohorts.index.matching import Matcher, words_of
-from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT
+from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, NEGATED, STATE
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.writer import add_documents
 from hkgdb.core.entries import Entries
@@ -30,9 +30,10 @@ def indexed(rows, name="i"):
     return open_index(name)
 
 
-def notes_with(index, phrase, **options):
+def notes_with(index, phrase, denied=False):
     matcher = Matcher(index)
-    places = matcher.places([matcher.spellings(word) for word in words_of(phrase)], **options)
+    places = matcher.places([matcher.spellings(word) for word in words_of(phrase)])
+    places = places if denied else places[places & STATE < NEGATED]
     return set(index.read(places >> DOCUMENT_SHIFT)["note_id"])
 
 

@@ -1,7 +1,6 @@
 """``ingest``, ``extract`` and the index read every input alike."""
 
 import json
-import os
 from collections import defaultdict
 from pathlib import Path
 from random import Random
@@ -11,9 +10,12 @@ import pytest
 
 import hkgdb
 from hkgdb.cohorts.boolean.selection import Selector
+from hkgdb.cohorts.index.annotated import annotated
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.core.concepts import CONCEPT_KINDS
 from hkgdb.vocabulary.current import current_vocabulary
+from tests.cohorts.indexes import scores
+from tests.cohorts.phenotypes import SAMPLES, expected_cohorts
 
 CASES = Path(__file__).parents[1] / "cases"
 SMALL = [
@@ -31,7 +33,6 @@ EXPORTS = [
     "mimic_iv_ed_demo",
 ]
 TABLES = ["mtsamples/*.csv.gz", "nhamcs/*.csv.gz", "namcs/*.csv.gz"]
-MOST_CONCEPTS = int(os.environ.get("HKGDB_TEST_CONCEPTS", 60))  # Of each input.
 
 SENTENCES = ["Has {}.", "No {}.", "Mother has {}.", "History of {}.", "Possible {}.", "<p>{}</p>"]
 NAMES = ["asthma", "cough", "lung cancer", "portal hypertension", "HTN", "fever", "Lipitor", "CP"]
@@ -54,6 +55,10 @@ def recorded(dataset):
 
 def check(paths):
     hkgdb.cohort.index(paths, index="i")
+    return check_indexed(paths)
+
+
+def check_indexed(paths):
     hkgdb.ingest(paths, "ingested", unit="visit")
     hkgdb.cohort.select('NOT "xyzzy"', index="i", dataset="saved")
     assert recorded("saved") == recorded("ingested")
@@ -62,21 +67,26 @@ def check(paths):
     table = hkgdb.extract(paths, coded=True, kinds=CONCEPT_KINDS).table
     table = table[table["assertion"].isin(["present", "historical"])].astype("str")
     # The rows of an export may share an id, which then does not tell whose a mention is.
-    owners = pd.DataFrame({"note_id": index.detail("note_id"), "patient": index.patients})
+    owners = index.read(range(len(index)), ["note_id"]).assign(patient=index.patients)
     table = table.merge(owners.assign(sure=~owners.duplicated("note_id", keep=False)))
     least, most = defaultdict(set), defaultdict(set)
-    for key, rows in table.groupby(["kind", "concept"]):
-        above = [ancestor.name for ancestor in vocabulary.ancestors(key) if ancestor.core]
-        sure, every = set(rows["patient"][rows["sure"]]), set(rows["patient"])
+    holders = defaultdict(lambda: (set(), set()))
+    for *key, patient, sure in table[["kind", "concept", "patient", "sure"]].to_numpy().tolist():
+        for patients in holders[tuple(key)][not sure :]:
+            patients.add(patient)
+    for key, (sure, every) in holders.items():
+        ancestors = vocabulary.ancestors(key)
+        above = [ancestor.name for ancestor in ancestors if ancestor.core]
         for name in key[1], *above:
             least[name.lower()] |= sure
-        for name in key[1], *(ancestor.name for ancestor in vocabulary.ancestors(key)):
+        for name in key[1], *(ancestor.name for ancestor in ancestors):
             most[name.lower()] |= every
-    selector = Selector(index, vocabulary)
-    for name in Random(0).sample(sorted(least), min(len(least), MOST_CONCEPTS)):
+    selector, shared_ids = Selector(index, vocabulary), not table["sure"].all()
+    # Every concept that either of them finds, and every core concept above one.
+    for name in {*least, *map(str.lower, annotated(index, vocabulary).mentions.names())}:
         found = set(selector.select(f'concept "{name}"').patients.nonzero()[0].tolist())
         assert least[name] <= found <= most[name], name
-        assert found == most[name] or not table["sure"].all(), name
+        assert found == most[name] or shared_ids, name
     return len(least)
 
 
@@ -86,8 +96,28 @@ def test_the_small_cases(case):
 
 
 @pytest.mark.parametrize("folders", EXPORTS)
-def test_the_public_exports(folders, shared_data):
-    assert check([shared_data / "records" / name for name in folders.split()]) > 30
+def test_the_public_exports(folders, shared_data, tmp_path):
+    """All checks of an export stand together, since indexing it is most of their time."""
+    paths = [shared_data / "records" / name for name in folders.split()]
+    first = hkgdb.cohort.index(paths, index="i")
+    assert check_indexed(paths) > 30
+    if (sample := folders.partition("/")[0]) in SAMPLES:
+        check_phenotypes(sample, *(shared_data / "records" / sample).glob("*.zip"), tmp_path)
+    if "/" not in folders:
+        again = hkgdb.cohort.index(paths, index="i")
+        assert (again.added, again.replaced, again.documents) == (0, 0, first.documents)
+        assert 0 < len(scores("pain sinusitis", model="bm25", sex="f")) < first.patients
+
+
+def check_phenotypes(sample, path, folder):
+    for definition, right in expected_cohorts(sample, path):
+        hkgdb.cohort.select(definition, index="i", out=folder / "found.parquet")
+        found = pd.read_parquet(folder / "found.parquet").set_index("patient_id")
+        assert found["index_date"].to_dict() == right != {}, definition
+    if sample == "omop_gibleed":
+        asked = "celecoxib", "diclofenac", "NSAID", "GI bleed", 'NOT "xyzzy"'
+        sizes = [hkgdb.cohort.select(text, index="i").size for text in asked]
+        assert sizes == [1844, 850, 2694, 479, 2694]
 
 
 @pytest.mark.parametrize("pattern", TABLES)

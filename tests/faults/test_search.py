@@ -186,10 +186,13 @@ def test_a_full_disk_leaves_no_mixture_of_old_and_new_runs(small_disk, tmp_path,
     assert files(disk.path / "runs") == before
 
 
-def test_what_a_killed_first_build_left_goes_with_the_next_command(killed, tmp_path):
-    many = written(notes(1000).sample(200_000, replace=True), tmp_path / "many.csv")
-    drafts = index_folder("first") / DRAFTS
-    killed("cohort", "index", many, "--index", "first", when=lambda: any(drafts.glob("*.text")))
+def test_what_a_killed_first_build_left_goes_with_the_next_command(forked):
+    killed = (
+        "import os; from hkgdb.cohorts.index import building; from tests.cohorts.indexes import *;"
+        "building.accept_segment = lambda *_: os._exit(9); indexed({'a': 'fever'}, 'first')"
+    )
+    assert forked(exec, killed, {}).wait() == 9
+    assert any((index_folder("first") / DRAFTS).glob("*.text"))
     assert index_names() == []
     indexed(notes(5), "other")
     assert not index_folder("first").exists()
@@ -215,7 +218,7 @@ def test_two_writers_take_turns_while_searches_go_on(start, tmp_path):
     seen = set()
     while not seen or any(process.poll() is None for process in writers):
         seen.add(len(scores(" ".join(WORDS), model="bm25")))
-        time.sleep(0.01)
+        time.sleep(0.03)
     assert [process.wait() for process in writers] == [0, 0]
     assert seen <= {20, 120, 220}
     assert len(scores(" ".join(WORDS), model="bm25")) == 220

@@ -7,19 +7,21 @@ import numpy as np
 import pandas as pd
 
 from hkgdb.annotation.pieces import Piece, Tally, piece_of
-from hkgdb.cohorts.boolean.columns import columns_of
 from hkgdb.cohorts.index.annotated import AnnotatedIndex
+from hkgdb.cohorts.index.columns import columns_of
+from hkgdb.cohorts.index.ordered import distinct, runs
 from hkgdb.cohorts.index.patients import is_stand_in
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.arrays import Booleans
 from hkgdb.core.entries import COLUMNS, Entries
+from hkgdb.core.records import DETAILS
 
 _READ = [name for name in (*COLUMNS, "layout") if name != "text"]
 
 
 def recorded_documents(index: Index, annotated: AnnotatedIndex) -> Booleans:
     """Every row of a plain table belongs to a record. Of an export, tests and drugs do not."""
-    return annotated.records_findings | index.detail("layout").notna().to_numpy()
+    return annotated.records_findings | (index.labels("layout").places >= 0)
 
 
 def cohort_pieces(
@@ -27,6 +29,7 @@ def cohort_pieces(
 ) -> Iterator[tuple[Piece, Tally]]:
     """By visit. An encounter's own details count before those of the entries within it."""
     columns, shared = columns_of(index), _shared_visits(index)
+    sexes = pd.Series(columns.sexes).replace("", None).astype(DETAILS["sex"]).array
     is_encounter = columns.of_type("encounter")
     for start, end, found in zip(
         index.starts, index.starts[1:], annotated.mentions.by_segment(), strict=False
@@ -36,20 +39,21 @@ def cohort_pieces(
             if len(numbers := start + np.flatnonzero(own)):
                 rows = index.read(numbers, _READ)
                 rows["age"] = columns.ages[numbers].astype(np.float32)
-                rows["sex"] = columns.sexes.array[index.patients[numbers]]
+                rows["sex"] = sexes[index.patients[numbers]]
                 kept = found.take(own[found.entry])
                 kept = replace(kept, entry=(np.cumsum(own) - 1)[kept.entry])
                 yield piece_of(Entries(_with_source_ids(rows, index, shared)), kept, "visit")
 
 
-def _shared_visits(index: Index) -> pd.Index:
+def _shared_visits(index: Index) -> pd.Series:
     """The ids of visits that several patients have, as where each patient's count from 1."""
-    visits = index.detail("visit_id")
-    patients = pd.Series(index.patients).groupby(visits, observed=True).nunique()
-    return patients.index[patients > 1].astype("str")
+    ids, visits = index.labels("visit_id")
+    owners = distinct(visits.astype(np.int64) << 32 | index.patients)
+    numbers, patients = runs(owners[owners >= 0] >> 32)
+    return ids.take(numbers[patients > 1]).to_pandas()
 
 
-def _with_source_ids(rows: pd.DataFrame, index: Index, shared: pd.Index) -> pd.DataFrame:
+def _with_source_ids(rows: pd.DataFrame, index: Index, shared: pd.Series) -> pd.DataFrame:
     """A stand-in is no patient. In an export, a visit of two patients is a misfiled entry."""
     patients, visits = rows["patient_id"], rows["visit_id"]
     apart = visits.isin(shared) & rows["layout"].notna()

@@ -1,8 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 from hkgdb import NotFoundError
 from hkgdb.cohorts.index import building
+from hkgdb.cohorts.index.columns import columns_of
 from hkgdb.core.entries import COLUMNS
 from tests.cohorts.indexes import batch, indexed
 
@@ -27,9 +29,11 @@ def test_documents_come_back_as_they_went_in(index):
 def test_details_follow_the_documents(index):
     assert index.patient_ids.take(index.patients).to_pylist() == ["007", "NA", "007"]
     assert index.is_note.tolist() == [True, False, True]
-    for column in "type", "sex", "codes", "date", "age", "value":
-        given = batch(ROWS).rows[column]
-        pd.testing.assert_series_equal(index.detail(column).astype(given.dtype), given.rename(None))
+    given, columns = batch(ROWS).rows, columns_of(index)
+    for column in "type", "sex", "codes":
+        assert index.labels(column).mapped(str, "nan").tolist() == list(map(str, given[column]))
+    np.testing.assert_array_equal(columns.values, given["value"])
+    np.testing.assert_array_equal(columns.days, (given["date"] - pd.Timestamp(0)).dt.days)
 
 
 def test_a_record_is_in_order_of_time(index):

@@ -1,7 +1,5 @@
 import json
 import stat
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -154,14 +152,14 @@ def test_an_index_without_words_or_patients_finds_nobody(model):
     assert scores("fever", model=model) == {}
 
 
-def test_a_killed_writer_leaves_the_last_good_index():
+def test_a_killed_writer_leaves_the_last_good_index(forked):
     indexed({"a": "fever"})
     before = files()
     killed = (
         "import os; from hkgdb.cohorts.index import writer; from tests.cohorts.indexes import *;"
         "writer.write_manifest = lambda *_: os._exit(9); indexed({'b': 'fever'})"
     )
-    assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
+    assert forked(exec, killed, {}).wait() == 9
     assert len(files()) > len(before)
     kept_open.cache_clear()
     assert list(scores("fever", model="bm25")) == ["a"]

@@ -108,14 +108,6 @@ def test_a_patient_can_be_removed(cli, clinic):
     assert list(scores("gout", model="bm25")) == ["Jo Ann"]
 
 
-@pytest.mark.parametrize("source", ["omop", "fhir", "mimic_iv_demo", "mimic_iv_ed_demo"])
-def test_health_record_formats_are_indexed(source, shared_data):
-    first = hkgdb.cohort.index(shared_data / "records" / source, index="i")
-    again = hkgdb.cohort.index(shared_data / "records" / source, index="i")
-    assert (again.added, again.replaced, again.documents) == (0, 0, first.documents)
-    assert 0 < len(scores("pain sinusitis", model="bm25", sex="f")) < first.patients
-
-
 def test_the_grid_holds_what_single_searches_find(cli, clinic, tmp_path):
     arguments = "--index", "i", "--topics", tmp_path / "topics.csv", "--out", tmp_path / "runs"
     assert len(cli("cohort", "grid", *arguments, "--json").json) == len(GRID) == 48

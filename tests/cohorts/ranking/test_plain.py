@@ -1,5 +1,6 @@
 import math
 from collections import Counter, defaultdict
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -20,21 +21,21 @@ LUCENE_RUNS = {
 }
 
 
-@pytest.mark.parametrize("model", LUCENE_RUNS)
-def test_scores_equal_lucenes(model, shared_data, monkeypatch):
+def test_scores_equal_lucenes(shared_data, monkeypatch):
     monkeypatch.setattr(building, "SEGMENT_BYTES", 200_000)
     collection = med(shared_data / "retrieval/med")
     writer.add_documents("i", [Entries(collection.documents)])
-    run = shared_data / f"retrieval/lucene_scores/lucene8/{LUCENE_RUNS[model]}.run"
-    lucene = pd.read_csv(
-        run, sep=" ", names=["topic", "q", "id", "rank", "score", "run"], dtype=str
-    )
-    assert lucene["topic"].nunique() == 30
-    for topic, theirs in lucene.groupby("topic"):
-        ours = scores(collection.topics["query"][topic], model=model)
-        expected = pytest.approx(theirs["score"].astype(float).tolist(), abs=1e-5, rel=0)
-        assert [ours[document] for document in theirs["id"]] == expected
-        assert list(ours.values())[:100] == expected
+    for model in LUCENE_RUNS:
+        run = shared_data / f"retrieval/lucene_scores/lucene8/{LUCENE_RUNS[model]}.run"
+        lucene = pd.read_csv(
+            run, sep=" ", names=["topic", "q", "id", "rank", "score", "run"], dtype=str
+        )
+        assert lucene["topic"].nunique() == 30
+        for topic, theirs in lucene.groupby("topic"):
+            ours = scores(collection.topics["query"][topic], model=model)
+            expected = pytest.approx(theirs["score"].astype(float).tolist(), abs=1e-5, rel=0)
+            assert [ours[document] for document in theirs["id"]] == expected
+            assert list(ours.values())[:100] == expected
 
 
 def textbook_bm25(texts, query):
@@ -53,9 +54,7 @@ def textbook_bm25(texts, query):
         )
 
 
-@pytest.mark.parametrize("aggregate", ["sum", "max"])
-@pytest.mark.parametrize("subset", ["notes", "all"])
-def test_every_document_of_a_patient_counts(aggregate, subset, monkeypatch):
+def test_every_document_of_a_patient_counts(monkeypatch):
     monkeypatch.setattr(building, "MAX_DOCUMENTS", 4500)
     monkeypatch.setattr(plain, "_POSTINGS_PER_THREAD", 1000)
     random = np.random.default_rng(0)
@@ -72,14 +71,17 @@ def test_every_document_of_a_patient_counts(aggregate, subset, monkeypatch):
         }
     )
     writer.add_documents("i", [Entries(frame)])
-    query, each = "w1 w2 w2 w9 absent", defaultdict(list)
-    for row, score in zip(frame.itertuples(), textbook_bm25(texts, query), strict=True):
-        if score and (subset == "all" or row.type == "Note"):
-            each[str(row.patient_id)].append(score)
-    expected = {patient: {"sum": sum, "max": max}[aggregate](s) for patient, s in each.items()}
-    found = scores(query, model="bm25", aggregate=aggregate, subset=subset)
-    assert found == pytest.approx(expected, rel=1e-6)
-    assert list(found) == sorted(found, key=lambda patient: (-found[patient], patient))
+    query = "w1 w2 w2 w9 absent"
+    scored = list(zip(frame.itertuples(), textbook_bm25(texts, query), strict=True))
+    for aggregate, subset in product(["sum", "max"], ["notes", "all"]):
+        each = defaultdict(list)
+        for row, score in scored:
+            if score and (subset == "all" or row.type == "Note"):
+                each[str(row.patient_id)].append(score)
+        expected = {patient: {"sum": sum, "max": max}[aggregate](s) for patient, s in each.items()}
+        found = scores(query, model="bm25", aggregate=aggregate, subset=subset)
+        assert found == pytest.approx(expected, rel=1e-6)
+        assert list(found) == sorted(found, key=lambda patient: (-found[patient], patient))
 
 
 def test_a_match_worth_nothing_is_still_listed():

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hkgdb.annotation.pipeline import assemble_records, vocabulary_settings
 from hkgdb.cohorts.index.annotated import annotated
 from hkgdb.cohorts.index.reader import Index
-from hkgdb.cohorts.records import cohort_pieces, recorded_documents
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
-from hkgdb.storage.datasets import save_dataset
 from hkgdb.storage.stores import DATASETS
 from hkgdb.vocabulary.current import current_vocabulary
 
@@ -37,6 +34,10 @@ def save_cohort(
 
     Provenance reaches Neo4j and exports. A request can name a patient, so it is no part of it.
     """
+    from hkgdb.annotation.pipeline import assemble_records, vocabulary_settings
+    from hkgdb.cohorts.records import cohort_pieces, recorded_documents
+    from hkgdb.storage.datasets import save_dataset
+
     read = annotated(index, current_vocabulary())
     chosen = np.isin(index.patients, index.find_patients(patient_ids))
     chosen &= recorded_documents(index, read)

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
-import pandas as pd
+import numpy as np
 
 from hkgdb.cohorts.index.reader import Index, open_index
 from hkgdb.cohorts.index.tokens import has_tokens
@@ -17,10 +18,13 @@ from hkgdb.cohorts.ranking.choices import (
     choose,
 )
 from hkgdb.cohorts.ranking.filters import Filters
-from hkgdb.cohorts.ranking.search import PlainQuery, Query, search_patients
+from hkgdb.cohorts.ranking.search import Hits, PlainQuery, Query, search_patients
 from hkgdb.compute.cluster import check_workers_see, on_cluster
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.retrieval.topics import MAX_REQUEST_CHARACTERS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +50,7 @@ def search(
     dataset: str | None = None,
     replace: bool = False,
     scheduler: str | None = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The patients who best match a request: ``rank``, ``patient_id``, ``score``, ``passages``.
 
     model:
@@ -71,6 +75,42 @@ def search(
     scheduler:
         The address of a Dask cluster to do the work. Its workers must see the index's folder.
     """
+    hits = search_hits(**locals())
+    import pandas as pd
+
+    columns = {
+        "rank": np.arange(1, len(hits.scores) + 1),
+        "patient_id": pd.array(hits.patient_ids, dtype=pd.StringDtype(na_value=np.nan)),
+        "score": hits.scores,
+    }
+    if hits.passages is not None:
+        columns["passages"] = pd.Series(hits.passages, dtype=object)
+    return pd.DataFrame(columns, pd.RangeIndex(len(hits.scores)), copy=False)
+
+
+def search_hits(
+    text: str,
+    *,
+    index: str,
+    model: str | None,
+    aggregate: str | None,
+    subset: str | None,
+    auto: bool,
+    form: str | None,
+    recommender: str | None,
+    top: int,
+    passages: int,
+    graph: str | Sequence[str],
+    min_age: float | None,
+    max_age: float | None,
+    sex: str | None,
+    since: str | date | None,
+    until: str | date | None,
+    dataset: str | None,
+    replace: bool,
+    scheduler: str | None,
+) -> Hits:
+    """``search`` for the command line, which would wait longer for pandas than for the search."""
     _check_request(text, top, passages)
     opened = open_index(index)
     asked = {"model": model, "subset": subset, "aggregate": aggregate}
@@ -101,7 +141,7 @@ def search(
     if dataset is not None:
         from hkgdb.api.cohort.saving import save_cohort
 
-        saved = save_cohort(opened, found["patient_id"].tolist(), dataset, replace=replace)
+        saved = save_cohort(opened, found.patient_ids.to_pylist(), dataset, replace=replace)
         log.info("Saved %s records as the dataset %s.", f"{saved.records:,}", saved.name)
     return found
 
@@ -112,7 +152,7 @@ def lack_of_notes(index: Index) -> str | None:
         return None
     return (
         f"No document in the index {index.name!r} is a note. Its types are: "
-        f"{listing(index.detail('type').cat.categories)}. Name those that are notes with "
+        f"{listing(index.types.values.to_pylist())}. Name those that are notes with "
         "'hkgdb cohort index --note-type'."
     )
 

@@ -1,25 +1,19 @@
 """``hkgdb cohort select``."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from hkgdb.api.cohort.saving import SavedDataset, check_dataset, save_cohort
-from hkgdb.cohorts.boolean.evidence import evidence_table
-from hkgdb.cohorts.boolean.selection import Selector, Step
+from hkgdb.cohorts.boolean.selection import Selection, Selector, Step
 from hkgdb.cohorts.index.reader import Index, open_index
 from hkgdb.compute.cluster import check_workers_see, on_cluster
+from hkgdb.core.arrow import as_arrow
 from hkgdb.core.errors import InputError
-from hkgdb.loaders.retrieval.definitions import read_definitions
-from hkgdb.loaders.retrieval.trec import trec_texts
-from hkgdb.storage.files import StrPath, replacing
-from hkgdb.storage.spreadsheet import check_table_path, write_table
+from hkgdb.storage.files import StrPath
 from hkgdb.vocabulary.current import current_vocabulary
-
-_RUN = ".run"
 
 
 @dataclass(frozen=True)
@@ -53,17 +47,18 @@ def select(
     scheduler:
         The address of a Dask cluster to do the work. Its workers must see the index's folder.
     """
-    _check_out(out, has_topic=bool(topic and topic.strip()))
+    topic = (topic or "").strip()
+    write = _writer(out, has_topic=bool(topic))
     check_dataset(dataset, replace)
     opened = open_index(index)
     with on_cluster(scheduler):
         check_workers_see(opened.folder)
-        cohort, table = _cohort(opened, Selector(opened, current_vocabulary()), definition, out)
+        selection = Selector(opened, current_vocabulary()).select(definition)
+        cohort = _cohort(opened, selection)
         if dataset is not None:
             saved = save_cohort(opened, cohort.patient_ids, dataset, replace=replace)
             cohort = dataclasses.replace(cohort, dataset=saved)
-    if out is not None:
-        _write({(topic or "").strip(): table}, Path(out))
+    write(opened, {topic: selection})
     return cohort
 
 
@@ -71,54 +66,39 @@ def select_topics(
     definitions: StrPath, *, index: str, out: StrPath | None = None, scheduler: str | None = None
 ) -> dict[str, Cohort]:
     """``select`` for each row of a table with ``topic`` and ``definition``, all to one ``out``."""
-    _check_out(out, has_topic=True)
+    from hkgdb.loaders.retrieval.definitions import read_definitions
+
+    write = _writer(out, has_topic=True)
     texts, opened = read_definitions(definitions), open_index(index)
-    selector, cohorts, tables = Selector(opened, current_vocabulary()), {}, {}
+    selector, selections = Selector(opened, current_vocabulary()), {}
     with on_cluster(scheduler):
         check_workers_see(opened.folder)
         for topic, text in texts.items():
             try:
-                cohorts[topic], tables[topic] = _cohort(opened, selector, text, out)
+                selections[topic] = selector.select(text)
             except InputError as error:
                 raise InputError.at(definitions, None, f"topic {topic}. {error}") from None
-    if out is not None:
-        _write(tables, Path(out))
-    return cohorts
+    write(opened, selections)
+    return {topic: _cohort(opened, selection) for topic, selection in selections.items()}
 
 
-def _cohort(
-    index: Index, selector: Selector, definition: str, out: StrPath | None
-) -> tuple[Cohort, pd.DataFrame]:
-    """The cohort, and as much of its table as ``out`` needs."""
-    if not len(index):
-        raise InputError(f"The index {index.name!r} is empty. Add to it with 'hkgdb cohort index'.")
-    selection = selector.select(definition)
-    ids = index.patient_ids.filter(selection.patients).to_pylist()
-    table = pd.DataFrame({"patient_id": ids}, dtype="str")
-    if out is not None and Path(out).suffix.lower() != _RUN:
-        table = table.join(evidence_table(index, selector.timeline, selection))
-    return Cohort(len(ids), len(index.patient_ids), selection.steps, ids), table
+def _cohort(index: Index, selection: Selection) -> Cohort:
+    ids = index.patient_ids.filter(as_arrow(selection.patients)).to_pylist()
+    return Cohort(len(ids), len(index.patient_ids), selection.steps, ids)
 
 
-def _check_out(out: StrPath | None, *, has_topic: bool) -> None:
+def _writer(
+    out: StrPath | None, *, has_topic: bool
+) -> Callable[[Index, Mapping[str, Selection]], None]:
+    """Refuses an unusable ``out`` before the work starts."""
     if out is None:
-        return
-    if Path(out).suffix.lower() != _RUN:
+        return lambda _index, _selections: None
+    from hkgdb.cohorts.boolean.writing import write_cohort_table, write_run
+    from hkgdb.storage.spreadsheet import check_table_path
+
+    if Path(out).suffix.lower() != ".run":
         check_table_path(out)
-    elif not has_topic:
+        return partial(write_cohort_table, Path(out))
+    if not has_topic:
         raise InputError("A TREC run names its topic. Add --topic, or write to a .csv file.")
-
-
-def _write(cohorts: Mapping[str, pd.DataFrame], path: Path) -> None:
-    """For the owner alone. In a run, equal scores mark the patients as a set."""
-    if path.suffix.lower() == _RUN:
-        with (
-            replacing(path, private=True) as draft,
-            draft.open("w", encoding="utf-8", newline="") as file,
-        ):
-            for topic, table in zip(trec_texts(cohorts), cohorts.values(), strict=True):
-                ranked = enumerate(trec_texts(table["patient_id"].tolist()), 1)
-                file.writelines(f"{topic} Q0 {name} {rank} 1 boolean\n" for rank, name in ranked)
-        return
-    table = pd.concat(cohorts, names=["topic"]).reset_index("topic").reset_index(drop=True)
-    write_table(table.drop(columns="topic") if "" in cohorts else table, path, private=True)
+    return partial(write_run, Path(out))

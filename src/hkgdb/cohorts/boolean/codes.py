@@ -4,16 +4,16 @@ import re
 from bisect import bisect_left
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from hkgdb.cohorts.index.mentions import spans_between
+from hkgdb.cohorts.index.ordered import spans_between
 from hkgdb.cohorts.index.reader import Index, per_index
 from hkgdb.core.arrays import Integers
+from hkgdb.core.arrow import as_numpy
 from hkgdb.core.concepts import CONCEPT_KINDS
+from hkgdb.core.entries import split_code
 from hkgdb.core.errors import NotFoundError, listing
-from hkgdb.core.records import incidence
-from hkgdb.loaders.records.codes import split_code
 
 # The digits of these say nothing of a hierarchy, so a code is no prefix of others.
 _FLAT_SYSTEMS = ("snomed", "rxnorm", "loinc", "omop")
@@ -29,25 +29,25 @@ class CodeTable:
     """
 
     def __init__(self, index: Index) -> None:
-        own, broader = (index.detail(column) for column in ("codes", "broader"))
-        cells = pd.Series([*own.cat.categories, *broader.cat.categories], dtype="str")
-        items = cells.str.split(r"[\t\n]", regex=True).explode()
-        places, written = items.factorize()
-        split = [split_code(code) for code in written]
+        own, broader = index.labels("codes"), index.labels("broader")
+        cells = pc.split_pattern_regex(pa.concat_arrays([own.values, broader.values]), r"[\t\n]")
+        written = cells.flatten().dictionary_encode()
+        split = [split_code(code) for code in written.dictionary.to_pylist()]
         keys = [(code.replace(".", ""), system) for system, code in split]
-        distinct = sorted({key for key in keys if key[0] and key[1] not in CONCEPT_KINDS})
-        numbers = {key: number for number, key in enumerate(distinct)}
-        rows = np.array([numbers.get(key, -1) for key in keys], int)[places]
-        self._keys, self.systems = ([key[part] for key in distinct] for part in (0, 1))
+        known = sorted({key for key in keys if key[0] and key[1] not in CONCEPT_KINDS})
+        numbers = {key: number for number, key in enumerate(known)}
+        rows = np.array([numbers.get(key, -1) for key in keys], int)[as_numpy(written.indices)]
+        self._keys, self.systems = ([key[part] for key in known] for part in (0, 1))
         self.names = {
             numbers[key]: f"{system}:{code}".lstrip(":")
             for key, (system, code) in zip(keys, split, strict=True)
             if key in numbers
         }
-        self._own_cells = len(own.cat.categories)
-        shape = len(distinct), len(cells)
-        self._cells = incidence(rows[rows >= 0], items.index[rows >= 0], shape)
-        self._documents = _documents_by_cell([own, broader], len(cells))
+        self._own_cells = len(own.values)
+        self._cells = _Lists(len(known), (rows, as_numpy(pc.list_parent_indices(cells))))
+        above = np.where(broader.places >= 0, broader.places + self._own_cells, -1)
+        every = np.arange(len(index), dtype=np.int32)
+        self._documents = _Lists(len(cells), (own.places, every), (above, every))
 
     def matching(self, written: str, *, exact: bool) -> list[int]:
         """The codes that a code, its start or a range stands for, which must be of one system."""
@@ -71,9 +71,9 @@ class CodeTable:
     def documents(self, codes: list[int], *, exact: bool) -> tuple[Integers, Integers]:
         """Each pair of one of the codes and a document that has it, as its own if ``exact``."""
         numbers = np.array(codes, int)
-        labels, cells = _entries(self._cells, numbers, numbers)
+        labels, cells = self._cells.of(numbers, numbers)
         kept = cells < self._own_cells if exact else slice(None)
-        return _entries(self._documents, cells[kept], labels[kept])
+        return self._documents.of(cells[kept], labels[kept])
 
     def _between(self, system: str, low: str, high: str) -> list[int]:
         first, last = _WILDCARDS.sub("", low), _WILDCARDS.sub("", high)
@@ -100,17 +100,19 @@ def _may_be(system: str, code: str) -> bool:
     return (code.index(".") == 4) == (system == "icd9")
 
 
-def _documents_by_cell(columns: list[pd.Series], cells: int) -> csr_array:
-    firsts = np.cumsum([0, *(len(column.cat.categories) for column in columns)])
-    documents = [np.flatnonzero(column.notna()) for column in columns]
-    rows = [
-        column.cat.codes.to_numpy()[own].astype(np.int32) + first
-        for column, own, first in zip(columns, documents, firsts, strict=False)
-    ]
-    return incidence(np.concatenate(rows), np.concatenate(documents), (cells, len(columns[0])))
+class _Lists:
+    """The items of each of ``count`` rows, from pairs of arrays. The row -1 is none."""
 
+    def __init__(self, count: int, *pairs: tuple[Integers, Integers]) -> None:
+        parts = [rows[rows >= 0].astype(np.int64) << 32 | items[rows >= 0] for rows, items in pairs]
+        keys = np.sort(np.concatenate(parts))
+        self._bounds = np.searchsorted(keys, np.arange(count + 1) << 32)
+        self._items = keys.astype(np.int32)
 
-def _entries(matrix: csr_array, rows: Integers, labels: Integers) -> tuple[Integers, Integers]:
-    """The columns that are true in these rows, each with its row's label."""
-    firsts, ends = matrix.indptr[rows], matrix.indptr[rows + 1]
-    return np.repeat(labels, ends - firsts), matrix.indices[spans_between(firsts, ends)]
+    def of(self, rows: Integers, labels: Integers) -> tuple[Integers, Integers]:
+        """The label of each item's row, and the items."""
+        if len(rows) == 1:  # As for each of thousands of codes joined by OR.
+            items = self._items[self._bounds[rows[0]] : self._bounds[rows[0] + 1]]
+            return labels.repeat(len(items)), items
+        firsts, ends = self._bounds[rows], self._bounds[rows + 1]
+        return labels.repeat(ends - firsts), self._items[spans_between(firsts, ends)]

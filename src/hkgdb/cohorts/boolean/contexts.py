@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from hkgdb.cohorts.index.mentions import spans_between
+from hkgdb.cohorts.index.ordered import spans_between
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, POSITION_SHIFT, plain_assertions
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.index.tokens import tokenize
 from hkgdb.compute.parallel import spread_tasks
+from hkgdb.core.arrow import as_numpy
 from hkgdb.core.mentions import Assertion
 from hkgdb.text.strings import Strings
 
@@ -63,7 +64,7 @@ class Contexts(NamedTuple):
 
 
 def matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    return np.array(pc.match_substring_regex(texts, pattern).fill_null(False), bool)
+    return as_numpy(pc.match_substring_regex(texts, pattern), False)
 
 
 def map_contexts(

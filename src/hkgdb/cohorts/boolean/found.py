@@ -1,11 +1,12 @@
 """What a criterion finds, and how that is told to the user."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from hkgdb.cohorts.index.ordered import distinct, runs
 from hkgdb.core.arrays import Integers
 
 _MOST_NAMED = 3
@@ -23,26 +24,30 @@ class Found(NamedTuple):
     matched: Mapping[str, int] = {}
 
 
-def distinct(numbers: Integers) -> Integers:
-    ordered, first = np.sort(numbers, kind="stable"), np.ones(len(numbers), bool)
-    first[1:] = ordered[1:] != ordered[:-1]
-    return ordered[first]
-
-
 def patient_counts(
-    labels: Integers, patients: Integers, name_of: Callable[[int], str]
+    labels: Integers, patients: Integers, names: Sequence[str] | Mapping[int, str]
 ) -> dict[str, int]:
     """How many patients each label has, by its name, the most first."""
     found = distinct(labels.astype(np.int64) << 32 | patients) >> 32
     if len(found) and found[0] == found[-1]:  # As for each of thousands of codes joined by OR.
-        return {name_of(int(found[0])): len(found)}
-    numbers, counts = np.unique(found, return_counts=True)
+        return {names[int(found[0])]: len(found)}
+    numbers, counts = runs(found)
     order = np.argsort(-counts, kind="stable")
-    names = map(name_of, numbers[order].tolist())
-    return dict(zip(names, counts[order].tolist(), strict=True))
+    return {
+        names[n]: count
+        for n, count in zip(numbers[order].tolist(), counts[order].tolist(), strict=True)
+    }
 
 
-def counted(counts: Mapping[str, int] | pd.Series) -> str:
+def tally(counts: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """The sum for each name that has any, the most first."""
+    sums = Counter[str]()
+    for name, count in counts:
+        sums[name] += count
+    return dict((+sums).most_common())
+
+
+def counted(counts: Mapping[str, int]) -> str:
     """The first few with their counts.
 
     >>> counted({"a": 1200, "b": 2, "c": 1, "d": 1})

@@ -1,25 +1,24 @@
 """The documents that meet a criterion which has no parts."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from hkgdb.cohorts.boolean import criteria as c
 from hkgdb.cohorts.boolean.codes import codes_of
-from hkgdb.cohorts.boolean.columns import columns_of
 from hkgdb.cohorts.boolean.comparing import compared
 from hkgdb.cohorts.boolean.concepts import concept_listing, concepts_named, did_you_mean
 from hkgdb.cohorts.boolean.contexts import Contexts, map_contexts
 from hkgdb.cohorts.boolean.criteria import Stance
-from hkgdb.cohorts.boolean.found import Found, counted, distinct, patient_counts
+from hkgdb.cohorts.boolean.found import Found, counted, patient_counts
 from hkgdb.cohorts.boolean.phrases import exact_phrase, inflected_phrase
 from hkgdb.cohorts.boolean.values import coded_results, named_results
 from hkgdb.cohorts.index import postings
-from hkgdb.cohorts.index.annotated import annotated
+from hkgdb.cohorts.index.annotated import AnnotatedIndex, annotated
+from hkgdb.cohorts.index.columns import columns_of
 from hkgdb.cohorts.index.matching import Matcher, Phrase
+from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.concepts import name_key
@@ -54,7 +53,6 @@ class Lookup:
 
     def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
         self._index, self._vocabulary = index, vocabulary
-        self._annotated = annotated(index, vocabulary)
         self._columns, self._matcher = columns_of(index), Matcher(index)
 
     def words(self, words: c.Words) -> Found:
@@ -95,7 +93,7 @@ class Lookup:
         if facts:
             kept = _COUNTS[codes.stance][self._columns.statuses[documents]]
             labels, documents = labels[kept], documents[kept]
-        matched = patient_counts(labels, self._index.patients[documents], table.names.__getitem__)
+        matched = patient_counts(labels, self._index.patients[documents], table.names)
         absent = [code for code, found in chosen.items() if not found]
         readings = counted(matched), absent and f"no code is {listing(absent, 5)}"
         unknown = self._unknown_code if len(absent) == len(chosen) else None
@@ -108,7 +106,7 @@ class Lookup:
             return Found(np.flatnonzero(self._index.is_note), "notes")
         singulars = key.removesuffix("s"), re.sub("es$", "is", key), re.sub("ies$", "y", key)
         if not (chosen := self._columns.of_type(key, *singulars)).any():
-            names = listing(self._columns.types.cat.categories, 20)
+            names = listing(self._index.types.values.to_pylist(), 20)
             raise NotFoundError(f"no document has the type {type.name!r}. The types are: {names}.")
         return Found(np.flatnonzero(chosen), f"documents of the type {type.name}")
 
@@ -120,10 +118,12 @@ class Lookup:
             results = named_results(self._matcher, self._annotated, value.of.text)
         return compared(self._index, results, value)
 
-    def joined_names(self) -> Iterator[str]:
-        """Names that may hold a keyword: the core's, and those of the index's other concepts."""
-        yield from (concept.name for concept in self._vocabulary.concepts)
-        yield from self._annotated.mentions.names()
+    def joined_names(self) -> list[str]:
+        return self._annotated.joined_names
+
+    @cached_property
+    def _annotated(self) -> AnnotatedIndex:
+        return annotated(self._index, self._vocabulary)
 
     @cached_property
     def _unknown_code(self) -> str:
@@ -135,9 +135,11 @@ class Lookup:
         found = read.mentions.of(concepts) if words.exact else read.mentions_under(concepts)
         found = found.take(_COUNTS[words.stance][found.assertion])
         # A disease and a symptom may have one name.
-        labels, names = pd.Series([name for _, name in found.concepts]).factorize()
+        names = [name for _, name in found.concepts]
+        firsts: dict[str, int] = {}
+        labels = np.array([firsts.setdefault(name, n) for n, name in enumerate(names)], int)
         patients = self._index.patients[found.entry]
-        matched = patient_counts(labels[found.concept], patients, names.__getitem__)
+        matched = patient_counts(labels[found.concept], patients, names)
         kinds = {name: kind for kind, name in reversed(concepts)}
         reading = " and ".join(f"the {kind} {name}" for name, kind in kinds.items())
         if matched.keys() - kinds.keys():

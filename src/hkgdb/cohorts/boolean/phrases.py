@@ -21,7 +21,7 @@ def exact_phrase(matcher: Matcher, text: str) -> Phrase:
         if len(words[-1]) < _SHORTEST_PREFIX:
             raise NotFoundError(f"give at least {_SHORTEST_PREFIX} letters before the *.")
         terms[-1] = terms[-1].union(*map(matcher.spellings, matcher.starting_with(words[-1])))
-    return Phrase(matcher.places(terms, denied=True), len(words))
+    return Phrase(matcher.places(terms), len(words))
 
 
 def inflected_phrase(matcher: Matcher, text: str) -> Phrase:
@@ -39,5 +39,5 @@ def _glued(matcher: Matcher, text: str) -> Phrase | None:
     spellings = [{term} for term in terms]
     if text.endswith("*"):
         spellings[-1] = matcher.terms_starting_with(terms[-1])
-    places = matcher.places(spellings, denied=True)
+    places = matcher.places(spellings)
     return Phrase(places, len(terms)) if len(places) else None

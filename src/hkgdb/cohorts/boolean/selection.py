@@ -7,18 +7,18 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hkgdb.cohorts.boolean import criteria as c
-from hkgdb.cohorts.boolean.columns import Mask, columns_of
 from hkgdb.cohorts.boolean.criteria import Criterion, DefinitionError
-from hkgdb.cohorts.boolean.found import Found, distinct
+from hkgdb.cohorts.boolean.found import Found
 from hkgdb.cohorts.boolean.lookup import Lookup
 from hkgdb.cohorts.boolean.syntax import parse
 from hkgdb.cohorts.boolean.timing import Timeline
+from hkgdb.cohorts.index.columns import columns_of
+from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.cohorts.index.reader import Index
-from hkgdb.core.arrays import Integers
-from hkgdb.core.errors import NotFoundError
+from hkgdb.core.arrays import Booleans, Floats, Integers
+from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 Leaf = TypeVar("Leaf", bound=Criterion)
@@ -49,13 +49,13 @@ class Selection(NamedTuple):
     ``evidence`` has, for each step at depth 0, the documents by which patients meet it.
     """
 
-    patients: Mask
+    patients: Booleans
     steps: list[Step]
     evidence: list[Integers]
 
 
 class _Met(NamedTuple):
-    patients: Mask
+    patients: Booleans
     evidence: Integers = _NOTHING
 
 
@@ -70,6 +70,10 @@ class Selector:
         self._slips: list[DefinitionError] = []
 
     def select(self, text: str) -> Selection:
+        if not len(self._index):
+            raise InputError(
+                f"The index {self._index.name!r} is empty. Add to it with 'hkgdb cohort index'."
+            )
         definition = parse(text, self._lookup.joined_names)
         self._text, self._depth, self._steps, self._slips = text, 0, [], []
         chosen, evidence = np.ones(len(self._index.patient_ids), bool), []
@@ -83,7 +87,7 @@ class Selector:
         return Selection(chosen, self._steps, evidence)
 
     @cached_property
-    def timeline(self) -> Timeline:
+    def _timeline(self) -> Timeline:
         return Timeline(self._index.patients, self._columns.days)
 
     def _patients(self, criterion: Criterion) -> _Met:
@@ -109,7 +113,7 @@ class Selector:
                     met = ~self._patients(subject).patients
                 case c.Count(_, subject, days):
                     evidence = self._documents(subject)
-                    met = days.holds(self.timeline.count_days(evidence))
+                    met = days.holds(self._timeline.count_days(evidence))
                     step.read_as = "separate days"
                 case c.Age():
                     met = self._aged(criterion, self._columns.latest_ages)
@@ -136,8 +140,8 @@ class Selector:
             case c.Value():
                 return self._looked_up(self._lookup.value, criterion)
             case c.Sex(_, sex):
-                self._need("a sex", criterion, self._columns.sexes.notna().to_numpy())
-                own = (self._columns.sexes == sex).to_numpy()[self._index.patients]
+                self._need("a sex", criterion, self._columns.sexes != "")
+                own = (self._columns.sexes == sex)[self._index.patients]
                 return Found(np.flatnonzero(own), "sex")
             case c.Age():
                 aged = self._aged(criterion, self._columns.ages)
@@ -158,15 +162,15 @@ class Selector:
             case c.Timed(_, subject, anchor, gap):
                 self._need_dates(criterion)
                 subjects, anchors = self._documents(subject), self._documents(anchor)
-                return self.timeline.near(subjects, anchors, gap)
+                return self._timeline.near(subjects, anchors, gap)
             case c.Observed(_, subject, around):
                 periods = self._columns.of_type("observation period")
                 self._need("an observation period", criterion, periods)
                 subjects, ends = self._documents(subject), self._columns.end_days
-                return self.timeline.observed(subjects, np.flatnonzero(periods), ends, around)
+                return self._timeline.observed(subjects, np.flatnonzero(periods), ends, around)
             case c.Extreme(_, subject, last):
                 self._need_dates(criterion)
-                return self.timeline.extreme(self._documents(subject), last=last)
+                return self._timeline.extreme(self._documents(subject), last=last)
         raise self._error(
             criterion,
             "AND, NOT and counts describe a patient, and have no date or document. Time or count "
@@ -200,7 +204,7 @@ class Selector:
         except NotFoundError as error:
             raise self._error(criterion, str(error)) from None
 
-    def _aged(self, age: c.Age, ages: NDArray[np.float64]) -> Mask:
+    def _aged(self, age: c.Age, ages: Floats) -> Booleans:
         self._need("an age", age, ~np.isnan(ages))
         # Ages are stored in single precision, where 0.1 is not the 0.1 that was typed.
         units = (ages * age.per_year).round(5)
@@ -209,7 +213,7 @@ class Selector:
     def _need_dates(self, criterion: Criterion) -> None:
         self._need("a date", criterion, ~np.isnan(self._columns.days))
 
-    def _need(self, what: str, criterion: Criterion, known: Mask) -> None:
+    def _need(self, what: str, criterion: Criterion, known: Booleans) -> None:
         if not known.any():
             message = f"no document in the index states {what}. Drop this criterion."
             raise self._error(criterion, message)

@@ -1,6 +1,7 @@
 """From the text of a definition to its criteria. ``grammar.lark`` has the grammar."""
 
 import calendar
+import io
 import math
 import re
 from collections.abc import Callable, Iterable
@@ -10,20 +11,25 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import lark
 from lark import Lark, Token, Tree, UnexpectedInput
+from xxhash import xxh3_64_hexdigest
 
 from hkgdb.cohorts.boolean import criteria as c
 from hkgdb.cohorts.boolean.criteria import Criterion, DefinitionError, Interval, Stance
+from hkgdb.cohorts.index.checksums import sealed, unsealed
+from hkgdb.core.demographics import DAYS_IN
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.retrieval.topics import MAX_REQUEST_CHARACTERS
+from hkgdb.storage import home
+from hkgdb.storage.cached import cached
 
 MAX_CRITERIA = 2000
 MAX_DEPTH = 100
 
-_DAYS = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
 _COMPARED = re.compile(r"(-?\d*\.?\d+)(.*?)(?:\s+and\s*(?=-?[\d.])|$)", re.IGNORECASE | re.DOTALL)
 _AGE_UNIT = re.compile(r"(?:(day|week|month|year)s?|y|yrs?)?(?:\s+old)?")
-_JOINED = re.compile(r" (and|or|with|without|not|before|after) |,")
+_ONLY_CODES = re.compile(r"(?i)(?:[\s()]|and|or|not|codes? +[\w.:*-]++(?:, *[\w.:*-]++)*+)*+")
 _TIME_HINT = "Write it like 'fever WITHIN 30 DAYS AFTER colectomy', or with BEFORE or OF."
 _VALUE_HINT = "Write a value like 'HbA1c > 7.5' or 'weight BETWEEN 60 AND 80 kg'."
 _HINTS = {
@@ -39,7 +45,7 @@ _HINTS = {
 
 
 def parse(text: str, names: Callable[[], Iterable[str]] = tuple) -> Criterion:
-    """``names`` stay whole even if they hold a keyword, as "head and neck cancer" does."""
+    """``names`` stay whole although they hold a keyword, as "head and neck cancer" does."""
     if len(text) > MAX_REQUEST_CHARACTERS:
         raise InputError(
             f"The definition has over {MAX_REQUEST_CHARACTERS:,} characters. Shorten it."
@@ -47,7 +53,7 @@ def parse(text: str, names: Callable[[], Iterable[str]] = tuple) -> Criterion:
     if not text.strip():
         raise InputError("The definition is empty. Write one like 'asthma AND age < 18'.")
     try:
-        tree = _parser().parse(_with_names_joined(text, names()))
+        tree = _parser().parse(_with_names_joined(text, names))
     except UnexpectedInput as error:
         raise _syntax_error(text, error) from None
     return _Reader(text).read(tree)
@@ -55,16 +61,25 @@ def parse(text: str, names: Callable[[], Iterable[str]] = tuple) -> Criterion:
 
 @cache
 def _parser() -> Lark:
+    """Its tables are built once, and kept in the cache."""
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", propagate_positions=True)
+
+    def build() -> bytes:
+        Lark(grammar, parser="lalr", propagate_positions=True).save(file := io.BytesIO())
+        return sealed(file.getvalue())
+
+    name = xxh3_64_hexdigest(f"{lark.__version__} {grammar}".encode())
+    path = home.cache() / "grammars" / name
+    return cached(path, build, lambda contents: Lark.load(io.BytesIO(unsealed(contents))))
 
 
-def _with_names_joined(text: str, names: Iterable[str]) -> str:
+def _with_names_joined(text: str, names: Callable[[], Iterable[str]]) -> str:
     """Every character keeps its place, and words are later read from the text as it was."""
     text = re.sub("[İıſ]", "_", text)  # Patterns that ignore case would take these for i and s.
+    if _ONLY_CODES.fullmatch(text):  # They need not wait for the vocabulary.
+        return text
     words = set(re.findall(r"\w+", text.lower()))
-    joined = (name for name in names if _JOINED.search(name))
-    present = [name for name in joined if words.issuperset(re.findall(r"\w+", name.lower()))]
+    present = [name for name in names() if words.issuperset(re.findall(r"\w+", name.lower()))]
     for name in sorted(present, key=len, reverse=True):
         pattern = r"[\s,]+".join(map(re.escape, name.replace(",", " ").split()))
         text = re.sub(rf"(?i)\b{pattern}\b", lambda found: "_" * len(found[0]), text)
@@ -208,7 +223,7 @@ class _Reader:
         if isinstance(of, c.Words) and re.fullmatch(r"aged?(\s+is|:)?", of.text, re.IGNORECASE):
             if not (period := _AGE_UNIT.fullmatch(unit.lower())):
                 raise self._error((start, 0), "give the age in years, months, weeks or days.")
-            per_year = _DAYS["year"] / _DAYS[period[1] or "year"]
+            per_year = DAYS_IN["year"] / DAYS_IN[period[1] or "year"]
             return c.Age(span, values, per_year, all(number.is_integer() for number in numbers))
         return c.Value(span, of, values, unit)
 
@@ -242,7 +257,7 @@ class _Reader:
 
 def _length(words: str) -> int | None:
     length = re.search(r"(\d+)\s*(day|week|month|year)", words)
-    return round(int(length[1]) * _DAYS[length[2]]) if length else None
+    return round(int(length[1]) * DAYS_IN[length[2]]) if length else None
 
 
 def _interval(comparison: str, numbers: list[float]) -> Interval:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.boolean.criteria import Interval
-from hkgdb.cohorts.boolean.found import distinct
-from hkgdb.core.arrays import Integers
+from hkgdb.cohorts.index.ordered import distinct
+from hkgdb.core.arrays import Floats, Integers
 
 # A patient and a day make one sortable key. No gap between dates reaches the next patient's keys.
 _LONGEST_GAP = 1 << 23
@@ -15,7 +15,7 @@ _DAYS_PER_PATIENT = 4 * _LONGEST_GAP
 class Timeline:
     """Documents are given by their ascending numbers."""
 
-    def __init__(self, patients: NDArray[np.int32], days: NDArray[np.float64]) -> None:
+    def __init__(self, patients: NDArray[np.int32], days: Floats) -> None:
         self._patients, self._days = patients, days
         self._size = int(patients.max(initial=-1)) + 1
 
@@ -29,7 +29,7 @@ class Timeline:
         ]
 
     def observed(
-        self, subjects: Integers, periods: Integers, ends: NDArray[np.float64], around: Interval
+        self, subjects: Integers, periods: Integers, ends: Floats, around: Interval
     ) -> Integers:
         """The subjects for which one period holds all the days ``around`` theirs."""
         subjects, periods = self._dated(subjects), self._dated(periods)

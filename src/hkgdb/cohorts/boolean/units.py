@@ -6,12 +6,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from hkgdb.core.arrays import Floats
 
 if TYPE_CHECKING:
     import pint
 
-Numbers = NDArray[np.float64]
 
 # Whole spellings, in lower case and without spaces, and pint's for them.
 _SPELLINGS = {
@@ -67,6 +67,7 @@ _A1C = re.compile(r"a1c|glyc\w+ h")
 _NGSP = (0.09148, 2.152)  # Percent of HbA1c from mmol/mol: the NGSP-IFCC master equation.
 
 
+@cache
 def standard_unit(written: str) -> str:
     """One spelling for a unit. It is empty if the words say nothing of one.
 
@@ -86,7 +87,7 @@ def is_unit(unit: str) -> bool:
     return _quantity(unit) is not None
 
 
-def converted(values: Numbers, unit: str, wanted: str, test: str) -> Numbers | None:
+def converted(values: Floats, unit: str, wanted: str, test: str) -> Floats | None:
     """From one ``standard_unit`` to another, for the test of this name; None if there is no way."""
     if unit == wanted:
         return values

@@ -1,46 +1,79 @@
 """The results of one test: those of rows that name it, and numbers after its name in text."""
 
+import math
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from hkgdb.cohorts.boolean.analytes import BLOOD, analyte_of, without_specimen
-from hkgdb.cohorts.boolean.columns import columns_of
+from hkgdb.cohorts.boolean.analytes import BLOOD, Analyte, analyte_of, without_specimen
 from hkgdb.cohorts.boolean.concepts import concepts_named
 from hkgdb.cohorts.boolean.contexts import map_contexts
-from hkgdb.cohorts.boolean.found import distinct
+from hkgdb.cohorts.boolean.found import tally
 from hkgdb.cohorts.boolean.phrases import exact_phrase
 from hkgdb.cohorts.boolean.written_values import Name, written_results
 from hkgdb.cohorts.index.annotated import AnnotatedIndex
+from hkgdb.cohorts.index.columns import columns_of
 from hkgdb.cohorts.index.matching import Matcher, words_of
+from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.index.tokens import terms_of
-from hkgdb.core.arrays import Integers
+from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.core.mentions import CODED
 from hkgdb.vocabulary.concept import Concept
 
 IN_TEXT = "in text"
-_COLUMNS = ["document", "value", "comparator", "unit", "source"]
-_ENDS_IN_RESULT = (
+_ENDS_IN_RESULT = re.compile(
     r"^(?P<name>.*?\S)[\s:=]+[<>≤≥=]*\s*(?P<number>-?\d*\.?\d+)\s*(?P<unit>[^\d\s.,].*|10[*^].*)?$"
 )
 _TITLES = ("diagnosis", "medication", "procedure", "allergy")  # "BMI 30+" is no result there.
 _PRESSURES = {"systolic blood pressure": 0, "diastolic blood pressure": 1}
 
 
+class Form(NamedTuple):
+    """How a result is given. Its ``name`` is that of its row, or ``IN_TEXT``."""
+
+    name: str
+    specimen: str
+    unit: str
+    comparator: str
+
+    @property
+    def source(self) -> str:
+        beside = self.specimen and " in " not in self.name
+        return f"{self.name} in {self.specimen}" if beside else self.name
+
+    @property
+    def analyte(self) -> Analyte:
+        return analyte_of(self.name, self.specimen)
+
+
+class Series(NamedTuple):
+    """Results of one form."""
+
+    form: Form
+    documents: Integers
+    values: Floats
+
+    def only(self, kept: Booleans) -> "Series":
+        return Series(self.form, self.documents[kept], self.values[kept])
+
+
 @dataclass(frozen=True)
 class Results:
-    """``rows`` has ``_COLUMNS``. Its source is the name that a row has, or ``IN_TEXT``.
+    """All that the index has of a test.
 
     ``left_out`` counts, by their name, the rows that may be of another test. The user may have
     ``pooled`` several, whose numbers are then compared as they stand unless a unit is given.
     """
 
-    rows: pd.DataFrame
+    series: list[Series]
     name: str
     test: Concept | None = None
     left_out: dict[str, int] = field(default_factory=dict)
@@ -53,7 +86,7 @@ def coded_results(index: Index, annotated: AnnotatedIndex, documents: Integers) 
     found = annotated.mentions.of([test.key for test in tests])
     used = np.unique(found.concept[(found.start == CODED) & np.isin(found.entry, documents)])
     test = tests[used[0]] if len(used) == 1 else None
-    return Results(rows, test.name if test else " ".join(rows["name"][:1]), test)
+    return Results(rows, test.name if test else "".join(one.form.name for one in rows[:1]), test)
 
 
 def named_results(matcher: Matcher, annotated: AnnotatedIndex, name: str) -> Results:
@@ -63,33 +96,52 @@ def named_results(matcher: Matcher, annotated: AnnotatedIndex, name: str) -> Res
     own = [name, *(_names(test) if test else ())]
     wordings = {tuple(terms_of(wording)): wording for wording in own}
     sought = {*wordings.values(), *map(without_specimen, wordings.values())}
-    phrases = {wording: exact_phrase(matcher, wording) for wording in sought}
     coded = annotated.mentions.of([one.key for one in tests])
     coded = coded.take(coded.start == CODED)
     is_own = np.array([one == test for one in tests], bool)[coded.concept]
-    naming = [phrase.places >> DOCUMENT_SHIFT for phrase in phrases.values()]
+    naming = [exact_phrase(matcher, wording).places >> DOCUMENT_SHIFT for wording in sought]
     rows = _rows(index, distinct(np.concatenate([coded.entry[is_own], *naming])))
-    is_other = rows["document"].isin(coded.entry[~is_own]) & (test is not None)
-    kept = rows["document"].isin(coded.entry[is_own]) | (_has_name(rows, own, test) & ~is_other)
-    if longer or not (test or kept.any()):
-        kept |= _has_specimen(rows, name, test)
+    whole = {analyte_of(wording).words for wording in own}
+    is_coded, is_other = np.zeros((2, len(index)), bool)
+    is_coded[coded.entry[is_own]], is_other[coded.entry[~is_own]] = True, test is not None
+    fitting = [_has_specimen(one.form, name, test) for one in rows]
+    kept = [
+        is_coded[documents] | (~is_other[documents] & (fits and form.analyte.words in whole))
+        for (form, documents, _), fits in zip(rows, fitting, strict=True)
+    ]
+    if longer or not (test or any(mask.any() for mask in kept)):
+        kept = [mask | fits for mask, fits in zip(kept, fitting, strict=True)]
+    pairs = list(zip(rows, kept, strict=True))
+    found = [one.only(mask) for one, mask in pairs if mask.any()]
     if not (longer or test):
-        _check_is_one_test(rows[kept])
-    others, written = _words_of_other_tests(own, test, tests), []
-    worded = np.isnan(columns_of(index).values) & ~columns_of(index).of_type(*_TITLES)
-    parts = dict.fromkeys(wordings.values())
+        _check_is_one_test(found)
+    found += _in_text(
+        matcher, list(wordings.values()), test, _words_of_other_tests(own, test, tests)
+    )
+    left_out = tally((one.form.source, int((~mask).sum())) for one, mask in pairs)
+    return Results(found, test.name if test else name, test, left_out, longer)
+
+
+def _in_text(
+    matcher: Matcher, wordings: list[str], test: Concept | None, others: set[str]
+) -> list[Series]:
+    columns, parts = columns_of(matcher.index), dict.fromkeys(wordings)
+    worded = np.isnan(columns.values) & ~columns.of_type(*_TITLES)
     if test and (pressure := _PRESSURES.get(test.name)) is not None:
         parts |= dict.fromkeys(("BP", "blood pressure"), pressure)
+    forms: dict[tuple[str, str], dict[tuple[int, float], None]] = defaultdict(dict)
     for wording, part in parts.items():
-        places, length = phrases.get(wording) or exact_phrase(matcher, wording)
+        places, length = exact_phrase(matcher, wording)
         find = partial(written_results, Name(wording, bool(test), others, part))
-        in_text = places[worded[places >> DOCUMENT_SHIFT]]
-        written += map_contexts(find, index, in_text, length)
-    frames = [rows[kept][_COLUMNS], *(frame.assign(source=IN_TEXT) for frame in written)]
-    found = pd.concat(frames, ignore_index=True)
-    found = found[(found["source"] != IN_TEXT) | ~found.duplicated()]
-    left_out = rows["source"][~kept].value_counts().to_dict()
-    return Results(found, test.name if test else name, test, left_out, longer)
+        batches = map_contexts(
+            find, matcher.index, places[worded[places >> DOCUMENT_SHIFT]], length
+        )
+        for document, value, comparator, unit in chain.from_iterable(batches):
+            forms[unit, comparator][document, value] = None
+    return [
+        Series(Form(IN_TEXT, "", *form), *map(np.array, zip(*pairs, strict=True)))
+        for form, pairs in forms.items()
+    ]
 
 
 def _test(annotated: AnnotatedIndex, name: str) -> Concept | None:
@@ -106,46 +158,38 @@ def _names(test: Concept) -> tuple[str, ...]:
     return test.name, *test.other_names, *test.abbreviations
 
 
-def _rows(index: Index, documents: Integers) -> pd.DataFrame:
+def _rows(index: Index, documents: Integers) -> list[Series]:
     """Those that have a value. Without a ``name``, the text has it, and perhaps the result."""
-    documents = documents[~np.isnan(columns_of(index).values[documents])]
-    names = ("value", "comparator", "unit", "specimen", "name", "text")
-    rows = index.read(documents, names).reset_index(names="document")
-    places, texts = rows["text"][rows["name"].isna()].factorize()
-    split = pd.Series(texts, dtype="str").str.extract(_ENDS_IN_RESULT).take(places)
-    split = split.set_axis(rows.index[rows["name"].isna()])
-    split = split[np.isclose(split["number"].astype(float), rows["value"][split.index], rtol=1e-3)]
-    rows = rows.fillna(split[["name", "unit"]]).fillna({"name": rows["text"]})
-    rows = rows.fillna({"comparator": "", "unit": "", "specimen": ""})
-    beside = (rows["specimen"] != "") & ~rows["name"].str.contains(" in ")
-    return rows.assign(source=rows["name"].mask(beside, rows["name"] + " in " + rows["specimen"]))
+    values = columns_of(index).values
+    documents = documents[~np.isnan(values[documents])]
+    table = index.table(documents, ("value", "name", "text", "specimen", "unit", "comparator"))
+    cells = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    form_of, forms = cache(_form), defaultdict(list)
+    for document, row in zip(documents.tolist(), cells, strict=True):
+        forms[form_of(*row)].append(document)
+    return [Series(form, np.array(own), values[own]) for form, own in forms.items()]
 
 
-def _analytes(rows: pd.DataFrame) -> pd.Series:
-    """Of each row, worked out once for each name and specimen."""
-    places, pairs = pd.MultiIndex.from_frame(rows[["name", "specimen"]]).factorize()
-    found = pd.Series([analyte_of(name, specimen) for name, specimen in pairs], dtype=object)
-    return found.take(places).set_axis(rows.index)
+def _form(value: float, name: str | None, text: str, *details: str | None) -> Form:
+    specimen, unit, comparator = details
+    parts = _ENDS_IN_RESULT.search(text) if name is None else None
+    if parts and math.isclose(float(parts["number"]), value, rel_tol=1e-3, abs_tol=1e-8):
+        name, unit = parts["name"], unit or parts["unit"]
+    return Form(name or text, specimen or "", unit or "", comparator or "")
 
 
-def _has_name(rows: pd.DataFrame, names: list[str], test: Concept | None) -> pd.Series:
-    wanted = {analyte_of(name).words for name in names}
-    whole = _analytes(rows).map(lambda analyte: analyte.words in wanted).astype(bool)
-    return whole & _has_specimen(rows, names[0], test)
-
-
-def _has_specimen(rows: pd.DataFrame, name: str, test: Concept | None) -> pd.Series:
+def _has_specimen(form: Form, name: str, test: Concept | None) -> bool:
     """A row that states none is of blood, or of what the test is usually done on."""
     wanted = analyte_of(name, test.specimen if test else "").specimen
     usual = wanted == BLOOD or bool(test and not analyte_of(test.name).specimen)
-    fitting = {wanted, ""} if usual else {wanted}
-    return _analytes(rows).map(lambda one: not wanted or one.specimen in fitting).astype(bool)
+    return not wanted or form.analyte.specimen in ({wanted, ""} if usual else {wanted})
 
 
-def _check_is_one_test(rows: pd.DataFrame) -> None:
-    analytes = _analytes(rows).map(lambda one: (one.words, one.specimen or BLOOD))
-    if analytes.nunique() > 1:
-        raise _several(rows["source"][~analytes.duplicated()].tolist())
+def _check_is_one_test(found: list[Series]) -> None:
+    forms = (one.form for one in reversed(found))
+    sources = {(form.analyte.words, form.analyte.specimen or BLOOD): form.source for form in forms}
+    if len(sources) > 1:
+        raise _several(list(sources.values()))
 
 
 def _several(names: list[str]) -> NotFoundError:

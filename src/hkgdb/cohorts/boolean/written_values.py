@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hkgdb.cohorts.boolean.contexts import Contexts, matches
+from hkgdb.core.arrow import as_arrow, as_numpy
 from hkgdb.core.mentions import Assertion
 
 _WINDOW = 80
@@ -73,57 +74,62 @@ class Name(NamedTuple):
     part: int | None = None
 
 
-def written_results(name: Name, found: Contexts) -> pd.DataFrame:
-    """``document``, ``value``, ``comparator`` and ``unit``, where a result follows the name."""
-    after, before = found.after(_WINDOW), found.before(_WINDOW // 2)
-    parts = _groups(after, _RESULT).dropna()
-    before = before.take(parts.index.to_numpy())
-    results = pd.DataFrame(
-        {
-            "document": found.documents[parts.index],
-            "value": _own_numbers(
-                parts, _groups(before, _EARLIER)["earlier"].to_numpy(), name.part
-            ),
-            "comparator": parts["comparator"].str.lower().replace(_COMPARATORS),
-            "unit": parts["unit"].mask(parts["numbers"].str.contains("/"), ""),
-        }
+class Written(NamedTuple):
+    document: int
+    value: float
+    comparator: str
+    unit: str
+
+
+def written_results(name: Name, found: Contexts) -> list[Written]:
+    """For each place at which a result follows the name."""
+    results = pc.extract_regex(_ascii(found.after(_WINDOW)), _RESULT)
+    places = np.flatnonzero(as_numpy(results.is_valid()))
+    results, before = results.drop_null(), found.before(_WINDOW // 2).take(as_arrow(places))
+    rest, others = (
+        results.field("rest"),
+        "|".join([_OTHER_TESTS, *map(re.escape, name.other_tests)]),
     )
-    rest = pa.array(parts["rest"])
-    others = "|".join([_OTHER_TESTS, *map(re.escape, name.other_tests)])
-    unreal, negated = (a[parts.index] for a in found.asserted_as(_OF_OTHERS, [Assertion.NEGATED]))
+    unreal, negated = (own[places] for own in found.asserted_as(_OF_OTHERS, [Assertion.NEGATED]))
     # "No fever, pulse 80" gives a pulse, but "no temperature >38" gives no temperature.
-    unreal |= negated & (results["comparator"] != "").to_numpy()
-    unreal |= matches(rest, _NO_RESULT) | matches(before, _AIM)
-    unreal |= matches(before, rf"(?i)\b(?:{others})[ -]+$")
-    pair = parts["numbers"].str.contains("/").to_numpy(bool) & (name.part is None)
-    pair &= (parts["later"] == "").to_numpy(bool)
+    unreal |= negated & matches(results.field("comparator"), ".")
+    unreal |= matches(rest, _NO_RESULT) | matches(before, rf"{_AIM}|\b(?:{others})[ -]+$")
+    pair = matches(results.field("numbers"), "/") & matches(results.field("later"), "^$")
+    pair &= name.part is None
     unreal |= matches(before, _SECOND_OF_TWO[0]) & (pair | matches(rest, _SECOND_OF_TWO[1]))
     if name.listed and len(name.wording) <= 2:  # "Pt" is the patient, and "CA 125" no calcium.
         spellings = {name.wording, name.wording.upper()} - {"CA", "MG"}
-        unreal |= ~found.holds(f"^(?:{'|'.join(map(re.escape, spellings))})$")[parts.index]
-    return results[~unreal].dropna(subset="value")
+        unreal |= ~found.holds(f"^(?:{'|'.join(map(re.escape, spellings))})$")[places]
+    columns = [
+        as_arrow(found.documents[places]),
+        pc.extract_regex(_ascii(before), _EARLIER).field("earlier"),
+        *map(results.field, ("later", "numbers", "comparator", "unit")),
+    ]
+    rows = zip(*(column.filter(as_arrow(~unreal)).to_pylist() for column in columns), strict=True)
+    return [
+        Written(
+            document, value, _COMPARATORS.get(sign.lower(), sign), "" if "/" in numbers else unit
+        )
+        for document, earlier, later, numbers, sign, unit in rows
+        if (value := _own_number(numbers, earlier, later, name.part)) is not None
+    ]
 
 
-def _own_numbers(parts: pd.DataFrame, earlier: np.ndarray, part: int | None) -> pd.Series:
+@lru_cache(maxsize=4096)
+def _own_number(written: str, earlier: str, later: str, part: int | None) -> float | None:
     """In "AST/ALT 120/30" each name has its number. "BP 120/80" gives the first."""
-    places = pd.Series(earlier, parts.index, "str").str.count("/")
-    names = places + 1 + parts["later"].str.count("/")
-    lists = pc.split_pattern(pa.array(parts["numbers"]), "/")
-    sizes = np.asarray(pc.list_value_length(lists))
-    fitting = (names == sizes) | ((names == 1) & ~parts["numbers"].str.contains(_DATE))
+    numbers, place = written.split("/"), earlier.count("/")
+    names = place + 1 + later.count("/")
+    fitting = names == len(numbers) or (names == 1 and not re.search(_DATE, written))
     if part is not None:
-        places, fitting = places + part, fitting & (names == 1) & (sizes == 2)
-    chosen = pc.list_flatten(lists).take((sizes.cumsum() - sizes + places * fitting).to_numpy())
-    numbers = pd.Series(chosen, parts.index, "str").str.strip()
-    numbers = numbers.str.replace(r",(\d{3})\b", r"\1", regex=True).str.replace(",", ".")
-    return numbers.astype("float64[pyarrow]").astype(float).where(fitting)
+        place, fitting = part, fitting and names == 1 and len(numbers) == 2
+    return (
+        float(re.sub(r",(\d{3})\b", r"\1", numbers[place]).replace(",", ".")) if fitting else None
+    )
 
 
-def _groups(windows: pa.Array, pattern: str) -> pd.DataFrame:
-    """A window may have cut a character, so it is made ASCII first."""
+def _ascii(windows: pa.Array) -> pa.Array:
+    """A window may have cut a character."""
     for character, letters in ("°", "deg "), ("µ", "u"), ("μ", "u"), ("≤", "<="), ("≥", ">="):
         windows = pc.replace_substring(windows, character, letters)
-    windows = pc.replace_substring_regex(windows, r"[^\x00-\x7f]", "?").cast(pa.large_string())
-    found = pc.extract_regex(windows, pattern)
-    columns = zip(found.type.names, found.flatten(), strict=True)
-    return pd.DataFrame({name: pd.Series(cells, dtype="str") for name, cells in columns})
+    return pc.replace_substring_regex(windows, r"[^\x00-\x7f]", "?").cast(pa.large_string())

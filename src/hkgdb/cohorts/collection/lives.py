@@ -7,10 +7,10 @@ from random import Random
 from typing import NamedTuple
 
 from hkgdb.cohorts.collection.clinic import MEASURED, Item, clinic
+from hkgdb.core.demographics import DAYS_IN
 
 FIRST_DAY, LAST_DAY = date(2018, 1, 1).toordinal(), date(2023, 12, 31).toordinal()
 
-_YEAR = 365.25
 _ACUTE_DAYS = 14
 _MOST_ROUTINE_VISITS = 4
 
@@ -34,12 +34,12 @@ class Life:
     events: list[Event] = field(default_factory=list)
 
     def age(self, day: int) -> int:
-        return int((day - self.born) / _YEAR)
+        return int((day - self.born) / DAYS_IN["year"])
 
 
 def live(patient_id: str, random: Random) -> Life:
     """Things happen at routine visits with no cause, and each may bring others about."""
-    born = FIRST_DAY - int(random.triangular(1, 90, 60) * _YEAR)
+    born = FIRST_DAY - int(random.triangular(1, 90, 60) * DAYS_IN["year"])
     life = Life(patient_id, random.choice(("female", "male")), born)
     count = random.randint(1, _MOST_ROUTINE_VISITS)
     routine = [random.randint(FIRST_DAY, LAST_DAY) for _ in range(count)]

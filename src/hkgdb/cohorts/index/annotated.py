@@ -1,18 +1,18 @@
 """An index as a vocabulary reads it."""
 
+import re
 from collections.abc import Collection
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from weakref import proxy
 
-import pandas as pd
-
 from hkgdb.annotation.annotator import Role
-from hkgdb.cohorts.index.derived import Derived
-from hkgdb.cohorts.index.mentions import IndexMentions, MentionFinder, stated_details
-from hkgdb.cohorts.index.reader import Index, joined_detail, per_index
+from hkgdb.cohorts.index.mentions import IndexMentions, MentionFinder
+from hkgdb.cohorts.index.reader import Index, per_index
 from hkgdb.core.arrays import Booleans
 from hkgdb.core.mentions import ConceptKey, Mentions
 from hkgdb.vocabulary.vocabulary import Vocabulary
+
+_JOINED = re.compile(r" (and|or|with|without|not|before|after) |,")
 
 
 class AnnotatedIndex:
@@ -31,9 +31,15 @@ class AnnotatedIndex:
         return self.mentions.of(dict.fromkeys([*concepts, *below]))
 
     @cached_property
+    def joined_names(self) -> list[str]:
+        """Those of the core's concepts and the index's that hold a comma or a joining word."""
+        names = [*(concept.name for concept in self.vocabulary.concepts), *self.mentions.names()]
+        return list(filter(_JOINED.search, names))
+
+    @cached_property
     def records_findings(self) -> Booleans:
         """The documents that may say that the patient has a disease or a symptom."""
-        return self.annotator.roles(pd.DataFrame({"type": self._index.detail("type")})) < Role.TEST
+        return self._index.types.mapped(lambda type: self.annotator.role_of(type) < Role.TEST, True)
 
 
 @lru_cache(maxsize=4096)
@@ -52,24 +58,3 @@ def annotated(index: Index, vocabulary: Vocabulary) -> AnnotatedIndex:
         known.clear()
         known[vocabulary.digest] = AnnotatedIndex(index, vocabulary)
     return known[vocabulary.digest]
-
-
-def stated_detail(index: Index, column: str, wanted: Booleans) -> pd.Series:
-    """``age`` or ``sex``. For the ``wanted`` documents, it may be what the text states."""
-    given = index.detail(column)
-    places = [
-        n for n, start in enumerate(index.starts[:-1]) if wanted[start : index.starts[n + 1]].any()
-    ]
-    if not places:
-        return given
-    annotator = MentionFinder(Vocabulary(), index.note_types).annotator
-    files, segments = Derived(".stated", annotator.digest), [index.segments[n] for n in places]
-    tables = dict(
-        zip(places, files.of_all(segments, partial(stated_details, annotator)), strict=True)
-    )
-    parts = [
-        tables[number][column].combine_chunks() if number in tables else segment.detail(column)
-        for number, segment in enumerate(index.segments)
-    ]
-    stated = joined_detail(column, parts)
-    return stated.where(wanted | given.notna())

@@ -1,5 +1,6 @@
 """From entries to new segments, on all cores or on a cluster's workers."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,22 +12,52 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh32_hexdigest
 
+from hkgdb.annotation.annotator import Annotator
 from hkgdb.cohorts.index.catalog import DRAFTS
+from hkgdb.cohorts.index.documents import DOCUMENTS, OWN_MENTIONS, REQUIRED, TEXT, stand_in_ids
 from hkgdb.cohorts.index.mentions import MentionFinder
+from hkgdb.cohorts.index.own_mentions import own_cells
 from hkgdb.cohorts.index.postings import MAX_DOCUMENTS, invert
 from hkgdb.cohorts.index.segment import Segment, accept_segment, draft_segment
 from hkgdb.compute.parallel import spread_tasks
-from hkgdb.core.entries import Entries
+from hkgdb.core.entries import COLUMNS, Entries
 from hkgdb.core.errors import InputError
 from hkgdb.core.progress import progress
 from hkgdb.loaders.records.reading import Part, read_entries
+from hkgdb.text.batches import visible_texts
 from hkgdb.text.strings import Strings
 
 MAX_DOCUMENT_BYTES = 100_000_000
 SEGMENT_BYTES = 32_000_000
 
 Convert = Callable[[Entries], pa.Table]
+
+
+def documents_of(entries: Entries, prefix: str, own: Annotator | None = None) -> pa.Table:
+    """The columns of ``DOCUMENTS`` that the entries have, with the text as it is shown.
+
+    ``own`` is the user's annotator, whose mentions could not be found again and so are a column.
+    """
+    rows = entries.complete([name for name in COLUMNS if name in REQUIRED or name in entries.rows])
+    if rows["patient_id"].hasnans:
+        rows["patient_id"] = rows["patient_id"].fillna(stand_in_ids(rows, prefix))
+    columns = {name: pa.array(cells) for name, cells in rows.items()}
+    columns["text"] = visible_texts(rows["text"])
+    if "broader" in entries.rows:
+        columns["broader"] = pa.array(entries.rows["broader"].astype("str"))
+    if entries.layout:
+        origin = {"layout": entries.layout, "file": xxh32_hexdigest(os.fsencode(entries.file))}
+        if "visit_id" not in rows:  # Only visits are told apart by their file.
+            del origin["file"]
+        columns |= {name: pa.repeat(pa.scalar(s, TEXT), len(rows)) for name, s in origin.items()}
+    if own:
+        as_given = pc.equal(columns["text"], pa.array(rows["text"]))
+        columns[OWN_MENTIONS] = own_cells(own(entries.rows), np.asarray(as_given))
+    return pa.table(
+        {name: cells.cast(DOCUMENTS.field(name).type) for name, cells in columns.items()}
+    )
 
 
 def build_segments(

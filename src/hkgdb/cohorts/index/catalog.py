@@ -8,11 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 import msgspec
-from filelock import BaseFileLock, FileLock, Timeout
 from xxhash import xxh3_64_hexdigest
 
 from hkgdb.core.errors import DamagedError, NotFoundError, StoreError, listing
@@ -20,6 +19,9 @@ from hkgdb.core.provenance import Sources, now
 from hkgdb.storage.files import replacing
 from hkgdb.storage.format_versions import check_format_version
 from hkgdb.storage.home import file_name, folder, home, stored_names
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -167,7 +169,7 @@ def _sweep_after_kills(own: str) -> None:
     """Drafts without a writer are what a killed one left, in any index. They hold patient text."""
     for name in stored_names("indexes"):
         if (index_folder(name) / DRAFTS).exists():
-            with suppress(Timeout, StoreError), ExitStack() as held:
+            with suppress(TimeoutError, StoreError), ExitStack() as held:
                 if name != own:
                     held.enter_context(_lock(name).acquire(timeout=0))
                 _sweep(name)
@@ -204,7 +206,7 @@ def _locked(name: str) -> Iterator[None]:
     lock = _lock(name)
     try:
         lock.acquire(timeout=1)
-    except Timeout:
+    except TimeoutError:
         log.info("Waiting for another process that is changing the index %r.", name)
         lock.acquire()
     try:
@@ -213,7 +215,9 @@ def _locked(name: str) -> Iterator[None]:
         lock.release()
 
 
-def _lock(name: str) -> BaseFileLock:
+def _lock(name: str) -> "BaseFileLock":
+    from filelock import FileLock
+
     return FileLock(folder("indexes") / f".{file_name(name)}.lock")
 
 

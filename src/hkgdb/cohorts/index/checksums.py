@@ -55,18 +55,26 @@ class CheckedFile:
             self.check_block(number)
 
 
+def sealed(body: bytes | pa.Buffer, seed: int = 0) -> bytes:
+    """The contents of a file that starts with its own checksum."""
+    return xxh3_64_digest(body, seed) + memoryview(body)
+
+
+def unsealed(contents: bytes | memoryview, seed: int = 0) -> memoryview:
+    body = memoryview(contents)[_DIGEST_BYTES:]
+    if bytes(contents[:_DIGEST_BYTES]) != xxh3_64_digest(body, seed):
+        raise ValueError("The checksum does not match.")
+    return body
+
+
 def packed(blocks: Mapping[str, Blocks]) -> bytes:
-    """The contents of a file of checksums, which starts with its own."""
-    body = msgspec.msgpack.encode(blocks)
-    return xxh3_64_digest(body) + body
+    return sealed(msgspec.msgpack.encode(blocks))
 
 
 def read_checksums(path: Path) -> dict[str, Blocks] | None:
     try:
-        contents = path.read_bytes()
+        return msgspec.msgpack.decode(unsealed(path.read_bytes()), type=dict[str, Blocks])
     except FileNotFoundError:
         return None
-    digest, body = contents[:_DIGEST_BYTES], contents[_DIGEST_BYTES:]
-    if digest != xxh3_64_digest(body):
-        raise damaged(path)
-    return msgspec.msgpack.decode(body, type=dict[str, Blocks])
+    except ValueError as error:
+        raise damaged(path) from error

@@ -10,16 +10,15 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from xxhash import xxh3_64_digest, xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest
 
+from hkgdb.cohorts.index.checksums import sealed, unsealed
 from hkgdb.cohorts.index.segment import Segment, arrow_file, arrow_reader, mapped, write_new
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.errors import HkgdbError
 from hkgdb.core.progress import progress
 from hkgdb.core.version import __version__
 from hkgdb.storage.files import replacing
-
-_CHECKSUM_BYTES = 8
 
 
 class Derived:
@@ -29,7 +28,7 @@ class Derived:
         self._suffix, self._seed = suffix, xxh3_64_intdigest(f"{digest} {__version__}".encode())
 
     def read(self, segment: Path) -> pa.Table | None:
-        with suppress(HkgdbError, OSError):
+        with suppress(HkgdbError, OSError, ValueError):
             return self._decoded(mapped(segment.with_suffix(self._suffix)))
         return None
 
@@ -46,7 +45,7 @@ class Derived:
                 made = spread_tasks(partial(self._made, derive), stale)
                 for segment, contents in zip(stale, made, strict=True):
                     self._keep(segment, contents)
-                    tables[segment] = self._decoded(pa.py_buffer(contents))
+                    tables[segment] = self._decoded(contents)
                     advance(len(segment))
         return list(tables.values())
 
@@ -64,10 +63,7 @@ class Derived:
                 path.unlink()
 
     def _encoded(self, table: pa.Table) -> bytes:
-        body = memoryview(arrow_file(table))
-        return xxh3_64_digest(body, self._seed) + body
+        return sealed(arrow_file(table), self._seed)
 
-    def _decoded(self, contents: pa.Buffer) -> pa.Table | None:
-        checksum, body = contents[:_CHECKSUM_BYTES], contents[_CHECKSUM_BYTES:]
-        sound = checksum.to_pybytes() == xxh3_64_digest(body, self._seed)
-        return arrow_reader(body).read_all() if sound else None
+    def _decoded(self, contents: pa.Buffer | bytes) -> pa.Table:
+        return arrow_reader(pa.py_buffer(unsealed(contents, self._seed))).read_all()

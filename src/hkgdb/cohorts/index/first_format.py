@@ -3,14 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from hkgdb.cohorts.index.documents import DOCUMENTS, NOTE_PREFIX, TEXT
 from hkgdb.core.arrays import Integers
-from hkgdb.loaders.answers import observation_status
-from hkgdb.loaders.records.codes import written_codes
-from hkgdb.loaders.records.ids import optional_ids
 
 MARK = "code"  # Only such a segment has this column.
 DETAILS = pa.schema(
@@ -24,6 +20,11 @@ def current_detail(
     name: str, stored: Callable[[str], pa.Array], texts: Callable[[Integers], pa.ChunkedArray]
 ) -> pa.DictionaryArray:
     """One of the ``CHANGED`` columns as it would be stored today."""
+    import pandas as pd
+
+    from hkgdb.loaders.answers import observation_status
+    from hkgdb.loaders.records.codes import written_codes
+    from hkgdb.loaders.records.ids import optional_ids
 
     def cells(column: str) -> pd.Series:
         return stored(column).cast(DETAILS.field(column).type).to_pandas()

@@ -16,10 +16,11 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from hkgdb.cohorts.index.postings import CAPITALS, DOCUMENT_SHIFT, NEGATED, POSITION_SHIFT, STATE
+from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, POSITION_SHIFT, STATE
 from hkgdb.cohorts.index.reader import Index, per_index
 from hkgdb.cohorts.index.segment import Segment
 from hkgdb.cohorts.index.tokens import terms_of
+from hkgdb.core.arrow import as_arrow
 from hkgdb.text.strings import Strings
 
 _AFTER_EVERY_CHARACTER = "\U0010ffff"
@@ -72,11 +73,10 @@ class Matcher:
         self._words: dict[frozenset[str], _Word] = {}
         self._forms: dict[str, set[str]] = {}
         self._phrases: dict[tuple[str, ...], Phrase] = {}
-        self._irregular, self._irregular_words = _irregular_spellings(index)
 
     def spellings(self, word: str) -> set[str]:
         """The terms that stand for one of ``words_of`` a text."""
-        return {word, *self._irregular.get(word, ())}
+        return {word, *_irregular_spellings(self.index)[0].get(word, ())}
 
     def forms(self, word: str) -> set[str]:
         """The terms of the index that share the word's stem."""
@@ -87,7 +87,7 @@ class Matcher:
     def inflected(self, words: tuple[str, ...]) -> Phrase:
         """In any form and state. A lone word is quickly read again, and its places may be many."""
         if (phrase := self._phrases.get(words)) is None:
-            phrase = Phrase(self.places(list(map(self.forms, words)), denied=True), len(words))
+            phrase = Phrase(self.places(list(map(self.forms, words))), len(words))
             if len(words) > 1:
                 self._phrases[words] = phrase
         return phrase
@@ -95,9 +95,10 @@ class Matcher:
     def starting_with(self, prefix: str) -> set[str]:
         """The words of the index that start with ``prefix``."""
         limits = prefix, prefix + _AFTER_EVERY_CHARACTER
-        first, end = (bisect_left(self._irregular_words, limit) for limit in limits)
+        _, irregular = _irregular_spellings(self.index)
+        first, end = (bisect_left(irregular, limit) for limit in limits)
         regular = {term for term in self.terms_starting_with(prefix) if plain_words(term) == [term]}
-        return regular.union(self._irregular_words[first:end])
+        return regular.union(irregular[first:end])
 
     def terms_starting_with(self, prefix: str) -> set[str]:
         bounds, terms = Strings.of([prefix, prefix + _AFTER_EVERY_CHARACTER]), set()
@@ -105,14 +106,11 @@ class Matcher:
             terms.update(postings.terms.encoded(*postings.terms.locate(bounds)[0].tolist()))
         return set(map(bytes.decode, terms))
 
-    def places(
-        self, phrase: Sequence[Collection[str]], *, denied: bool = False, capitals: bool = False
-    ) -> NDArray[np.int64]:
+    def places(self, phrase: Sequence[Collection[str]]) -> NDArray[np.int64]:
         """Where a term of each collection follows one of the collection before, in order.
 
         A place is an occurrence, as ``postings`` describes it, at the phrase's first term. A
         phrase is denied only if all its terms are, so "denies chest pain" can be looked for.
-        ``capitals`` passes over affirmed terms that are not in capitals.
         """
         words = [self._word(frozenset(terms)) for terms in phrase]
         # The rarest word goes first, and the others are read only in its documents.
@@ -121,10 +119,9 @@ class Matcher:
         for number in words[order[0]].terms if words else ():
             if all(number in word.terms for word in words):
                 steps = [(step, words[step].terms[number]) for step in order]
-                places = _phrase_in(self.index.segments[number], steps, capitals)
+                places = _phrase_in(self.index.segments[number], steps)
                 parts.append(places + (self.index.starts[number] << DOCUMENT_SHIFT))
-        found = np.concatenate(parts)
-        return found if denied else found[found & STATE < NEGATED]
+        return np.concatenate(parts)
 
     def _find_forms(self, word: str) -> set[str]:
         root = stem(word)
@@ -148,17 +145,13 @@ class Matcher:
         return self._words[spellings]
 
 
-def _phrase_in(
-    segment: Segment, steps: Iterable[tuple[int, list[int]]], capitals: bool
-) -> NDArray[np.int64]:
+def _phrase_in(segment: Segment, steps: Iterable[tuple[int, list[int]]]) -> NDArray[np.int64]:
     """``steps`` has each word's place in the phrase, and its terms."""
     found = None
     for step, terms in steps:
         places = np.concatenate([segment.occurrences(term, found) for term in terms])
         if len(terms) > 1:
             places.sort(kind="stable")
-        if capitals:
-            places = places[places & STATE >= CAPITALS]
         if step:  # A word too near the start of its document must not point into the one before.
             places = places[places.astype(np.uint32) >= step << POSITION_SHIFT]
             places -= step << POSITION_SHIFT
@@ -173,7 +166,7 @@ def _irregular_spellings(index: Index) -> tuple[dict[str, set[str]], list[str]]:
     """Terms with accents or inner punctuation by their plain words, and those words in order."""
     terms = set()
     for postings in index.postings:
-        terms.update(postings.terms.to_arrow().take(postings.irregular).to_pylist())
+        terms.update(postings.terms.to_arrow().take(as_arrow(postings.irregular)).to_pylist())
     spellings = defaultdict(set)
     for term in terms:
         for word in plain_words(term):

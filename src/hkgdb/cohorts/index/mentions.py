@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -14,27 +13,18 @@ from numpy.typing import NDArray
 from hkgdb.annotation.annotator import Annotator
 from hkgdb.annotation.worded import TermFinder
 from hkgdb.cohorts.index.derived import Derived
-from hkgdb.cohorts.index.documents import TEXT, as_frame
-from hkgdb.cohorts.index.own_mentions import OWN_MENTIONS, with_own_mentions
+from hkgdb.cohorts.index.documents import OWN_MENTIONS, TEXT, as_frame
+from hkgdb.cohorts.index.ordered import among, spans_between
 from hkgdb.cohorts.index.segment import Segment
 from hkgdb.core.arrays import Booleans, Integers
+from hkgdb.core.arrow import as_numpy
 from hkgdb.core.concepts import name_key
 from hkgdb.core.mentions import ConceptKey, Mentions, joined_mentions, no_mentions
 from hkgdb.text.strings import Strings
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 _TYPES = {"entry": np.uint16, "start": np.int32, "end": np.int32, "assertion": np.uint8}
-_UNREAD = (
-    "file",
-    "note_id",
-    "patient_id",
-    "date",
-    "end_date",
-    "visit_id",
-    "part_of",
-    "broader",
-    "layout",
-)
+_UNREAD = {"note_id", "patient_id", "visit_id", "part_of", "date", "end_date", "layout", "file"}
 
 
 class MentionFinder:
@@ -50,9 +40,11 @@ class MentionFinder:
 
     def find(self, documents: pa.Table, assertions: NDArray[np.uint8] | None = None) -> pa.Table:
         """The same pass fills ``assertions`` with that of each byte of the texts."""
-        rows = as_frame(documents.select([n for n in documents.column_names if n not in _UNREAD]))
+        rows = as_frame(documents.drop_columns(list(_UNREAD.intersection(documents.column_names))))
         worded = self._terms(rows, (rows["type"] == "complaint").to_numpy(bool), assertions)
         if OWN_MENTIONS in rows:
+            from hkgdb.cohorts.index.own_mentions import with_own_mentions
+
             worded = with_own_mentions(worded, rows[OWN_MENTIONS])
         return _table(self.annotator(rows, worded))
 
@@ -76,7 +68,7 @@ class IndexMentions:
         """The mentions of just these concepts, by segment and then by concept."""
         keys = tuple(concepts)
         wanted = Strings.of(map("\t".join, keys))
-        parts = [{name: np.empty(0, type) for name, type in _TYPES.items()} | _no_concepts()]
+        parts = [{name: getattr(no_mentions(), name) for name in (*_TYPES, "concept")}]
         for start, (known, bounds, columns) in zip(self._starts, self._arrays, strict=False):
             places, found = known.locate(wanted)
             if found.any():
@@ -94,11 +86,11 @@ class IndexMentions:
 
     def in_documents(self, numbers: Integers) -> Mentions:
         """Those of a few documents. Here an ``entry`` is a position in ``numbers``."""
-        found, places = no_mentions(), pd.Index(numbers)
+        found, order = no_mentions(), np.argsort(numbers)
         for segment in np.unique(np.searchsorted(self._starts, numbers, "right") - 1).tolist():
             own = _mentions(self._tables[segment])
-            own = replace(own, entry=places.get_indexer(own.entry + self._starts[segment]))
-            found = joined_mentions(found, own.take(own.entry >= 0))
+            at, wanted = among(numbers[order], own.entry + self._starts[segment])
+            found = joined_mentions(found, replace(own, entry=order[at]).take(wanted))
         return found.take(np.lexsort((found.start, found.entry)))
 
     def named(self, name: str) -> list[ConceptKey]:
@@ -119,20 +111,6 @@ class IndexMentions:
     @cached_property
     def _arrays(self) -> list[tuple[Strings, Integers, dict[str, Integers]]]:
         return [_arrays(table) for table in self._tables]
-
-
-def spans_between(firsts: Integers, ends: Integers) -> Integers:
-    """The numbers from each first up to its end.
-
-    >>> spans_between(np.array([7, 2]), np.array([9, 3])).tolist()
-    [7, 8, 2]
-    """
-    sizes = ends - firsts
-    return np.repeat(ends - sizes.cumsum(), sizes) + np.arange(sizes.sum())
-
-
-def _no_concepts() -> dict[str, Integers]:
-    return {"concept": np.empty(0, np.int32), "entry": np.empty(0, np.int64)}
 
 
 def _keys(keys: pa.Array) -> tuple[ConceptKey, ...]:
@@ -158,8 +136,8 @@ def _table(found: Mentions) -> pa.Table:
 def _arrays(table: pa.Table) -> tuple[Strings, Integers, dict[str, Integers]]:
     """The keys, the bounds of each one's mentions, and the mentions' columns."""
     lists = {name: table[name].combine_chunks() for name in table.column_names}
-    bounds = lists["entry"].offsets.to_numpy() if len(table) else np.zeros(1, np.int64)
-    columns = {name: lists[name].values.to_numpy() for name in _TYPES}
+    bounds = as_numpy(lists["entry"].offsets) if len(table) else np.zeros(1, np.int64)
+    columns = {name: as_numpy(lists[name].values) for name in _TYPES}
     return Strings.from_arrow(lists["key"]), bounds, columns
 
 
@@ -175,11 +153,16 @@ def _mentions(table: pa.Table) -> Mentions:
     )
 
 
-def stated_details(annotator: Annotator, segment: Segment) -> pa.Table:
+def stated_details(segments: Sequence[Segment], note_types: Collection[str]) -> list[pa.Table]:
     """Each document's age and sex: the source's, or else those that its text states."""
+    annotator = Annotator(Vocabulary(), note_types=note_types)
+    return Derived(".stated", annotator.digest).of_all(segments, partial(_stated, annotator))
+
+
+def _stated(annotator: Annotator, segment: Segment) -> pa.Table:
     rows = as_frame(segment.documents(np.arange(len(segment))))
     stated = annotator.with_stated_details(rows).reindex(columns=["age", "sex"])
-    sexes = pa.array(pd.Series(stated["sex"], dtype="str")).cast(TEXT)
+    sexes = pa.array(stated["sex"].astype("str")).cast(TEXT)
     return pa.table(
         {"age": pa.array(stated["age"], pa.float32()), "sex": sexes.dictionary_encode()}
     )

@@ -12,8 +12,6 @@ from hkgdb.core.arrays import Booleans
 from hkgdb.core.entries import NEXT_FINDING, joined_findings
 from hkgdb.core.mentions import CODED, Mentions, joined_mentions
 
-OWN_MENTIONS = "own_mentions"
-
 
 def own_cells(found: Mentions, as_given: Booleans) -> pa.Array:
     """A cell for each entry. Offsets hold only in a text that is stored ``as_given``."""

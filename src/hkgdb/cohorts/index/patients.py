@@ -10,6 +10,7 @@ from hkgdb.cohorts.index.documents import TEXT, as_frame, stand_in_ids
 from hkgdb.cohorts.index.segment import Segment
 from hkgdb.core.entries import COLUMNS
 from hkgdb.core.errors import InputError
+from hkgdb.core.records import DETAILS
 
 _IDS = ("note_id", "patient_id", "visit_id", "part_of")
 _MOST_UNLIKE = 0.25  # Of the visits of a file.
@@ -97,7 +98,7 @@ def _people(segment: Segment, patient_ids: pa.Array, prefix: str) -> pd.DataFram
     details = ("date", "age", "sex")
     found = as_frame(segment.documents(rows, (*_IDS, *details)))
     found = found.reindex(columns=[*_IDS, *details])
-    found = found.astype({name: COLUMNS[name] for name in found})
+    found = found.astype({name: (COLUMNS | DETAILS)[name] for name in found})
     return found[~is_stand_in(found, prefix)]
 
 

@@ -8,11 +8,10 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
@@ -28,13 +27,38 @@ from hkgdb.cohorts.index.catalog import (
 from hkgdb.cohorts.index.documents import DOCUMENTS, TEXT, as_frame
 from hkgdb.cohorts.index.segment import Segment
 from hkgdb.compute.parallel import map_tasks
+from hkgdb.core.arrow import as_numpy
 from hkgdb.core.concepts import name_key
 from hkgdb.core.entries import NOTE
 from hkgdb.core.errors import NotFoundError, StoreError
-from hkgdb.loaders.records.ids import optional_ids
 from hkgdb.text.strings import Strings, sorted_distinct
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Derived = TypeVar("Derived")
+
+
+class Labels(NamedTuple):
+    """Text that repeats: its sorted ``values``, and each row's place among them, or -1 for none."""
+
+    values: pa.Array
+    places: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, columns: Sequence[pa.DictionaryArray]) -> "Labels":
+        dictionaries = [pa.nulls(0, TEXT), *(column.dictionary for column in columns)]
+        values, places = sorted_distinct(pa.concat_arrays(dictionaries))
+        shares = np.split(places, np.cumsum([len(d) for d in dictionaries]))
+        rows = [
+            np.append(share, np.int32(-1))[as_numpy(column.indices, -1)]
+            for share, column in zip(shares[1:], columns, strict=False)
+        ]
+        return cls(values, np.concatenate([shares[0], *rows]))
+
+    def mapped(self, function: Callable[[str], Any], missing: Any) -> NDArray[Any]:
+        """``function`` of each row, worked out once for each value."""
+        return np.array([*map(function, self.values.to_pylist()), missing])[self.places]
 
 
 class Index:
@@ -58,12 +82,12 @@ class Index:
     @property
     def patient_ids(self) -> pa.Array:
         """The id of each patient."""
-        return self._patients[0]
+        return self._patients.values
 
     @property
     def patients(self) -> NDArray[np.int32]:
         """The patient of each document."""
-        return self._patients[1]
+        return self._patients.places
 
     @cached_property
     def lengths(self) -> NDArray[np.uint32]:
@@ -77,8 +101,11 @@ class Index:
 
     @cached_property
     def is_note(self) -> NDArray[np.bool_]:
-        names, types = self._types
-        return np.array([name_key(name) in self.note_types for name in names], bool)[types]
+        return self.types.mapped(lambda name: name_key(name) in self.note_types, False)
+
+    @cached_property
+    def types(self) -> Labels:
+        return self.labels("type")
 
     def documents_of(
         self, patients: NDArray[np.int64], counted: NDArray[np.bool_]
@@ -90,48 +117,52 @@ class Index:
         wanted = np.zeros(len(self.patient_ids), bool)
         wanted[patients] = True
         numbers = np.flatnonzero(wanted[self.patients] & counted)
-        return numbers[np.argsort(self._types[1][numbers], kind="stable")]
+        return numbers[np.argsort(self.types.places[numbers], kind="stable")]
 
-    def detail(self, column: str) -> pd.Series:
-        """One column of ``DOCUMENTS`` for every document. Text that repeats is categorical."""
-        return joined_detail(column, [segment.detail(column) for segment in self.segments])
+    def labels(self, column: str) -> Labels:
+        """A column of text of ``DOCUMENTS``, other than ``note_id`` and ``text``."""
+        return Labels.of([segment.detail(column) for segment in self.segments])
 
-    def read(self, numbers: ArrayLike, columns: Collection[str] = DOCUMENTS.names) -> pd.DataFrame:
-        """These documents, in ascending order, labelled by their numbers."""
-        wanted = np.unique(np.asarray(numbers, np.int64))
-        shares = np.split(wanted, np.searchsorted(wanted, self.starts[1:]))
+    def table(self, numbers: NDArray[np.integer], columns: Collection[str]) -> pa.Table:
+        """These documents, whose numbers must ascend."""
+        shares = np.split(numbers, np.searchsorted(numbers, self.starts[1:]))
         tasks = [number for number, share in enumerate(shares) if len(share)]
         parts = map_tasks(
             lambda n: self.segments[n].documents(shares[n] - self.starts[n], columns), tasks
         )
-        empty = DOCUMENTS.empty_table().select(list(columns))
-        table = pa.concat_tables([empty, *parts], promote_options="default")
-        return as_frame(table).set_axis(wanted)
+        empty = pa.table({name: pa.nulls(0, DOCUMENTS.field(name).type) for name in columns})
+        return pa.concat_tables([empty, *parts], promote_options="default")
+
+    def read(
+        self, numbers: ArrayLike, columns: Collection[str] = DOCUMENTS.names
+    ) -> "pd.DataFrame":
+        """These documents, in ascending order, labelled by their numbers."""
+        wanted = np.unique(np.asarray(numbers, np.int64))
+        return as_frame(self.table(wanted, columns)).set_axis(wanted)
 
     def find_patients(self, patient_ids: Sequence[str]) -> NDArray[np.int64]:
         """The number of each patient, or -1 for one who is not in the index. 123.0 is 123."""
         known = Strings.from_arrow(self.patient_ids)
         places, found = known.locate(Strings.of(patient_ids))
         if not found.all():
+            import pandas as pd
+
+            from hkgdb.loaders.records.ids import optional_ids
+
             standard = optional_ids(pd.Series(patient_ids, dtype="str")).fillna("")
             others, also = known.locate(Strings.of(standard))
             places, found = np.where(found, places, others), found | also
         return np.where(found, places, -1)
 
-    def record(self, patient_id: str) -> pd.DataFrame:
+    def record(self, patient_id: str) -> "pd.DataFrame":
         """One patient's documents, the earliest first."""
         if (patient := self.find_patients([patient_id])[0]) < 0:
             raise NotFoundError(f"The index {self.name!r} has no patient with that id.")
         return self.read(np.flatnonzero(self.patients == patient)).sort_values(["date", "note_id"])
 
     @cached_property
-    def _types(self) -> tuple[list[str], NDArray[np.integer]]:
-        names, types = _unified([segment.detail("type") for segment in self.segments])
-        return names.to_pylist(), types.astype(np.min_scalar_type(len(names)))
-
-    @cached_property
-    def _patients(self) -> tuple[pa.Array, NDArray[np.int32]]:
-        return _unified([segment.detail("patient_id") for segment in self.segments])
+    def _patients(self) -> Labels:
+        return self.labels("patient_id")
 
 
 def open_index(name: str) -> Index:
@@ -181,23 +212,3 @@ def per_index(derive: Callable[[Index], Derived]) -> Callable[[Index], Derived]:
         return known[index]
 
     return cached
-
-
-def joined_detail(column: str, parts: Sequence[pa.Array]) -> pd.Series:
-    if (type := DOCUMENTS.field(column).type) != TEXT or column == "note_id":
-        return pa.chunked_array(parts, type).to_pandas()
-    names, codes = _unified(parts)
-    return pd.Series(pd.Categorical.from_codes(codes, names.to_pandas()))
-
-
-def _unified(columns: Sequence[pa.DictionaryArray]) -> tuple[pa.Array, NDArray[np.int32]]:
-    """The sorted values of a column over all segments, and each row's place, -1 where missing."""
-    dictionaries = [column.dictionary for column in columns]
-    joined = pa.chunked_array(dictionaries, pa.large_string()).combine_chunks()
-    values, places = sorted_distinct(joined)
-    shares = np.split(places, np.cumsum([len(d) for d in dictionaries], dtype=np.int64))
-    rows = [
-        np.append(share, np.int32(-1))[column.indices.fill_null(-1).to_numpy()]
-        for share, column in zip(shares, columns, strict=False)
-    ]
-    return values, np.concatenate([np.empty(0, np.int32), *rows])

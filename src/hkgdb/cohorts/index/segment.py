@@ -19,6 +19,7 @@ from hkgdb.cohorts.index.checksums import BLOCK_BYTES, Blocks, CheckedFile, pack
 from hkgdb.cohorts.index.consistency import is_consistent
 from hkgdb.cohorts.index.documents import DOCUMENTS, TEXT
 from hkgdb.cohorts.index.postings import Postings
+from hkgdb.core.arrow import as_arrow, as_numpy
 from hkgdb.core.errors import HkgdbError, StoreError, explained
 from hkgdb.storage.files import replacing
 
@@ -113,7 +114,7 @@ class Segment:
     ) -> pa.Table:
         """The ``details`` and text of these rows, which must ascend."""
         columns = {
-            name: self.detail(name).take(rows).cast(DOCUMENTS.field(name).type)
+            name: self.detail(name).take(as_arrow(rows)).cast(DOCUMENTS.field(name).type)
             for name in self.details
             if name in wanted
         }
@@ -126,7 +127,8 @@ class Segment:
             self._text.check_block(block)
         reader = arrow_reader(self._text.contents)
         places = np.split(rows % _TEXTS_PER_BATCH, firsts)[1:]
-        parts = [reader.get_batch(b)[0].take(p) for b, p in zip(batches, places, strict=True)]
+        wanted = zip(batches, map(as_arrow, places), strict=True)
+        parts = [reader.get_batch(batch)[0].take(own) for batch, own in wanted]
         return pa.chunked_array(parts, pa.large_string())
 
     @cached_property
@@ -225,7 +227,7 @@ def arrow_reader(contents: pa.Buffer, *columns: int) -> pa.ipc.RecordBatchFileRe
 
 
 def _postings_in(contents: pa.Buffer) -> Postings:
-    return Postings(*(c.values.to_numpy() for c in arrow_reader(contents).get_batch(0).columns))
+    return Postings(*(as_numpy(c.values) for c in arrow_reader(contents).get_batch(0).columns))
 
 
 def _blocks(contents: Mapping[str, pa.Buffer]) -> dict[str, Blocks]:

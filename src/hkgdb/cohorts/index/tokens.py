@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hkgdb.compute.kernels import inner_kernel, kernel
+from hkgdb.core.arrow import as_arrow
 from hkgdb.text.strings import Strings, sorted_distinct
 
 GAP, LETTER, DIGIT, JOINS_LETTERS, JOINS_DIGITS, UNDERSCORE, IDEOGRAPH = 0, 1, 2, 4, 8, 16, 32
@@ -47,7 +48,8 @@ class Tokens(NamedTuple):
 
 def tokenize(texts: Strings) -> Tokens:
     edges = np.empty(len(texts.data) + len(texts.offsets) + 1, np.uint32)
-    lengths = _find_edges(*texts, _character_kinds(), edges)
+    kinds = _character_kinds(0x80 if texts.data.max(initial=0) < 0x80 else 0x10000)
+    lengths = _find_edges(*texts, kinds, edges)
     return Tokens(edges[: 2 * lengths.sum()].reshape(-1, 2), lengths)
 
 
@@ -87,14 +89,18 @@ def number_terms(texts: Strings, tokens: Tokens) -> tuple[pa.Array, NDArray[np.u
 def _terms(texts: Strings, spans: NDArray[np.uint32]) -> pa.Array:
     # With the edges as offsets, the strings are the tokens and the gaps between them in turn.
     edges = np.append(spans.ravel(), len(texts.data)).astype(np.int64)
-    spellings = Strings(texts.data, edges).to_arrow().take(np.arange(0, spans.size, 2))
+    spellings = Strings(texts.data, edges).to_arrow().take(as_arrow(np.arange(0, spans.size, 2)))
     return pc.replace_substring(pc.replace_substring(pc.utf8_lower(spellings), "’", "'"), "‘", "'")
 
 
 @cache
-def _character_kinds() -> NDArray[np.uint8]:
-    categories = map(unicodedata.category, map(chr, range(0x10000)))
-    kinds = np.array([_CATEGORIES.get(category, GAP) for category in categories], np.uint8)
+def _character_kinds(count: int) -> NDArray[np.uint8]:
+    """Of the first ``count`` characters. A short command does not wait for those beyond ASCII."""
+    categories, kinds = (
+        map(unicodedata.category, map(chr, range(count))),
+        np.zeros(0x10000, np.uint8),
+    )
+    kinds[:count] = [_CATEGORIES.get(category, GAP) for category in categories]
     for characters, kind in _PUNCTUATION.items():
         kinds[[ord(character) for character in characters]] = kind
     for first, end in _IDEOGRAPHS:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hkgdb.annotation.annotator import Annotator
 from hkgdb.annotation.worded import TextReader
-from hkgdb.cohorts.index.building import Convert, build_segments, merge_segments
+from hkgdb.cohorts.index.building import Convert, build_segments, documents_of, merge_segments
 from hkgdb.cohorts.index.catalog import (
     DRAFTS,
     FORMAT_VERSION,
@@ -23,7 +23,7 @@ from hkgdb.cohorts.index.catalog import (
     read_manifest,
     write_manifest,
 )
-from hkgdb.cohorts.index.documents import documents_of, stand_in_prefix
+from hkgdb.cohorts.index.documents import stand_in_prefix
 from hkgdb.cohorts.index.mentions import MentionFinder
 from hkgdb.cohorts.index.patients import (
     check_patients,

@@ -1,16 +1,16 @@
 """The stretch of a document that best shows why it matched."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, POSITION_SHIFT
+from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.index.tokens import Tokens, character_spans, number_terms, tokenize
 from hkgdb.text.strings import Strings
 
@@ -49,36 +49,33 @@ class Words(NamedTuple):
 Marker = Callable[[Words], tuple[NDArray[np.integer], NDArray[np.float64]]]
 
 
-def words_in(documents: pd.DataFrame) -> tuple[Strings, Tokens, Words]:
-    """The tokens of documents that ``Index.read`` gave."""
-    texts = Strings.of(documents["text"])
+def words_in(documents: NDArray[np.int64], texts: Strings) -> tuple[Tokens, Words]:
+    """The tokens of the texts of these documents, which ascend."""
     tokens = tokenize(texts)
     terms, numbers = number_terms(texts, tokens)
     firsts = np.cumsum(tokens.lengths) - tokens.lengths
-    origins = (documents.index.to_numpy() << DOCUMENT_SHIFT) - (firsts << POSITION_SHIFT)
+    origins = (documents << DOCUMENT_SHIFT) - (firsts << POSITION_SHIFT)
     places = np.repeat(origins, tokens.lengths) + (np.arange(len(numbers)) << POSITION_SHIFT)
     spans = character_spans(texts, tokens) + (places >> DOCUMENT_SHIFT << DOCUMENT_SHIFT)
-    return texts, tokens, Words(terms.to_pylist(), numbers, places, *spans)
+    return tokens, Words(terms.to_pylist(), numbers, places, *spans)
 
 
-def best_passages(documents: pd.DataFrame, mark: Marker) -> list[Passage]:
-    """A passage of each document, which has a ``score``."""
-    texts, tokens, words = words_in(documents)
-    labels, worth = mark(words)
-    ends = np.cumsum(tokens.lengths)
-    passages = []
-    for number, row in enumerate(documents.itertuples()):
+def best_passages(index: Index, scores: Mapping[int, float], mark: Marker) -> dict[int, Passage]:
+    """A passage of each document that has a score."""
+    documents = np.array(sorted(scores), np.int64)
+    rows = index.table(documents, ("note_id", "type", "date", "codes", "text")).to_pylist()
+    texts = Strings.of(row["text"] for row in rows)
+    tokens, words = words_in(documents, texts)
+    (labels, worth), ends, passages = mark(words), np.cumsum(tokens.lengths), {}
+    for number, (document, row) in enumerate(zip(documents.tolist(), rows, strict=True)):
         own = slice(ends[number] - tokens.lengths[number], ends[number])
         window = _best_window(labels[own], worth)
-        spans = tokens.spans[own][window] - texts.offsets[number]
-        if len(spans):
-            start, text, matches = _excerpt(
-                row.text.encode(), spans, worth[labels[own][window]] > 0
-            )
+        if len(spans := tokens.spans[own][window] - texts.offsets[number]):
+            shown = _excerpt(row["text"].encode(), spans, worth[labels[own][window]] > 0)
         else:  # An entry that has only codes.
-            start, text, matches = 0, " ".join(row.codes.split()) if pd.notna(row.codes) else "", ()
-        date = None if pd.isna(row.date) else row.date.to_pydatetime()
-        passages.append(Passage(row.note_id, row.type, date, row.score, start, text, matches))
+            shown = 0, " ".join((row["codes"] or "").split()), ()
+        source = row["note_id"], row["type"], row["date"]
+        passages[document] = Passage(*source, scores[document], *shown)
     return passages
 
 

@@ -1,9 +1,10 @@
 """One search: the best patients, and the passages that speak for them."""
 
-from typing import Protocol
+from collections import defaultdict
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.reader import Index
@@ -11,10 +12,17 @@ from hkgdb.cohorts.index.tokens import terms_of
 from hkgdb.cohorts.ranking.order import best_patients, reported
 from hkgdb.cohorts.ranking.passages import Passage, Words, best_passages
 from hkgdb.cohorts.ranking.plain import scorer_of, shared_totals
+from hkgdb.core.arrow import as_arrow
 
 Mask = NDArray[np.bool_] | None
 
-_TEXT = pd.StringDtype(na_value=np.nan)
+
+class Hits(NamedTuple):
+    """Columns with a row per patient, the best first. ``passages`` are there if asked for."""
+
+    patient_ids: pa.Array
+    scores: NDArray[np.float64]
+    passages: list[list[Passage]] | None
 
 
 class Query(Protocol):
@@ -61,33 +69,26 @@ def search_patients(
     allowed: Mask,
     top: int,
     passages: int,
-) -> pd.DataFrame:
-    """``rank``, ``patient_id``, ``score`` and, unless none are asked for, ``passages``."""
+) -> Hits:
     patients, scores = best_patients(query.patient_scores(subset, aggregate, allowed), top)
-    columns = {
-        "rank": np.arange(1, len(patients) + 1),
-        "patient_id": pd.array(index.patient_ids.take(patients), dtype=_TEXT),
-        "score": scores.astype(float),
-    }
+    shown = None
     if passages:
         candidates = index.documents_of(patients, counted_documents(index, subset, allowed))
         found = _passages(index, query, candidates, passages)
-        columns["passages"] = pd.Series([found[patient] for patient in patients], dtype=object)
-    return pd.DataFrame(columns, pd.RangeIndex(len(patients)), copy=False)
+        shown = [found[patient] for patient in patients.tolist()]
+    return Hits(index.patient_ids.take(as_arrow(patients)), scores.astype(float), shown)
 
 
 def _passages(
     index: Index, query: Query, candidates: NDArray[np.int64], most: int
 ) -> dict[int, list[Passage]]:
     """Passages of each patient's best documents, the best first."""
-    scores = query.document_scores(candidates)
-    scored = pd.DataFrame({"patient": index.patients[candidates], "score": scores}, candidates)
-    best = scored[scores > 0].sort_values("score", ascending=False, kind="stable")
-    best = best.groupby("patient").head(most)
-    documents = index.read(best.index).loc[best.index]
-    documents["score"] = reported(best["score"].to_numpy()).astype(float)
-    passages = best_passages(documents, query.mark)
-    found: dict[int, list[Passage]] = {patient: [] for patient in scored["patient"].unique()}
-    for patient, passage in zip(best["patient"], passages, strict=True):
-        found[patient].append(passage)
+    scores, patients = query.document_scores(candidates), index.patients[candidates]
+    order = np.lexsort((-scores, patients))
+    ranks = np.arange(len(order)) - np.searchsorted(patients[order], patients[order])
+    best = order[(ranks < most) & (scores[order] > 0)]
+    chosen = dict(zip(candidates[best].tolist(), reported(scores[best]).tolist(), strict=True))
+    passages, found = best_passages(index, chosen, query.mark), defaultdict(list)
+    for document, patient in zip(chosen, patients[best].tolist(), strict=True):
+        found[patient].append(passages[document])
     return found

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import hkgdb
 from hkgdb.cli.commands.cohort.index import IndexName
 from hkgdb.cli.commands.cohort.select import Dataset, ReplaceDataset
 from hkgdb.cli.options import Json, Scheduler
@@ -63,7 +62,9 @@ def search(
 
     Example: hkgdb cohort search "rheumatoid arthritis on methotrexate" --index clinic
     """
-    found = hkgdb.cohort.search(
+    from hkgdb.api.cohort.searching import search_hits
+
+    ids, scores, shown = search_hits(
         text,
         index=index,
         model=model,
@@ -84,12 +85,17 @@ def search(
         replace=replace,
         scheduler=scheduler,
     )
+    found = [
+        {"rank": place + 1, "patient_id": patient, "score": float(scores[place])}
+        | ({"passages": shown[place]} if shown else {})
+        for place, patient in enumerate(ids.to_pylist())
+    ]
     if json:
         show_json(found)
         return
-    if found.empty:
+    if not found:
         say("No patient matches.")
-    for hit in found.to_dict("records"):
+    for hit in found:
         say(f"{hit['rank']:>3}. {hit['patient_id']}  score {hit['score']:.4g}")
         for passage in hit.get("passages", ()):
             say(f"     {_source(passage)}: {_marked(passage)}")

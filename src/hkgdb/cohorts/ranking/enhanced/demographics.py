@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hkgdb.cohorts.index.columns import columns_of
 from hkgdb.cohorts.index.matching import words_of
 from hkgdb.cohorts.index.reader import Index
-from hkgdb.cohorts.ranking.filters import document_ages, patient_sexes
 from hkgdb.cohorts.ranking.formulas import Numbers
 
 UNKNOWN, CONTRADICTED = 0.5, 0.05  # What is left of a patient's score.
@@ -55,11 +55,11 @@ def asked_demographics(index: Index, text: str) -> Demographics:
     factors, said = np.ones(len(index.patient_ids)), []
     sexes = {sex: found[0] for sex, words in _SEXES.items() if (found := _search(words, text))}
     if len(sexes) == 1:
-        ((sex, words),), stated = sexes.items(), patient_sexes(index)
-        if _apply(factors, stated.notna().to_numpy(), (stated == sex).to_numpy()):
+        ((sex, words),), stated = sexes.items(), columns_of(index).sexes
+        if _apply(factors, stated != "", stated == sex):
             said.append(words)
     if spans := _age_spans(text):
-        ages = document_ages(index).to_numpy()
+        ages = columns_of(index).ages
         fitting = np.logical_or.reduce(
             [(ages >= low) & (ages < end) for low, end in spans.values()]
         )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.annotated import AnnotatedIndex
 from hkgdb.cohorts.index.matching import Matcher, Phrase
+from hkgdb.cohorts.index.ordered import distinct, runs
 from hkgdb.cohorts.index.postings import (
     AFFIRMED,
     DOCUMENT_SHIFT,
@@ -68,7 +69,7 @@ def _words_in(index: Index, parts: Sequence[Part], places: bool, segments: range
     for part in parts:
         own = _word_places(matcher, part) if part.words else _NOWHERE
         phrases = [Phrase(own, len(part.words))] if places and part.words else []
-        found.append(Evidence(*_runs(own >> DOCUMENT_SHIFT), phrases, no_mentions()))
+        found.append(Evidence(*runs(own >> DOCUMENT_SHIFT), phrases, no_mentions()))
     return found
 
 
@@ -89,19 +90,11 @@ def _with_concepts(annotated: AnnotatedIndex, part: Part, worded: Evidence) -> E
         return worded
     found = annotated.mentions_under(part.concepts)
     found = found.take(_COUNTS[part.state][found.assertion])
-    places = np.sort(found.entry << DOCUMENT_SHIFT | found.start + 1, kind="stable")
-    documents, counts = _runs(_runs(places)[0] >> DOCUMENT_SHIFT)
+    places = distinct(found.entry << DOCUMENT_SHIFT | found.start + 1)
+    documents, counts = runs(places >> DOCUMENT_SHIFT)
     if len(worded.documents):
         documents, counts = np.append(documents, worded.documents), np.append(counts, worded.counts)
         order = np.argsort(documents, kind="stable")
-        documents, sizes = _runs(documents[order])
+        documents, sizes = runs(documents[order])
         counts = np.maximum.reduceat(counts[order], sizes.cumsum() - sizes)
     return Evidence(documents, counts, worded.phrases, found)
-
-
-def _runs(ordered: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """Each distinct value, and how often it comes."""
-    starts = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-    firsts = np.flatnonzero(starts)
-    return ordered[firsts], np.diff(firsts, append=len(ordered)).astype(np.int32)

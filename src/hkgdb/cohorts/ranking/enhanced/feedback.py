@@ -1,17 +1,20 @@
 """Pseudo-relevance feedback: the words that the best documents share."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.frequencies import look_up
 from hkgdb.cohorts.index.matching import plain_words, stem
 from hkgdb.cohorts.index.postings import NEGATED, plain_states
 from hkgdb.cohorts.index.reader import Index
+from hkgdb.cohorts.index.tokens import number_terms, tokenize
 from hkgdb.cohorts.ranking.enhanced.request import Part, Role
 from hkgdb.cohorts.ranking.enhanced.wording import word_weight
 from hkgdb.cohorts.ranking.formulas import Statistics, h2, informativeness
-from hkgdb.cohorts.ranking.passages import words_in
+from hkgdb.core.arrow import as_arrow
 from hkgdb.text.strings import Strings
 
 FEEDBACK_WORDS = 30
@@ -20,35 +23,32 @@ FEEDBACK_WORDS = 30
 def shared_words(
     index: Index, documents: NDArray[np.int64], trust: NDArray[np.float64]
 ) -> list[Part]:
-    """The most telling words that two or more of the documents affirm."""
-    found = _affirmed_words(index, documents)
-    if found.empty:
+    """The most telling words that two or more of the documents, which ascend, affirm."""
+    counts: dict[str, Counter[int]] = defaultdict(Counter)
+    forms: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for (place, term), count in Counter(_affirmed_terms(index, documents)).items():
+        for word in plain_words(term):
+            if word_weight(word) == 1:
+                counts[root := stem(word)][place] += count
+                forms[root].add((word, term))
+    if not (shared := sorted(root for root, found in counts.items() if len(found) > 1)):
         return []
-    counts = found.groupby(["stem", "document"], as_index=False).size()
-    counts = counts[counts.duplicated("stem", keep=False)]
-    t = h2(counts["size"], index.lengths[counts["document"]], index.tokens / index.searchable)
-    support = t / (t + 1) * counts["document"].map(pd.Series(trust, documents))
-    weights = support.groupby(counts["stem"]).sum()
-    words = found.groupby("stem")["word"].min()[weights.index]
-    forms = found[["stem", "term"]].drop_duplicates()
-    known = look_up(index.postings, Strings.of(forms["term"]))
-    sizes = forms.assign(n=known.documents, F=known.occurrences).groupby("stem")[["n", "F"]].sum()
-    worth = informativeness(Statistics(sizes["n"], sizes["F"], index.searchable, index.tokens))
-    best = (weights * worth[weights.index]).nlargest(FEEDBACK_WORDS).index
-    return [Part(weights[root], (words[root],), role=Role.RELATED) for root in best]
+    table = np.array([[counts[root][place] for place in range(len(documents))] for root in shared])
+    t = h2(table, index.lengths[documents].clip(1), index.tokens / index.searchable)
+    weights = (t / (t + 1) * trust).sum(axis=1)
+    terms = [(n, term) for n, root in enumerate(shared) for term in {t for _, t in forms[root]}]
+    owners, known = [n for n, _ in terms], look_up(index.postings, Strings.of(t for _, t in terms))
+    n, occurrences = np.bincount(owners, known.documents), np.bincount(owners, known.occurrences)
+    worth = informativeness(Statistics(n, occurrences, index.searchable, index.tokens))
+    best = np.argsort(-weights * worth, kind="stable")[:FEEDBACK_WORDS]
+    return [Part(weights[n], (min(forms[shared[n]])[0],), role=Role.RELATED) for n in best]
 
 
-def _affirmed_words(index: Index, numbers: NDArray[np.int64]) -> pd.DataFrame:
-    """A row per telling word: its ``document``, ``term``, plain ``word`` and ``stem``."""
-    documents = index.read(numbers, ["text"])
-    texts, tokens, words = words_in(documents)
+def _affirmed_terms(index: Index, documents: NDArray[np.int64]) -> Iterator[tuple[int, str]]:
+    """Each token that is not denied, with the place of its document."""
+    texts = Strings.of(index.table(documents, ["text"])["text"].to_pylist())
+    tokens = tokenize(texts)
+    terms, numbers = number_terms(texts, tokens)
     affirmed = plain_states(texts, tokens) < NEGATED
-    telling = [
-        (number, term, word, stem(word))
-        for number, term in enumerate(words.terms)
-        for word in plain_words(term)
-        if word_weight(word) == 1
-    ]
-    places = {"number": words.numbers, "document": np.repeat(documents.index, tokens.lengths)}
-    terms = pd.DataFrame(telling, columns=["number", "term", "word", "stem"])
-    return pd.DataFrame(places)[affirmed].merge(terms.astype({"number": np.uint32}))
+    places = np.repeat(np.arange(len(documents)), tokens.lengths)[affirmed]
+    return zip(places.tolist(), terms.take(as_arrow(numbers[affirmed])).to_pylist(), strict=True)

@@ -9,11 +9,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.annotated import annotated
-from hkgdb.cohorts.index.mentions import spans_between
+from hkgdb.cohorts.index.ordered import among, run_starts, spans_between
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, NEGATED
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.ranking.enhanced.demographics import asked_demographics
@@ -72,12 +71,12 @@ class EnhancedQuery:
         """A part counts in full only in a patient's best document for it, so passages differ."""
         scores, patients = np.zeros(len(documents)), self._index.patients[documents]
         for sought in self._wanted:
-            at, found = _among(sought.evidence.documents, documents)
+            at, found = among(sought.evidence.documents, documents)
             if found.any():
                 own = np.where(found, sought.worth * _saturated(sought.strengths[at]), 0)
-                order = np.argsort(-own, kind="stable")
-                own[order[pd.Series(patients[order]).duplicated()]] *= _REPEAT_SHARE
-                scores += own
+                shares = np.full(len(documents), _REPEAT_SHARE)
+                shares[_best_of_each(patients, own)] = 1
+                scores += own * shares
         return scores
 
     def mark(self, words: Words) -> tuple[NDArray[np.integer], Numbers]:
@@ -86,7 +85,7 @@ class EnhancedQuery:
         shown = np.unique(words.places >> DOCUMENT_SHIFT)
         for label, sought in enumerate(wanted, 1):
             for places, length in sought.evidence.phrases:
-                starts = np.flatnonzero(_among(places, words.places)[1])
+                starts = np.flatnonzero(among(places, words.places)[1])
                 labels[np.add.outer(starts, np.arange(length))] = label
             found = sought.evidence.mentions
             found = found.take(np.isin(found.entry, shown) & (found.start != CODED))
@@ -169,10 +168,10 @@ class EnhancedQuery:
     def _feedback(self, scores: Numbers, counted: NDArray[np.bool_]) -> list[Sought]:
         patients = best_patients(scores, FEEDBACK_PATIENTS).patients
         candidates = self._index.documents_of(patients, counted)
-        own = pd.Series(self.document_scores(candidates), candidates)
-        best = own.groupby(self._index.patients[candidates]).idxmax()
-        trust = scores[best.index] / scores.max()
-        words = shared_words(self._index, best.to_numpy(), trust)
+        owners = self._index.patients[candidates]
+        best = _best_of_each(owners, self.document_scores(candidates))
+        best = best[np.argsort(candidates[best])]
+        words = shared_words(self._index, candidates[best], scores[owners[best]] / scores.max())
         return self._seek_all(words, places=False)
 
 
@@ -201,9 +200,7 @@ def _saturated(strengths: Numbers) -> Numbers:
     return strengths / (strengths + 1)
 
 
-def _among(
-    ordered: NDArray[np.int64], values: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """Where each value is in ``ordered``, and whether it is there at all."""
-    at = np.searchsorted(ordered, values).clip(max=len(ordered) - 1)
-    return at, ordered[at] == values if len(ordered) else np.zeros(len(values), bool)
+def _best_of_each(patients: NDArray[np.int32], scores: Numbers) -> NDArray[np.int64]:
+    """The place of each patient's highest score, the first among equals."""
+    order = np.lexsort((-scores, patients))
+    return order[run_starts(patients[order])]

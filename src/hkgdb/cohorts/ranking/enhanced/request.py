@@ -14,6 +14,7 @@ from hkgdb.cohorts.index.postings import AFFIRMED, CAPITALS, NEGATED, plain_stat
 from hkgdb.cohorts.index.tokens import character_spans, number_terms, tokenize
 from hkgdb.cohorts.ranking.enhanced.knowledge import Knowledge
 from hkgdb.cohorts.ranking.enhanced.wording import word_weight
+from hkgdb.core.arrow import as_arrow
 from hkgdb.core.mentions import Assertion, ConceptKey
 from hkgdb.text.batches import visible_texts
 from hkgdb.text.strings import Strings
@@ -152,7 +153,7 @@ def _words(text: str) -> list[_Word]:
     excluded &= states == NEGATED
     return [
         _Word(word, starts[token], ends[token], int(states[token]), excluded[token])
-        for token, term in enumerate(terms.take(numbers).to_pylist())
+        for token, term in enumerate(terms.take(as_arrow(numbers)).to_pylist())
         for word in (() if skipped[token] else plain_words(term))
     ]
 

@@ -11,9 +11,6 @@ import zipfile
 from contextlib import closing
 
 import pandas as pd
-import pytest
-
-import hkgdb
 
 
 def under(table, *ancestors):
@@ -83,24 +80,18 @@ SAMPLES = {"omop_gibleed": GIBLEED, "omop": SYNTHEA, "omop_mimic": MIMIC}
 TABLES = "person|observation_period|drug_exposure|condition_occurrence|concept|concept_ancestor"
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
-def test_the_patients_and_index_dates_equal_those_of_sql(sample, shared_data, tmp_path):
-    (path,) = (shared_data / "records" / sample).glob("*.zip")
-    hkgdb.cohort.index(path, index="i")
+def expected_cohorts(sample, path):
+    """Each definition, and the index date of each of its patients."""
     with closing(sqlite3.connect(":memory:")) as database, zipfile.ZipFile(path) as archive:
         database.create_function("regexp", 2, lambda shape, text: bool(re.match(shape, text or "")))
         for name in archive.namelist():
             if table := re.fullmatch(rf"(?i)({TABLES})\.csv", name):
-                rows = pd.read_csv(archive.open(name), dtype={"condition_source_value": str})
-                rows.to_sql(table[1].lower(), database)
+                rows = pd.read_csv(
+                    archive.open(name),
+                    dtype={"condition_source_value": str},
+                    usecols=lambda column: column.lower() in " ".join(SAMPLES[sample].values()),
+                )
+                if len(rows.columns):
+                    rows.to_sql(table[1].lower(), database, index=False)
         for definition, sql in SAMPLES[sample].items():
-            hkgdb.cohort.select(definition, index="i", out=tmp_path / "found.parquet")
-            found = pd.read_parquet(tmp_path / "found.parquet").set_index("patient_id")[
-                "index_date"
-            ]
-            right = {str(person): day for person, day in database.execute(sql)}
-            assert found.to_dict() == right != {}, definition
-    if sample == "omop_gibleed":
-        asked = "celecoxib", "diclofenac", "NSAID", "GI bleed", 'NOT "xyzzy"'
-        sizes = [hkgdb.cohort.select(text, index="i").size for text in asked]
-        assert sizes == [1844, 850, 2694, 479, 2694]
+            yield definition, {str(person): day for person, day in database.execute(sql)}
