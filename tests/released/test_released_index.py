@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import hkgdb
+from hkgdb.api.cohort.earlier_sources import earlier_index_built_from
 
 SMALL = Path(__file__).parent / "small"
 
@@ -37,3 +38,12 @@ def test_a_patient_goes_under_either_spelling(written):
 def test_the_same_table_adds_nothing():
     done = hkgdb.cohort.index(SMALL / "raw_cells.csv", index="old")
     assert (done.added, done.documents, done.patients) == (0, 8, 7)
+
+
+def test_its_source_is_known_by_content_even_after_a_change(tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text("note_id,patient_id,text\nn3,Z,Something else\n")
+    for _ in range(2):
+        assert Path(earlier_index_built_from(SMALL / "raw_cells.csv")) == Path("indexes/old")
+        assert earlier_index_built_from(other) is None
+        hkgdb.cohort.index(index="old", note_type="letter")

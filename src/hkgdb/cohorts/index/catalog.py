@@ -32,13 +32,17 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
-    """A document without a patient has a stand-in, whose id depends on ``stand_in_prefix``."""
+    """A document without a patient has a stand-in, whose id depends on ``stand_in_prefix``.
+
+    The files that hkgdb 0.1 and 0.2 read were not noted, and so are ``unlisted_sources``.
+    """
 
     format_version: int = FORMAT_VERSION
     segments: tuple[str, ...] = ()
     note_types: tuple[str, ...] = ()
     sources: Sources = field(default_factory=Sources)
     stand_in_prefix: str = ""
+    unlisted_sources: bool = False
     documents: int = 0
     patients: int = 0
     tokens: int = 0
@@ -95,7 +99,9 @@ def manifest_in(folder: Path) -> Manifest:
         store = f"The index {unquote(folder.name)!r}"
         check_format_version(store, fields["format_version"], FORMAT_VERSION)
         stated = fields.pop("checksum", None)  # Version 0.1 wrote none.
-        if stated not in (None, _checksum(fields)) or fields.keys() != _FIELDS:
+        sound = stated in (None, _checksum(fields))
+        fields.setdefault("unlisted_sources", fields["format_version"] == 1)
+        if not sound or fields.keys() != _FIELDS:
             raise damaged(path)
         return msgspec.convert(fields, Manifest)
     except (msgspec.MsgspecError, UnicodeError, KeyError, TypeError) as error:

@@ -133,7 +133,8 @@ def shared_totals(index: Index, request: Request, allowed: NDArray[np.bool_] | N
     """The totals of all segments, which are shared out among the cores or a cluster's workers."""
     threads = (np.diff(request.spans).sum() + len(index)) // _POSTINGS_PER_THREAD
     segments = len(index.segments)
-    count = max(1, min(segments, task_slots(), segments if current_scheduler() else threads))
+    most = segments if current_scheduler() else min(segments, threads)
+    count = min(most, task_slots()) if most > 1 else 1
     shares = [range(first, segments, count) for first in range(count)]
     values, *others = spread_tasks(partial(_totals_in, index, request, allowed), shares)
     for other in others:

@@ -49,7 +49,8 @@ def find_evidence(
 
     A document has a part as often as it has its words or its concepts, whichever is more.
     """
-    segments, count = len(index.segments), max(1, min(len(index.segments), slots()))
+    segments = len(index.segments)
+    count = min(segments, slots()) if segments > 1 else 1
     ranges = [range(segments * n // count, segments * (n + 1) // count) for n in range(count)]
     shares = list(spread_tasks(partial(_words_in, index, parts, places), ranges))
     # Each part's pieces are let go as they are joined, so that nothing large is held twice.

@@ -102,7 +102,7 @@ class EnhancedQuery:
         if new := [part for part in dict.fromkeys(wanted) if part not in self._found]:
             found = find_evidence(self._index, self._annotated, new, places=places)
             self._found.update(zip(new, found, strict=True))
-        return list(map_tasks(self._seek, parts))
+        return list((map_tasks if len(self._index.segments) > 1 else map)(self._seek, parts))
 
     def _seek(self, part: Part) -> Sought:
         index, evidence = self._index, self._found[_bare(part)]
