@@ -62,10 +62,10 @@ class Table:
 def caption(packages: Sequence[str]) -> str:
     """The hardware and versions that figures belong to."""
     memory = psutil.virtual_memory().total / 2**30
-    versions = ", ".join(f"{name} {version(name)}" for name in packages)
+    versions = "".join(f", {name} {version(name)}" for name in packages)
     return (
         f"{loky.cpu_count()} cores ({_processor()}), {memory:.0f} GB, {platform.system()}. "
-        f"Python {platform.python_version()}, hkgdb {hkgdb.__version__}, {versions}."
+        f"Python {platform.python_version()}, hkgdb {hkgdb.__version__}{versions}."
     )
 
 

@@ -40,7 +40,7 @@ def test_a_peer_with_another_result_gives_no_row():
 
     trial = Trial("", lambda: 3, peers=[Peer("peer", answering(7, {"total": 4}), {}, check)])
     with pytest.raises(AssertionError, match="3 == 4"):
-        race(Case("--version", print), trial, small=False, cold=False)
+        race(Case("--version", print), trial, small=False)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps no mark for ended processes")
