@@ -21,7 +21,7 @@ from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.records import Records
-from hkgdb.core.units import earliest_first, first_known, joined_records
+from hkgdb.core.units import first_known, joined_records
 from hkgdb.loaders.tables.grid import LineOf, lines_from
 
 STORED = "the stored dataset"
@@ -89,10 +89,7 @@ class Assembly:
     def _merged(self, rows: Records, groups: Integers) -> Assembled:
         details, count = rows.details, rows.provenance.records
         within = self._per_row([piece.within_visits for piece in self._pieces])
-        order = earliest_first(details["date"])
-        if within.any():
-            order = np.concatenate([order[~within[order]], order[within[order]]])
-        merged = first_known(details, groups, count, order)
+        merged = first_known(details, groups, count, later=within)
         shared = np.flatnonzero(np.bincount(groups).take(groups) > 1)
         misfiled = _differing(details["patient_id"], merged["patient_id"], groups, shared)
         self._check_misfiled(misfiled)

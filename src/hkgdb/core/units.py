@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from hkgdb.core.arrays import Integers
+from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.records import Records, incidence
 from hkgdb.core.unit_choices import GAP_DAYS, UNITS, check_unit
+
+_NEVER = 1 << 50  # Seconds. It is after every date.
 
 
 def regroup(records: Records, unit: str, gap_days: int = GAP_DAYS) -> Records:
@@ -27,7 +29,7 @@ def regroup(records: Records, unit: str, gap_days: int = GAP_DAYS) -> Records:
     _check_support(records, unit)
     groups = _groups(records.details, {"visit": 0, "episode": gap_days}.get(unit))
     count = int(groups.max()) + 1
-    details = first_known(records.details, groups, count, earliest_first(records.details["date"]))
+    details = first_known(records.details, groups, count)
     settings = settings | ({"gap_days": gap_days} if unit == "episode" else {})
     provenance = replace(records.provenance, unit=unit, records=count, settings=settings)
     return replace(joined_records(records, groups, details), provenance=provenance)
@@ -51,35 +53,37 @@ def union_rows(matrix: csr_array, groups: Integers, count: int) -> csr_array:
         union = csr_array((matrix.data, matrix.indices, ends), (count, matrix.shape[1]), copy=True)
         union.sum_duplicates()
         return union
-    members = np.flatnonzero(groups >= 0)
+    members = np.flatnonzero((groups >= 0) & (np.diff(matrix.indptr) > 0))
     union = incidence(groups[members], members, (count, len(groups))) @ matrix
     union.sort_indices()
     return union
 
 
-def earliest_first(dates: pd.Series) -> Integers:
-    """Positions by date, with the undated last."""
-    seconds = dates.to_numpy().view(np.int64)
-    keys = np.where(dates.isna(), np.iinfo(np.int64).max, seconds)
-    return np.argsort(keys, kind="stable").astype(np.int32)
-
-
 def first_known(
-    details: pd.DataFrame, groups: Integers, count: int, order: Integers
+    details: pd.DataFrame, groups: Integers, count: int, later: Booleans | bool = False
 ) -> pd.DataFrame:
-    """A row per group: in each column, the first value in ``order`` that is not missing.
+    """A row per group: in each column, the earliest value that is not missing.
 
-    The groups are numbered already, so this is six times as quick as Arrow's grouping by hash.
+    Undated rows come after the dated, and those marked ``later`` after all others. The groups are
+    numbered already, so this is several times as quick as Arrow's grouping by hash.
     """
+    dates = details["date"].to_numpy()
+    times = np.where(np.isnat(dates), _NEVER, dates.view(np.int64)) + later * (2 * _NEVER)
+
+    def least(values: Integers, owners: Integers) -> Integers:
+        found = np.full(count, 4 * _NEVER)
+        np.minimum.at(found, owners, values)
+        return found
 
     def first(rows: Integers) -> Integers:
-        ranks = np.full(count, len(rows), dtype=np.int32)
-        np.minimum.at(ranks, groups[rows], np.arange(len(rows), dtype=np.int32))
-        return np.append(rows, np.int32(-1))[ranks]
+        owners, own_times = groups[rows], times[rows]
+        earliest = own_times == least(own_times, owners)[owners]
+        found = least(rows[earliest], owners[earliest])
+        return np.where(found < len(groups), found, -1)
 
-    of_all, columns = first(order), {}
+    of_all, columns = first(np.arange(len(groups))), {}
     for name, column in details.items():
-        rows = first(order[column.notna().to_numpy()[order]]) if column.hasnans else of_all
+        rows = first(np.flatnonzero(column.notna())) if column.hasnans else of_all
         columns[name] = column.array.take(rows, allow_fill=True)
     return pd.DataFrame(columns, copy=False)
 

@@ -1,10 +1,9 @@
 """Ids as exports leave them, such that no two patients merge and none is split."""
 
-import numpy as np
 import pandas as pd
 
 from hkgdb.core.columns import run_starts
-from hkgdb.loaders.tables.cell_bytes import may_hold, may_start_with
+from hkgdb.loaders.tables.cell_bytes import end_bytes, may_hold, may_start_with
 from hkgdb.loaders.tables.cells import Table
 
 _NO_ID = ("", "NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N")
@@ -34,10 +33,10 @@ def optional_ids(texts: pd.Series) -> pd.Series:
     ids = given = texts if starts.all() else pd.Series(texts.array[starts])
     if may_hold(ids, up_to="."):
         ids = ids.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", regex=True)
-    if ids.str.isdecimal().all() and not ids.str.startswith(("0" * 6, "9" * 7)).any():
-        placeholders = np.zeros(len(ids), bool)  # Far quicker than the pattern.
-    else:
-        placeholders = ids.str.fullmatch(_NO_ONE)
+    # A look at the ends clears nearly all ids, and is far quicker than the pattern.
+    last = end_bytes(ids, last=True)
+    placeholders = (last < ord("0")) | (last > ord("9")) | may_start_with(ids, "-09")
+    placeholders[placeholders] = ids[placeholders].str.fullmatch(_NO_ONE)
     if not placeholders.any() and (ids is given or ids.equals(given)):
         return texts
     return ids.mask(placeholders).take(starts.cumsum() - 1).set_axis(texts.index)

@@ -11,7 +11,6 @@ import pandas as pd
 from hkgdb.core.concepts import name_key
 from hkgdb.core.demographics import MAX_AGE, SEX_NAMES
 from hkgdb.core.errors import InputError, listing
-from hkgdb.core.records import DETAILS
 from hkgdb.loaders.tables.dates import DateReader
 from hkgdb.loaders.tables.numbers import parse_ages, parse_numbers
 
@@ -93,7 +92,7 @@ class Table:
 
     def sexes(self, column: str) -> pd.Series:
         """Female, male or missing. Numeric codes are refused: sources disagree on them."""
-        return self.choices(column, SEXES).astype(DETAILS["sex"])
+        return self.categories(column, SEXES)
 
     def flags(self, column: str, remedy: str = "") -> pd.Series:
         """True for 1, yes and the like; false for 0, no and what is missing."""
@@ -103,10 +102,11 @@ class Table:
         """What each cell means, by its text in lower case."""
         return self._per_row(*self._chosen(column, meanings))
 
-    def categories(self, column: str, meanings: Mapping[str, str]) -> pd.Series:
+    def categories(self, column: str, meanings: Mapping[str, str | None]) -> pd.Series:
         """``choices`` as a categorical, which spares a text for each row."""
         chosen, codes = self._chosen(column, meanings)
-        return self._per_row(pd.Categorical(chosen, sorted(set(meanings.values()))), codes)
+        known = sorted({meaning for meaning in meanings.values() if meaning is not None})
+        return self._per_row(pd.Categorical(chosen, known), codes)
 
     def _chosen(
         self, column: str, meanings: Mapping[str, Any], remedy: str = ""

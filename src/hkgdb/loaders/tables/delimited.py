@@ -181,8 +181,9 @@ class _Body:
 
         The last is rare, and only the slow pattern can tell it.
         """
-        beside = content.take(np.append(quotes[::2] - 1, quotes[1::2] + 1), mode="clip")
-        if len(quotes) % 2 == 0 and np.isin(beside, list(f'"\r\n{self.separator}'.encode())).all():
+        bounds = np.frombuffer(f'"\r\n{self.separator}'.encode(), np.uint8)
+        beside = (content.take(at, mode="clip") for at in (quotes[::2] - 1, quotes[1::2] + 1))
+        if len(quotes) % 2 == 0 and all(np.isin(one, bounds, kind="sort").all() for one in beside):
             return True
         bar = re.escape(self.separator)
         cell = rf'(?:"(?:[^"]|"")*"|[^" \r\n{bar}][^\r\n{bar}]*|)'

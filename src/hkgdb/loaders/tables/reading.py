@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from os import PathLike
 
 import numpy as np
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from hkgdb.core.arrays import Integers
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError, listing
-from hkgdb.loaders.tables.cell_bytes import may_end_in, may_start_with
+from hkgdb.loaders.tables.cell_bytes import end_bytes, may_hold, may_start_with
 from hkgdb.loaders.tables.cells import Table
 from hkgdb.loaders.tables.delimited import delimited_grids
 from hkgdb.loaders.tables.grid import PARQUET_SUFFIXES, Grid, Source, columns_of, format_suffix
@@ -92,6 +93,7 @@ def headers(path: StrPath | Source) -> Iterator[Sequence[str]]:
     return (grid.header for grid in _grids(_source(path)))
 
 
+@lru_cache(2048)  # Each format looks for its header among the same first rows.
 def column_key(name: str) -> str:
     """``Patient ID``, ``patient_id`` and ``PatientId`` are one column."""
     return _SPACING.sub("", name.lower() if name.isascii() else name_key(name))
@@ -195,7 +197,10 @@ def _frame(
 
 def _trimmed(cells: pa.Array) -> pa.Array:
     """Without white space at the ends, or the apostrophe that guards against formulas."""
-    return unguarded(pc.utf8_trim_whitespace(cells)) if may_end_in(cells, up_to="'") else cells
+    ends = (end_bytes(cells, last) for last in (False, True))
+    if may_hold(cells, up_to="'") and any(end.min() <= ord("'") for end in ends):
+        return unguarded(pc.utf8_trim_whitespace(cells))
+    return cells
 
 
 def _layout_rows(columns: list[pa.Array], header: Sequence[str]) -> Integers:
