@@ -172,6 +172,17 @@ def test_limits():
             chosen(text)
 
 
+def test_codes_joined_by_or_keep_their_steps_and_bind_last():
+    indexed([row(name, "", code=f"icd10:{name}") for name in ("E11", "I10", "J45")])
+    cohort = hkgdb.cohort.select("code E11, J45 OR\ncodes: I10 or code J45 AND code I10", index="i")
+    told = [(step.criterion, step.patients) for step in cohort.steps if step.depth == 1]
+    assert told == [("code E11, J45", 2), ("codes: I10", 1), ("code J45 AND code I10", 0)]
+    assert hkgdb.cohort.select("NOT code E11 OR code I10 OR code J45", index="i").size == 2
+    assert hkgdb.cohort.select("code J45 AND code E11 OR code I10", index="i").size == 1
+    with pytest.raises(InputError, match="over 2,000 criteria"):
+        hkgdb.cohort.select(" OR ".join(["code E11"] * 2001), index="i")
+
+
 def test_any_text_gives_a_cohort_or_a_message():
     indexed([row("a", "asthma, CRP 5", code="icd10:J45", date="2020-01-01", age=5, sex="male")])
     pieces = ["asthma", "CRP", "age", "AND", "OR", "NOT", "(", ")", '"', "“", "> 4", "<", "-", "*"]

@@ -10,6 +10,7 @@ from hkgdb.cohorts.index.ordered import distinct, runs
 from hkgdb.core.arrays import Integers
 
 _MOST_NAMED = 3
+_FEW = 100  # Python is quicker than NumPy for these, as for each of many codes joined by OR.
 
 
 class Found(NamedTuple):
@@ -28,9 +29,9 @@ def patient_counts(
     labels: Integers, patients: Integers, names: Sequence[str] | Mapping[int, str]
 ) -> dict[str, int]:
     """How many patients each label has, by its name, the most first."""
+    if 0 < len(labels) < _FEW and len(set(labels.tolist())) == 1:
+        return {names[labels.item(0)]: len(set(patients.tolist()))}
     found = distinct(labels.astype(np.int64) << 32 | patients) >> 32
-    if len(found) and found[0] == found[-1]:  # As for each of thousands of codes joined by OR.
-        return {names[int(found[0])]: len(found)}
     numbers, counts = runs(found)
     order = np.argsort(-counts, kind="stable")
     return {

@@ -124,7 +124,9 @@ class Selector:
     def _documents(self, criterion: Criterion) -> Integers:
         with self._step(criterion) as step:
             met, step.read_as, unknown, matched = self._find(criterion)
-            step.patients, step.matched = len(distinct(self._index.patients[met])), dict(matched)
+            step.matched, step.patients = dict(matched), sum(matched.values())
+            if len(matched) != 1:
+                step.patients = len(distinct(self._index.patients[met]))
         if unknown:
             self._slips.append(self._error(criterion, unknown))
         return met

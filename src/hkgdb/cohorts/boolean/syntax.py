@@ -4,7 +4,7 @@ import calendar
 import io
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -30,6 +30,8 @@ MAX_DEPTH = 100
 _COMPARED = re.compile(r"(-?\d*\.?\d+)(.*?)(?:\s+and\s*(?=-?[\d.])|$)", re.IGNORECASE | re.DOTALL)
 _AGE_UNIT = re.compile(r"(?:(day|week|month|year)s?|y|yrs?)?(?:\s+old)?")
 _ONLY_CODES = re.compile(r"(?i)(?:[\s()]|and|or|not|codes? +[\w.:*-]++(?:, *[\w.:*-]++)*+)*+")
+_CODE_WORD = re.compile(r"^codes?[\s:=]+")
+_CODES_OR = re.compile(r"(?is)(code.+?[^,\s])\s+or\s+(?=code|\Z)")
 _TIME_HINT = "Write it like 'fever WITHIN 30 DAYS AFTER colectomy', or with BEFORE or OF."
 _VALUE_HINT = "Write a value like 'HbA1c > 7.5' or 'weight BETWEEN 60 AND 80 kg'."
 _HINTS = {
@@ -106,17 +108,28 @@ class _Reader:
 
     def read(self, tree: Tree[Token], depth: int = 0) -> Criterion:
         span = tree.meta.start_pos, tree.meta.end_pos
-        self._criteria += tree.data in ("words", "codes", "notes", "sex")
+        if tree.data in ("words", "codes", "notes", "sex"):
+            self._note_criterion(span)
         if depth > MAX_DEPTH:
             raise self._error(span, f"criteria are nested over {MAX_DEPTH} deep. Flatten them.")
-        if self._criteria > MAX_CRITERIA:
-            raise self._error(span, f"there are over {MAX_CRITERIA:,} criteria. Give fewer.")
-        parts = [
-            self.read(child, depth + 1) if isinstance(child, Tree) else str(child).lower()
-            for child in tree.children
-        ]
+        parts: list[Criterion | str] = []
+        for child in tree.children:
+            if isinstance(child, Tree):
+                parts.append(self.read(child, depth + 1))
+            else:
+                parts += self._alternatives(child) if child.type == "CODES_OR" else [child.lower()]
         criterion: Criterion = getattr(self, f"_{tree.data}")(span, *parts)
         return criterion
+
+    def _note_criterion(self, span: c.Span) -> None:
+        self._criteria += 1
+        if self._criteria > MAX_CRITERIA:
+            raise self._error(span, f"there are over {MAX_CRITERIA:,} criteria. Give fewer.")
+
+    def _alternatives(self, token: Token) -> Iterator[Criterion]:
+        for found in _CODES_OR.finditer(self._text, token.start_pos or 0, token.end_pos or 0):
+            self._note_criterion(found.span(1))
+            yield self._codes(found.span(1), found[1].lower())
 
     def _either(self, span: c.Span, *parts: Criterion) -> Criterion:
         return c.Either(span, parts)
@@ -249,7 +262,7 @@ class _Reader:
         return c.Sex(span, "female" if re.search("female|wom|f$", sex) else "male")
 
     def _codes(self, span: c.Span, codes: str) -> Criterion:
-        return c.Codes(span, tuple(re.split(r"\s*,\s*", re.sub(r"^codes?[\s:=]+", "", codes))))
+        return c.Codes(span, tuple(_CODE_WORD.sub("", codes).replace(",", " ").split()))
 
     def _error(self, span: c.Span, message: str) -> DefinitionError:
         return DefinitionError(self._text, span[0], message)

@@ -16,7 +16,8 @@ def distinct(numbers: Integers) -> Integers:
 
 def run_starts(ordered: Integers) -> Booleans:
     """Which numbers differ from the one before."""
-    starts = np.ones(len(ordered), bool)
+    starts = np.empty(len(ordered), bool)
+    starts[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
 
