@@ -87,7 +87,7 @@ def _compiler() -> str:
         for name, value in sorted(os.environ.items())
         if name.startswith("NUMBA_") and name != "NUMBA_CACHE_DIR"
     }
-    ours = [_HERE / f"{name}.py" for name in ("intrinsics", "kernels", "machine_code")]
+    ours = [_HERE / f"{name}.py" for name in ("compiler", "intrinsics", "kernels", "machine_code")]
     files = [_digest(path.read_bytes()) for path in (numba_folder() / "_version.py", *ours)]
     return str((sys.version, np.__version__, llvmlite.__version__, processor(), settings, files))
 

@@ -62,10 +62,9 @@ class Kernel:
 
     @cached_property
     def dispatcher(self) -> Any:
-        import numba
+        from hkgdb.compute.compiler import dispatcher_of
 
-        options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-        return numba.njit(**options, **self.options)(self.function)
+        return dispatcher_of(self.function, self.options)
 
     @property
     def _numba_type_(self) -> Any:
