@@ -25,6 +25,10 @@ def test_example(text, expected):
     assert spans_found([span for span, _ in expected], text) == expected
 
 
+def test_every_example_expects_something():
+    assert [text for text, expected in CASES if not expected] == []
+
+
 def test_no_scope_passes_from_one_text_to_the_next():
     extractor = Extractor(Term(span, span.lower()) for _, spans in CASES for span, _ in spans)
     edges = ["Denies", "cough", "was ruled out", "fever?", "No", "Family history:", "cough", "-"]

@@ -7,26 +7,33 @@ import numpy as np
 from hkgdb.compute.kernels import inner_kernel, kernel
 from hkgdb.text.choosing import Choices, cover
 from hkgdb.text.spellings import Origin
-from hkgdb.text.tokens import HYPHENATED, LINE, SYMBOL, Bytes, Tokens, as_int, key_of
+from hkgdb.text.strings import Bytes
+from hkgdb.text.tokens import HYPHENATED, LINE, SYMBOL, Tokens, as_int, key_of
 
 MOST_DEFINITIONS = 64  # In one text.
 LONGEST = 10  # Bytes.
 LONGEST_AMBIGUOUS = 3
 
+# The bytes of an abbreviation where it is defined, and what it stands for.
+_DEFINITION = np.dtype([(name, "i4") for name in ("start", "end", "spelling", "origin")])
 _OPEN, _CLOSE, _SEMICOLON, _COMMA = map(key_of, "();,")
 _SMALL, _S, _A, _Z = 0x20, *b"saz"
 
 
-@kernel
 def choose_defined(choices: Choices, tokens: Tokens, data: Bytes) -> None:
     """Give each use its long form's concept, or none if that is no term: "physical exam (PE)"."""
-    defined = np.empty((MOST_DEFINITIONS, 4), np.int64)  # Its bytes, a spelling and an origin.
+    _choose_defined(choices, tokens, data, np.empty(MOST_DEFINITIONS, _DEFINITION))
+
+
+@kernel
+def _choose_defined(choices: Choices, tokens: Tokens, data: Bytes, defined: Any) -> None:
     count = text = 0
     for at in range(1, len(tokens) + 1):
         if at == len(tokens) or tokens[at].end == tokens[at].start:
             for use in range(text, at if count else text):
                 if tokens[use].capitals and tokens[use].gap != HYPHENATED:
-                    _apply(choices, tokens, data, use, defined[:count])
+                    for number in range(count):
+                        _apply(choices, tokens, data, use, defined[number])
             count, text = 0, at
         elif tokens[at].key == _OPEN and count < MOST_DEFINITIONS:
             count += _define(choices, tokens, data, at, defined[count])
@@ -44,12 +51,9 @@ def _define(choices: Choices, tokens: Tokens, data: Bytes, bracket: int, row: An
         capitals += _A <= data[byte] + _SMALL <= _Z
     if not 2 <= capitals <= end - start <= LONGEST:
         return False
-    first, mention, own = (
-        _long_form(tokens, data, bracket, start, end),
-        choices[bracket - 1],
-        choices[bracket + 1],
-    )
-    row[0], row[1], row[2], row[3] = start, end, mention.spelling, mention.origin
+    first = _long_form(tokens, data, bracket, start, end)
+    mention, own = choices[bracket - 1], choices[bracket + 1]
+    row.start, row.end, row.spelling, row.origin = start, end, mention.spelling, mention.origin
     if mention.spelling and mention.origin != Origin.DENIAL:
         # A term that is only most of the long form says less than the abbreviation's own meaning.
         most = 2 * (bracket - mention.first) > bracket - first and not own.spelling
@@ -107,16 +111,15 @@ def _has_initials(tokens: Tokens, data: Bytes, first: int, stop: int, start: int
 @inner_kernel
 def _apply(choices: Choices, tokens: Tokens, data: Bytes, first: int, defined: Any) -> None:
     """The abbreviation may have a plural, or a word joined to it: "BCCs", "BCC-like"."""
-    for number in range(len(defined)):
-        start, end = defined[number, 0], defined[number, 1]
-        shift, same = tokens[first].start - start, True
-        for byte in range(start, end):
-            same = same and byte + shift < len(data) and data[byte + shift] == data[byte]
-        last = first
-        while same and last + 1 < _word_stop(tokens, first) and tokens[last].end < end + shift:
-            last += 1
-        rest = tokens[last].end - end - shift
-        if same and (rest == 0 or (rest == 1 and data[end + shift] == _S)):
-            within = choices[first].first < first or choices[last].stop > last + 1
-            if not (choices[first].spelling and within) and choices[last].stop <= last + 1:
-                cover(choices, first, last + 1, defined[number, 2], defined[number, 3])
+    shift = tokens[first].start - defined.start
+    for byte in range(defined.start, defined.end):
+        if byte + shift >= len(data) or data[byte + shift] != data[byte]:
+            return
+    stop, end = first + 1, defined.end + shift
+    while stop < _word_stop(tokens, first) and tokens[stop - 1].end < end:
+        stop += 1
+    rest = tokens[stop - 1].end - end
+    whole = rest == 0 or (rest == 1 and data[end] == _S)
+    begun = choices[first].spelling and choices[first].first < first
+    if whole and not begun and choices[stop - 1].stop <= stop:
+        cover(choices, first, stop, defined.spelling, defined.origin)

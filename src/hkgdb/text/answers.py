@@ -10,35 +10,28 @@ from hkgdb.text.cues import (
     closes_item,
     cue_start,
     is_answer,
-    signals_of,
 )
-from hkgdb.text.rulebook import Reach, Role, Signal, Signals, rulebook
+from hkgdb.text.rulebook import Reach, Role, Signal
 from hkgdb.text.tokens import GLUED, LINE, NUMBER, SYMBOL, Tokens, as_int, key_of
 
 TABLE_ROWS = 60  # How far above a tick its column's heading may be.
 LONGEST_ROW = 100  # Tokens.
 PAIR_OF_BOXES = 4  # Tokens, at the least.
 
-_NEGATED, _POSSIBLE = int(Scope.NEGATED), int(Scope.POSSIBLE)
-_CHOICE, _DENIAL = int(Signal.CHOICE), int(Signal.DENIAL)
 _ZERO, _SLASH, _TEN = map(key_of, ("0", "/", "10"))
 
 
+@kernel
 def mark_answers(marks: Marks, tokens: Tokens) -> None:
     """Add the scope of each answer to the ``scopes`` of its label."""
-    _mark_answers(marks, tokens, rulebook().signals)
-
-
-@kernel
-def _mark_answers(marks: Marks, tokens: Tokens, signals: Signals) -> None:
     for at in range(len(tokens)):
         mark, scope = marks[at], as_int(marks[at].opens)
         if mark.role == Role.TICK:
-            scope = _column_scope(marks, tokens, signals, at)
+            scope = _column_scope(marks, tokens, at)
         elif tokens[at].key == _ZERO and _is_nought(marks, tokens, at):
-            scope = as_int(_NEGATED)
+            scope = Scope.NEGATED
         elif mark.role == Role.QUESTION and _is_unanswered(marks, tokens, at):
-            scope = as_int(_POSSIBLE)
+            scope = Scope.POSSIBLE
         elif mark.backward != Reach.LABEL:
             continue
         first, stop = at + mark.length, _label_after(marks, tokens, at)
@@ -93,7 +86,7 @@ def _label(marks: Marks, tokens: Tokens, answer: int) -> tuple[int, int]:
         role = marks[before].role
         if role == Role.BAR or role == Role.QUESTION or _is_reply(marks, before):
             break
-        if sign != Role.QUESTION and role != Role.FILLER and marks[before].ends & _NEGATED:
+        if sign != Role.QUESTION and role != Role.FILLER and marks[before].ends & Scope.NEGATED:
             # Any earlier items are the answer to another label, or the objects of a verb.
             if role == Role.HEADING and at == stop:
                 return before, stop
@@ -121,23 +114,23 @@ def _label_after(marks: Marks, tokens: Tokens, answer: int) -> int:
 @inner_kernel
 def _label_end(marks: Marks, tokens: Tokens, answer: int) -> tuple[int, int]:
     """Where the label stops, and the sign that sets it off; ``WORD`` for a line break alone."""
-    at, sign, denies = answer, marks[answer].role + 0, marks[answer].opens == _NEGATED
+    at, sign, denies = answer, marks[answer].role + 0, marks[answer].opens == Scope.NEGATED
     if marks[at].starts and marks[at + marks[at].length].role == Role.BAR:
-        return at, Role.BAR.value
+        return at, Role.BAR
     while at > answer - LOOK_AHEAD and marks[at].starts < NOTE:
         before = cue_start(marks, at - 1)
         role = marks[before].role
         if marks[at].starts and role != Role.COLON and role != Role.QUESTION:
             alone = at == answer and marks[at + marks[at].length].starts and denies
             alone |= marks[at].role == Role.QUESTION  # "Answer: no".
-            return at, Role.WORD.value if alone and role != Role.PERIOD else sign
+            return at, Role.WORD if alone and role != Role.PERIOD else sign
         if sign == Role.BAR and tokens[before].shape >= NUMBER and role != Role.BAR:
             before = _figure_start(marks, tokens, before)  # "Fever | 2/3/2024 | No".
             role = marks[before].role
         appended = role == Role.COMMA and at == answer and (not denies or tokens[at].gap == GLUED)
         if not (Role.COLON <= role <= Role.OPEN or role == Role.QUESTION or appended):
             break
-        at, sign = before, sign if sign in (Role.QUESTION.value, Role.BAR.value) else role
+        at, sign = before, sign if sign in (Role.QUESTION, Role.BAR) else role
     return at, sign
 
 
@@ -153,21 +146,21 @@ def _figure_start(marks: Marks, tokens: Tokens, last: int) -> int:
 
 
 @inner_kernel
-def _column_scope(marks: Marks, tokens: Tokens, signals: Signals, tick: int) -> int:
+def _column_scope(marks: Marks, tokens: Tokens, tick: int) -> int:
     """The scope of the answer that heads a tick's column."""
     at, barred = tick, _row_start(marks, tokens, tick)[1] > 0
     for _ in range(TABLE_ROWS):
-        at = _cell_above(marks, tokens, at) if barred else _head(marks, tokens, signals, tick)
-        said = signals_of(signals, tokens, at)
-        if said & _DENIAL:
-            return as_int(_NEGATED)
-        if not at or said & _CHOICE or _is_reply(marks, at):
+        at = _cell_above(marks, tokens, at) if barred else _head(marks, tokens, tick)
+        said = marks[at].signals
+        if said & Signal.DENIAL:
+            return Scope.NEGATED
+        if not at or said & Signal.CHOICE or _is_reply(marks, at):
             return as_int(marks[at].opens)
-    return as_int(0)
+    return 0
 
 
 @inner_kernel
-def _head(marks: Marks, tokens: Tokens, signals: Signals, tick: int) -> int:
+def _head(marks: Marks, tokens: Tokens, tick: int) -> int:
     """The choice above a tick in a table that is laid out with tabs or spaces; or 0."""
     start = _row_start(marks, tokens, tick)[0]
     blanks = tokens[tick].start - tokens[tick - 1].end
@@ -177,7 +170,7 @@ def _head(marks: Marks, tokens: Tokens, signals: Signals, tick: int) -> int:
             break
         first = stop = start
         start = _row_start(marks, tokens, stop - 1)[0]
-        while first > start and signals_of(signals, tokens, first - 1) & _CHOICE:
+        while first > start and marks[first - 1].signals & Signal.CHOICE:
             first -= 1
         if stop - first < 2:
             continue
@@ -187,7 +180,7 @@ def _head(marks: Marks, tokens: Tokens, signals: Signals, tick: int) -> int:
         while first + 1 < stop and 2 * place >= tokens[first].end + tokens[first + 1].start:
             first += 1
         return first
-    return as_int(0)
+    return 0
 
 
 @inner_kernel
@@ -204,7 +197,7 @@ def _cell_above(marks: Marks, tokens: Tokens, cell: int) -> int:
             if bars == column and not ruled:
                 return at
             bars += marks[at].role == Role.BAR
-    return as_int(0)
+    return 0
 
 
 @inner_kernel

@@ -7,6 +7,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from hkgdb.text.buffers import built_once
+
 SMALL, CAPITAL, DIGIT, SILENT, APOSTROPHE, HYPHEN, SIGN, BLANK, NEWLINE = range(9)
 CHARACTER = np.dtype([("scale", "u8"), ("shift", "u8"), ("kind", "u1")], align=True)
 PLANE = 0x10000
@@ -31,6 +33,10 @@ def character_table() -> NDArray[np.void]:
 
     That is a polynomial hash of the plain spelling, so "É" counts as "e" and "ﬁ" as "fi".
     """
+    return built_once("characters", {"table": CHARACTER}, lambda: {"table": _table()})["table"]
+
+
+def _table() -> NDArray[np.void]:
     table = np.empty(PLANE, dtype=CHARACTER)
     table["scale"], table["shift"], table["kind"] = BASE, np.arange(PLANE), SIGN
     points = list(chain(*_ALPHABETS))

@@ -1,6 +1,6 @@
 """Which matches become mentions, and the concepts that share words with them in a list."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,28 +17,23 @@ Choices: TypeAlias = NDArray[np.void]
 CHOICE = np.dtype([(name, "i4") for name in ("first", "stop", "spelling", "origin")])
 LONGEST_LIST = 6  # Items that share words.
 
-_LINK, _ARTICLE, _BARRIER, _COMMA = map(int, (Part.LINK, Part.ARTICLE, Part.BARRIER, Part.COMMA))
-_CONJUNCTION, _SITED, _LABEL = map(int, (Part.CONJUNCTION, Part.SITED, Part.LABEL))
-_FOLLOWER, _DENIAL, _LESION = map(int, (Part.FOLLOWER, Part.DENIAL, Part.LESION))
 _NON = key_of("non")
 
 
 @kernel
-def choose(matches: Matches, tokens: Tokens) -> Choices:
+def choose(choices: Choices, matches: Matches, tokens: Tokens) -> None:
     """The longest match at each place, from left to right."""
-    choices = np.zeros(len(tokens) + 1, CHOICE)
     free = 0
     for number in range(len(matches)):
         match = matches[number]
         longer = match.first == choices[match.first].first and choices[match.first].spelling
         if (match.first >= free or longer) and not _gives_way(matches, tokens, number):
-            cover(choices, match.first, match.stop, match.spelling, match.origin)
+            cover(choices, as_int(match.first), as_int(match.stop), match.spelling, match.origin)
             free = match.stop
-    return choices
 
 
 @inner_kernel
-def cover(choices: Choices, first: Any, stop: Any, spelling: Any, origin: Any) -> None:
+def cover(choices: Choices, first: int, stop: int, spelling: int, origin: int) -> None:
     for at in range(first, stop):
         choice = choices[at]
         choice.first, choice.stop, choice.spelling, choice.origin = first, stop, spelling, origin
@@ -67,35 +62,43 @@ def _gives_way(matches: Matches, tokens: Tokens, number: int) -> bool:
 
 @kernel
 def nested_in(
-    matches: Matches, choices: Choices, tokens: Tokens, words: Words
-) -> NDArray[np.bool_]:
+    choices: Choices, matches: Matches, tokens: Tokens, words: Words, inside: NDArray[np.bool_]
+) -> None:
     """Which matches lie in a mention of a finding, and before any "without" of that mention."""
-    inside = np.zeros(len(matches), np.bool_)
     for number in range(len(matches)):
         match = matches[number]
         outer, last = choices[match.first], choices[match.stop - 1]
         hidden = Origin.DENIAL <= outer.origin <= Origin.DRUG_OR_TEST or outer.spelling == 0
         inside[number] = not hidden and (match.stop <= outer.stop or not last.spelling)
         if match.stop == match.first + 1:
-            lesion = words[match.first].parts & _LESION != 0
+            lesion = words[match.first].parts & Part.LESION != 0
             inside[number] &= match.origin == Origin.WRITTEN and not lesion
         else:
             inside[number] &= tokens[match.first].gap != HYPHENATED  # "Pre-auricular pit".
         for at in range(outer.first if outer.spelling else match.first, match.first):
-            inside[number] &= words[at].parts & _DENIAL == 0
-    return inside
+            inside[number] &= words[at].parts & Part.DENIAL == 0
+
+
+def shared_runs(choices: Choices, matches: Matches, tokens: Tokens, words: Words) -> Runs:
+    """Each item of a list around a mention, joined to the words of it that they may share."""
+    # Such a mention has two words or more. An item before it gives up to four runs, one after one.
+    runs = np.empty(5 * LONGEST_LIST * min(len(matches), len(tokens) // 2), RUN)
+    return runs[: _shared_runs(choices, matches, tokens, words, runs)]
 
 
 @kernel
-def shared_runs(choices: Choices, tokens: Tokens, words: Words) -> Runs:
-    """Each item of a list around a mention, joined to the words of it that they may share."""
-    runs, count = np.empty(8 * len(tokens), RUN), as_int(0)
-    for first in range(1, len(tokens)):
+def _shared_runs(
+    choices: Choices, matches: Matches, tokens: Tokens, words: Words, runs: Runs
+) -> int:
+    count = as_int(0)
+    for number in range(len(matches)):
+        first, stop = as_int(matches[number].first), as_int(matches[number].stop)
         choice = choices[first]
-        if choice.first == first and choice.stop > first + 1 and choice.origin <= Origin.VARIANT:
-            count = _items_before(runs, count, tokens, words, first, as_int(choice.stop))
-            count = _items_after(runs, count, tokens, words, first, as_int(choice.stop))
-    return runs[:count]
+        chosen = choice.first == first and choice.stop == stop
+        if chosen and stop > first + 1 and choice.origin <= Origin.VARIANT:
+            count = _items_before(runs, count, tokens, words, first, stop)
+            count = _items_after(runs, count, tokens, words, first, stop)
+    return count
 
 
 @inner_kernel
@@ -103,16 +106,17 @@ def _items_before(
     runs: Runs, count: int, tokens: Tokens, words: Words, first: int, stop: int
 ) -> int:
     """Items of one or two words that may take the end of the mention: "palmar and plantar pits"."""
-    if not words[first - 1].parts & _CONJUNCTION:
+    if not words[first - 1].parts & Part.CONJUNCTION:
         return count
-    cut = first - 1 - (words[first - 2].parts & _COMMA != 0)
+    cut = first - 1 - (words[first - 2].parts & Part.COMMA != 0)
     for item in range(LONGEST_LIST):
         length = 0
         while length < 2 and _is_content(tokens, words, cut - length - 1):
             length += 1
-        listed = words[cut - length - 1].parts & _COMMA != 0
+        listed = words[cut - length - 1].parts & Part.COMMA != 0
         governed = (
-            words[cut - length - 1].parts & _ARTICLE and words[cut - length - 2].parts & _LINK
+            words[cut - length - 1].parts & Part.ARTICLE
+            and words[cut - length - 2].parts & Part.LINK
         )
         if not length or governed or (cut < first - 1 and not item and not listed):
             break
@@ -130,19 +134,19 @@ def _items_after(
     runs: Runs, count: int, tokens: Tokens, words: Words, first: int, stop: int
 ) -> int:
     """Items that may take its start: "pain in the neck and back", "joint pain or swelling"."""
-    cut, like = stop - 1, words[stop - 1].parts & (_SITED | _LABEL)
+    cut, like = stop - 1, words[stop - 1].parts & (Part.SITED | Part.LABEL)
     for link in range(first + 1, stop - 1):
-        if words[link].parts & _LINK:
+        if words[link].parts & Part.LINK:
             cut, like = link + 1, 0
-    if cut == stop - 1 and not like and not words[cut - 1].parts & _LINK:
+    if cut == stop - 1 and not like and not words[cut - 1].parts & Part.LINK:
         return count
     at = stop
     for _ in range(LONGEST_LIST):
-        resume = at + (words[at].parts & _COMMA != 0 and like != _SITED)
-        resume += words[resume].parts & _CONJUNCTION != 0
+        resume = at + (words[at].parts & Part.COMMA != 0 and like != Part.SITED)
+        resume += words[resume].parts & Part.CONJUNCTION != 0
         if resume == at or (like and not words[resume].parts & like):
             break
-        at = resume + (words[resume].parts & (_ARTICLE | _LABEL) == _ARTICLE)
+        at = resume + (words[resume].parts & (Part.ARTICLE | Part.LABEL) == Part.ARTICLE)
         while (at < resume + 3 and _is_content(tokens, words, at)) or (like and at == resume):
             at += 1
         count = _add(runs, count, first, cut, resume)
@@ -152,7 +156,10 @@ def _items_after(
 @inner_kernel
 def _is_content(tokens: Tokens, words: Words, at: int) -> bool:
     parts = words[at].parts
-    grammar = parts & (_LINK | _BARRIER | _FOLLOWER) or parts & (_ARTICLE | _LABEL) == _ARTICLE
+    grammar = (
+        parts & (Part.LINK | Part.BARRIER | Part.FOLLOWER)
+        or parts & (Part.ARTICLE | Part.LABEL) == Part.ARTICLE
+    )
     return at < len(tokens) and tokens[at].shape != SYMBOL and not grammar
 
 
@@ -160,7 +167,7 @@ def _is_content(tokens: Tokens, words: Words, at: int) -> bool:
 def _add(runs: Runs, count: int, first: int, cut: int, resume: int) -> int:
     run = runs[count]
     run.first, run.cut, run.resume = first, cut, resume
-    return min(count + 1, len(runs) - 1)
+    return count + 1
 
 
 @kernel
@@ -171,17 +178,17 @@ def choose_shared(
     for number in range(len(matches)):
         match, run = matches[number], runs[matches[number].run]
         longest = number + 1 == len(matches) or matches[number + 1].run != match.run
-        if not longest or match.origin in (Origin.OTHER_SENSE.value, Origin.DRUG_OR_TEST.value):
+        if not longest or match.origin in (Origin.OTHER_SENSE, Origin.DRUG_OR_TEST):
             continue
         source = choices[run.resume]
         if source.spelling and source.first < run.resume:
-            first, stop, free = run.first, run.cut, match.stop >= source.stop
+            first, stop, free = as_int(run.first), as_int(run.cut), match.stop >= source.stop
         else:
-            first, stop = run.resume, match.stop
+            first, stop = as_int(run.resume), as_int(match.stop)
             free = not _is_content(tokens, words, stop) or tokens[stop].gap >= LINE
         for at in range(first, stop):
             # "Swelling" in "joint pain and swelling" becomes the swelling of a joint.
-            lone = words[at].parts & _SITED and choices[at].stop - choices[at].first == 1
+            lone = words[at].parts & Part.SITED and choices[at].stop - choices[at].first == 1
             free &= not choices[at].spelling or (lone and first == run.resume)
         if free:
             cover(choices, first, stop, match.spelling, match.origin)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.text.batches import Batch, whole_batch
+from hkgdb.text.buffers import packed
 from hkgdb.text.hashing import Keys, slots_of
-from hkgdb.text.lexicon import packed
+from hkgdb.text.lexicon import LAYOUT
 from hkgdb.text.matching import SPELLING, describe
 from hkgdb.text.senses import context_words, contexts_of
 from hkgdb.text.spellings import NO_CONCEPT, Origin, Spelling, spellings_of
+from hkgdb.text.strings import Strings
 from hkgdb.text.terms import Term
 from hkgdb.text.tokens import Tokens, tokenize
 from hkgdb.text.words import look_up, word_table
@@ -23,8 +24,8 @@ MOST_PAIR_BYTES = 1 << 22
 SPARSEST_PAIRS = 0.015  # The share of set bits. A smaller table stays in the processor's cache.
 
 # The files that decide a lexicon's bytes.
-SOURCES = """characters.py compiling.py hashing.py lexicon.py matching.py senses.py spellings.py
-tokens.py words.py rules/forms.toml rules/senses.toml rules/words.toml"""
+SOURCES = """buffers.py characters.py compiling.py hashing.py lexicon.py matching.py senses.py
+spellings.py tokens.py words.py rules/forms.toml rules/senses.toml rules/words.toml"""
 
 
 def compiled(
@@ -42,11 +43,15 @@ def compiled(
         ((term, concepts[term.kind, term.concept]) for term in own),
         ((twin, concepts[twin.kind, twin.concept] + len(concepts)) for twin in shared),
     )
-    arrays = _searchable(spellings_of(numbered, senses), senses.get("contexts", ()))
+    arrays = {name: np.zeros(1, dtype) for name, dtype in LAYOUT.items()}  # These find nothing.
+    if concepts:
+        arrays = _searchable(spellings_of(numbered, senses), senses.get("contexts", ()))
     kinds = _numbered(kind for kind, _ in concepts)
-    names = whole_batch([*(name for _, name in concepts), *kinds])
+    names = Strings.of([*(name for _, name in concepts), *kinds])
     numbers = np.array([kinds[kind] for kind, _ in concepts])
-    return packed(arrays | {"kinds": numbers, "name_bounds": names.bounds, "names": names.data})
+    return packed(
+        LAYOUT, arrays | {"kinds": numbers, "name_bounds": names.offsets, "names": names.data}
+    )
 
 
 def _numbered(values: Iterable[Any]) -> dict[Any, int]:
@@ -54,10 +59,10 @@ def _numbered(values: Iterable[Any]) -> dict[Any, int]:
 
 
 def _searchable(spellings: list[Spelling], rules: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    batch, near = whole_batch([one.text for one in spellings]), list(chain(*context_words(rules)))
-    tokens = tokenize(batch)
-    keys, table = word_table([*_distinct_words(batch, tokens), *near])
-    word_slots = slots_of(keys)
+    texts, near = Strings.of([one.text for one in spellings]), list(chain(*context_words(rules)))
+    tokens = tokenize(texts)
+    keys, table = word_table([*_distinct_words(texts, tokens), *near])
+    word_slots = slots_of(keys, room=4)
     for array in (word_slots, keys, table):
         array.flags.writeable = False  # As they will be when read, so that Numba compiles once.
     numbers = {text: number for number, rule in enumerate(rules, 1) for text in rule["wordings"]}
@@ -70,10 +75,11 @@ def _searchable(spellings: list[Spelling], rules: Sequence[Mapping[str, Any]]) -
     bounds = np.append(np.flatnonzero(tokens["end"] == tokens["start"]), len(tokens))
     pairs = np.zeros(min(8 << len(tokens).bit_length(), MOST_PAIR_BYTES), dtype=np.uint8)
     parts = np.zeros(table["root"].max() + 1, dtype=np.uint32)
-    bags = describe(tokens, look_up(tokens, word_slots, keys, table), bounds, rows, pairs, parts)
+    words, bags = look_up(tokens, word_slots, keys, table), np.zeros(len(rows), np.uint64)
+    describe(tokens, words, bounds, rows, bags, pairs, parts, np.empty(len(tokens), np.int64))
     while len(pairs) > 8 and np.bitwise_count(pairs).mean() < 8 * SPARSEST_PAIRS:
         pairs = np.bitwise_or(*np.split(pairs, 2))
-    stems = look_up(tokenize(whole_batch([" ".join(near)])), word_slots, keys, table)["stem"][1:-1]
+    stems = look_up(tokenize(Strings.of([" ".join(near)])), word_slots, keys, table)["stem"][1:-1]
     contexts, table = contexts_of(rules, stems), table.copy()
     table["parts"] |= parts[table["root"]]
     return _filed(bags, rows, spellings) | {
@@ -86,9 +92,9 @@ def _searchable(spellings: list[Spelling], rules: Sequence[Mapping[str, Any]]) -
     }
 
 
-def _distinct_words(batch: Batch, tokens: Tokens) -> Iterator[str]:
+def _distinct_words(texts: Strings, tokens: Tokens) -> Iterator[str]:
     """Each word once, as its key reads it: in small letters, without accents or apostrophes."""
-    data, distinct = batch.data.tobytes(), tokens[np.unique(tokens["key"], return_index=True)[1]]
+    data, distinct = texts.data.tobytes(), tokens[np.unique(tokens["key"], return_index=True)[1]]
     for start, end in np.sort(distinct[distinct["key"] != 0], order="start")[
         ["start", "end"]
     ].tolist():

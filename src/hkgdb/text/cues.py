@@ -1,6 +1,6 @@
 """Where the cues and sentences of a run of tokens are, and which sense each cue has there."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 from hkgdb.compute.kernels import inner_kernel, kernel
 from hkgdb.text.assertions import Scope
 from hkgdb.text.batches import Positions
-from hkgdb.text.phrases import NO_PHRASE, Matches
-from hkgdb.text.rulebook import NO_RULE, RULE, Role, Signal, Signals, When, rulebook
+from hkgdb.text.buffers import zeros
+from hkgdb.text.hashing import Rows
+from hkgdb.text.phrases import NO_PHRASE
+from hkgdb.text.rulebook import NO_RULE, RULE, Role, Signal, When, rulebook
+from hkgdb.text.strings import Bytes
 from hkgdb.text.tokens import (
     GLUED,
     HYPHENATED,
@@ -21,9 +24,7 @@ from hkgdb.text.tokens import (
     TEXT,
     TITLE,
     UPPER,
-    Bytes,
     Tokens,
-    as_int,
     key_of,
 )
 
@@ -37,7 +38,7 @@ MARK = np.dtype(
         ("in_term", "?"),  # A term that began earlier covers this token.
         ("starts", "u1"),
         ("scopes", "u1"),
-        ("phrase", "i4"),
+        ("signals", "u4"),
     ],
     align=True,
 )
@@ -49,56 +50,58 @@ LOOK_AHEAD = 40
 LABEL_TOKENS = 6
 HEDGE_TOKENS = 12
 
-_NEGATED, _POSSIBLE = int(Scope.NEGATED), int(Scope.POSSIBLE)
 _ONLOOKING = int(Signal.WITNESS | Signal.PERSON | Signal.PRONOUN | Signal.TELLS)
 _COLON = key_of(":")
 
 
 def mark_cues(tokens: Tokens, firsts: Positions, stops: Positions) -> Marks:
     """A mark per token. A cue inside one of the given terms, as in "not eating", is no cue."""
-    book = rulebook()
-    marks = np.zeros(len(tokens) + 1, dtype=MARK)
-    _cover(marks, firsts, stops)
-    _place(marks, book.phrases.longest(tokens), book.lengths, book.senses, book.rules)
+    phrases, varies, senses, rules, signals = rulebook()
+    marks, (words, cues) = zeros(len(tokens) + 1, MARK), phrases.find(tokens)
+    _place(marks, firsts, stops, words, cues, phrases.lengths, senses, rules, signals)
     _split_sentences(marks, tokens)
-    _choose_senses(marks, tokens, book.varies, book.senses, book.rules, book.signals)
+    _choose_senses(marks, tokens, cues, varies, senses, rules)
     return marks
 
 
 @kernel
-def _cover(marks: Marks, firsts: Positions, stops: Positions) -> None:
+def _place(
+    marks: Marks,
+    firsts: Positions,
+    stops: Positions,
+    words: Rows,
+    cues: Rows,
+    lengths: Bytes,
+    senses: NDArray[np.uint16],
+    rules: Marks,
+    signals: Rows,
+) -> None:
+    """Keep the longest ``cues``, from left to right, with the sense that they have anywhere."""
     for term in range(len(firsts)):
         for at in range(firsts[term] + 1, stops[term]):
             marks[at].in_term = True
-
-
-@kernel
-def _place(
-    marks: Marks, matches: Matches, lengths: Bytes, senses: NDArray[np.int16], rules: Marks
-) -> None:
-    """Give the longest cues, from left to right, the sense that they have anywhere."""
     free = 0
-    for at in range(len(matches)):
+    for at in range(len(marks) - 1):
+        marks[at].signals = signals[words[at]]
         if at < free:
-            marks[at].role, marks[at].phrase = Role.INSIDE.value, NO_PHRASE
+            marks[at].role, cues[at] = Role.INSIDE, NO_PHRASE
             continue
-        phrase = matches[at]
+        phrase = cues[at]
         length = lengths[phrase]
         # Part of a longer term, unless the cue reaches out of that term.
         if marks[at].in_term | marks[at + length].in_term:
-            qualifies = rules[senses[phrase, When.ANYWHERE.value]].role == Role.QUALIFIER
+            qualifies = rules[senses[phrase, When.ANYWHERE]].role == Role.QUALIFIER
             hidden = marks[at].in_term or not qualifies
             for inner in range(at + 1, at + length):
                 hidden &= marks[inner].in_term
             if hidden:
-                phrase, length = NO_PHRASE, 0
-        marks[at].phrase, marks[at].length, free = phrase, length, at + length
-        _follow(marks, at, rules, senses[phrase, When.ANYWHERE.value])
+                phrase, length = np.uint32(NO_PHRASE), np.uint8(0)
+        cues[at], marks[at].length, free = phrase, length, at + length
+        _follow(marks[at], rules[senses[phrase, When.ANYWHERE]])
 
 
 @inner_kernel
-def _follow(marks: Marks, at: int, rules: Marks, row: int) -> None:
-    mark, rule = marks[at], rules[row]
+def _follow(mark: Any, rule: Any) -> None:
     mark.role, mark.opens, mark.ends, mark.section = rule.role, rule.opens, rule.ends, rule.section
     mark.forward, mark.backward = rule.forward, rule.backward
 
@@ -169,7 +172,8 @@ def _is_answered(marks: Marks, cue: int) -> bool:
     """Whether the last word of a line is a "no" that answers a label."""
     sign = marks[cue_start(marks, cue - 1)].role
     return bool(
-        marks[cue].opens == _NEGATED and (Role.COLON <= sign <= Role.DASH or sign == Role.QUESTION)
+        marks[cue].opens == Scope.NEGATED
+        and (Role.COLON <= sign <= Role.DASH or sign == Role.QUESTION)
     )
 
 
@@ -197,64 +201,57 @@ def is_label(marks: Marks, tokens: Tokens, first: int) -> bool:
 def _choose_senses(
     marks: Marks,
     tokens: Tokens,
+    cues: Rows,
     varies: NDArray[np.bool_],
-    senses: NDArray[np.int16],
+    senses: NDArray[np.uint16],
     rules: Marks,
-    signals: Signals,
 ) -> None:
     for at in range(len(tokens)):
-        if varies[marks[at].phrase]:
-            for when in range(When.ANYWHERE.value):
-                row = senses[marks[at].phrase, when]
+        if varies[cues[at]]:
+            for when in range(When.ANYWHERE):
+                row = senses[cues[at], when]
                 if row == NO_RULE:
                     continue
-                doubts = rules[row].opens == _POSSIBLE
-                hedge = _hedge(marks, tokens, signals, at, doubts) if when == When.HEDGED else 0
-                if hedge or _fits(marks, tokens, signals, at, when):
-                    _follow(marks, at, rules, row)
+                doubts = rules[row].opens == Scope.POSSIBLE
+                hedge = _hedge(marks, at, doubts) if when == When.HEDGED else 0
+                if hedge or _fits(marks, tokens, at, when):
+                    _follow(marks[at], rules[row])
                     if hedge:
                         _join_hedge(marks, tokens, hedge, at)
                     break
 
 
 @inner_kernel
-def signals_of(signals: Signals, tokens: Tokens, at: int) -> int:
-    key, low, high = tokens[at].key, 0, signals.shape[1] - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if signals[0, middle] < key else (low, middle)
-    return as_int(signals[1, low]) if signals[0, low] == key else as_int(0)
-
-
-@inner_kernel
-def _hedge(marks: Marks, tokens: Tokens, signals: Signals, cue: int, doubts: bool) -> int:
+def _hedge(marks: Marks, cue: int, doubts: bool) -> int:
     """Where the "not" or "unable" stands that turns this cue round, as in "not free of"; or 0."""
     at, aside = cue, False
     while not marks[at].starts and at > cue - HEDGE_TOKENS:
         at -= 1
-        role, said = marks[at].role, signals_of(signals, tokens, at)
-        if doubts and not aside and said & Signal.PENDING.value:
+        role, said = marks[at].role, marks[at].signals
+        if doubts and not aside and said & Signal.PENDING:
             return at
-        if role in (Role.AND.value, Role.COLON.value, Role.OPEN.value):
+        if role in (Role.AND, Role.COLON, Role.OPEN):
             break
         if role == Role.TURN and not aside:
             break
         aside ^= role == Role.COMMA  # "Cannot, on this film, be excluded".
-        if not aside and (said & Signal.HEDGE.value or role == Role.NEITHER):
+        if not aside and (said & Signal.HEDGE or role == Role.NEITHER):
             start = cue_start(marks, at)
             interrupted = marks[at + 1].role == Role.COMMA or marks[at + 2].role == Role.COMMA
             for between in range(at + 1, cue):
                 if marks[between].role == Role.COMMA and not interrupted:
-                    return as_int(0)
-            return as_int(0) if marks[at].in_term or marks[start].backward else start
-    return as_int(0)
+                    return 0
+            return 0 if marks[at].in_term or marks[start].backward else start
+    return 0
 
 
 @inner_kernel
 def _join_hedge(marks: Marks, tokens: Tokens, hedge: int, cue: int) -> None:
     """The hedge denies nothing itself, and the subject of both stands before it."""
     for at in range(hedge, cue):
-        if marks[at].opens == _NEGATED and (at == hedge or marks[at].role == Role.OR):  # "Nor".
+        if marks[at].opens == Scope.NEGATED and (
+            at == hedge or marks[at].role == Role.OR
+        ):  # "Nor".
             marks[at].opens = marks[at].forward = marks[at].backward = 0
     if marks[cue].backward and _is_predicate(marks, tokens, cue):
         marks[cue].forward = 0
@@ -265,9 +262,9 @@ def _join_hedge(marks: Marks, tokens: Tokens, hedge: int, cue: int) -> None:
 
 
 @inner_kernel
-def _fits(marks: Marks, tokens: Tokens, signals: Signals, at: int, when: int) -> bool:
+def _fits(marks: Marks, tokens: Tokens, at: int, when: int) -> bool:
     if when == When.HEADING:
-        return _is_heading(marks, tokens, signals, at)
+        return _is_heading(marks, tokens, at)
     if when == When.SUFFIX:
         return tokens[at].gap == HYPHENATED
     if when == When.ANSWER:
@@ -275,12 +272,12 @@ def _fits(marks: Marks, tokens: Tokens, signals: Signals, at: int, when: int) ->
     if when == When.PREDICATE:
         return _is_predicate(marks, tokens, at)
     if when == When.AFFECTED:
-        return _is_affected(marks, tokens, signals, at)
+        return _is_affected(marks, at)
     return when == When.PREFIX and _is_prefix(marks, tokens, at)
 
 
 @inner_kernel
-def _is_affected(marks: Marks, tokens: Tokens, signals: Signals, at: int) -> bool:
+def _is_affected(marks: Marks, at: int) -> bool:
     """Someone who is ill, as in "a brother, now 40, has", and does not only tell or bring."""
     owns, after = False, at + marks[at].length
     if marks[after].role == Role.BAR and (marks[at].starts or marks[at - 1].starts):
@@ -288,23 +285,23 @@ def _is_affected(marks: Marks, tokens: Tokens, signals: Signals, at: int) -> boo
     for later in range(after, at + HEDGE_TOKENS):
         if marks[later].starts or marks[later].role == Role.PRESENTING:
             break
-        said = signals_of(signals, tokens, later)
-        if said & _ONLOOKING and (not owns or said & Signal.WITNESS.value):
+        said = marks[later].signals
+        if said & _ONLOOKING and (not owns or said & Signal.WITNESS):
             return False
         if owns and marks[later].role == Role.WORD:
             return True
-        owns |= said & Signal.OWNS.value != 0
+        owns |= said & Signal.OWNS != 0
     return False
 
 
 @inner_kernel
-def _is_heading(marks: Marks, tokens: Tokens, signals: Signals, at: int) -> bool:
+def _is_heading(marks: Marks, tokens: Tokens, at: int) -> bool:
     """A name before a colon, on a line of its own, or in capitals before a sentence."""
     first, after = at, at + marks[at].length
     while (
         tokens[first].gap < LINE
         and first > at - LABEL_TOKENS
-        and _may_lead(marks, tokens, signals, first - 1)
+        and _may_lead(marks, tokens, first - 1)
     ):
         first -= 1
     leads = marks[at].starts or tokens[first].gap >= LINE
@@ -333,10 +330,10 @@ def _is_heading(marks: Marks, tokens: Tokens, signals: Signals, at: int) -> bool
 
 
 @inner_kernel
-def _may_lead(marks: Marks, tokens: Tokens, signals: Signals, at: int) -> bool:
+def _may_lead(marks: Marks, tokens: Tokens, at: int) -> bool:
     """What may stand before a heading's name: "## ", "3. " or "Relevant"."""
     numbering = tokens[at].shape == NUMBER or marks[at].role == Role.PERIOD
-    preface = signals_of(signals, tokens, at) & Signal.PREFACE.value != 0
+    preface = marks[at].signals & Signal.PREFACE != 0
     return numbering or preface or is_ornament(marks, tokens, at)
 
 
@@ -391,7 +388,9 @@ def _is_predicate(marks: Marks, tokens: Tokens, at: int) -> bool:
     if closes_item(marks, after) or is_answer(marks, tokens, at):
         return True
     if role != Role.WORD:
-        return role != Role.DETERMINER and role != Role.QUALIFIER and marks[after].ends & _NEGATED
+        return (
+            role != Role.DETERMINER and role != Role.QUALIFIER and marks[after].ends & Scope.NEGATED
+        )
     return tokens[after].shape == NUMBER
 
 

@@ -1,25 +1,31 @@
 """The age and sex that notes state of their patient, as in "a 61-year-old man" and "45F"."""
 
+import re
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hkgdb.core.demographics import MAX_AGE
+from hkgdb.core.arrays import Integers
+from hkgdb.core.arrow import as_numpy
+from hkgdb.core.demographics import DAYS_IN, MAX_AGE, SEX_NAMES
 from hkgdb.text.batches import Texts, visible_texts
 from hkgdb.text.rulebook import read_rules
 
 OPENING = 1500  # Bytes. A note introduces its patient early, and other people later.
 
-_YEARS = {"": 1, "y": 1, "m": 1 / 12, "w": 7 / 365.25, "d": 1 / 365.25}
+_YEARS = {unit[0]: days / DAYS_IN["year"] for unit, days in DAYS_IN.items()}
 _ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _ONES += " sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {word: number for number, word in enumerate(_ONES.split(), 1)}
 _NUMBERS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 _SEXES = {
-    **dict.fromkeys(("female", "woman", "lady", "girl", "f", "wf", "gravida"), "female"),
-    **dict.fromkeys(("male", "man", "gentleman", "boy", "m", "wm"), "male"),
+    **SEX_NAMES,
+    **dict.fromkeys(("lady", "girl", "wf", "gravida"), "female"),
+    **dict.fromkeys(("gentleman", "boy", "wm"), "male"),
 }
 
 _WORD = "|".join(_NUMBERS)
@@ -38,6 +44,7 @@ _AGE_FIELD = (
     r" ?(?:(?P<unit>mo|w|d)(?:nths?|s|eeks?|ks?|ays?)?\b|\D|$)"
 )
 _SEX_FIELD = r"(?i)\b(?:sex|gender)[ *]*[:|][ *\d/]*(?P<sex>female|male|f|m)(?:$|[^\w/])"
+_FORMS = _AGE_FIELD, _SEX_FIELD, _SHORT  # Rarer than the phrase, and surer: the first the surest.
 
 
 def stated_demographics(texts: Texts) -> pd.DataFrame:
@@ -48,14 +55,24 @@ def stated_demographics(texts: Texts) -> pd.DataFrame:
     ([61.0, 0.5, nan], ['male', 'female', nan])
     """
     openings = pc.binary_slice(visible_texts(texts).cast(pa.large_binary()), 0, OPENING)
+    ages, sexes = np.full(len(openings), np.nan, np.float32), np.full(len(openings), None)
+    # A pass of several patterns takes no longer than one, and leaves fewer texts for the next.
+    rows, openings = _with_any(np.arange(len(openings)), openings, *_FORMS, _PHRASE)
     openings = pc.replace_substring_regex(openings, _other_ages(), " ")
-    found = pd.DataFrame(np.nan, pd.RangeIndex(len(openings)), ["age", "sex"], dtype=object)
-    for pattern in (_AGE_FIELD, _SEX_FIELD, _SHORT, _PHRASE):
-        rows = np.flatnonzero(np.asarray(pc.match_substring_regex(openings, pattern)))
-        matches = pc.extract_regex(openings.take(rows), pattern).to_pylist()
-        stated = pd.DataFrame([_stated(**match) for match in matches], rows, ["age", "sex"])
-        found = found.fillna(stated)
-    return found.astype({"age": "float32", "sex": pd.CategoricalDtype(["female", "male"])})
+    forms = _with_any(rows, openings, *_FORMS)
+    # What a later pattern finds replaces what an earlier one found.
+    for pattern, (places, part) in (_PHRASE, (rows, openings)), *product(_FORMS[::-1], [forms]):
+        for row, match in zip(places, pc.extract_regex(part, pattern).to_pylist(), strict=True):
+            if match:
+                age, sex = _stated(**match)
+                ages[row], sexes[row] = ages[row] if age is None else age, sex or sexes[row]
+    return pd.DataFrame({"age": ages, "sex": pd.Categorical(sexes, ["female", "male"])})
+
+
+def _with_any(rows: Integers, texts: pa.Array, *patterns: str) -> tuple[Integers, pa.Array]:
+    unnamed = (re.sub(r"\?P<\w+>", "?:", pattern) for pattern in patterns)
+    found = pc.match_substring_regex(texts, "|".join(f"(?:{one})" for one in unnamed))
+    return rows[as_numpy(found)], texts.filter(found)
 
 
 def _other_ages() -> str:
@@ -72,9 +89,8 @@ def _other_ages() -> str:
 
 def _stated(
     number: bytes = b"", unit: bytes = b"", sex: bytes = b"", letter: bytes = b""
-) -> tuple[float, str | None]:
+) -> tuple[float | None, str | None]:
     words = number.decode().lower().replace("-", " ").split()
-    age = (
-        sum(_NUMBERS.get(word) or float(word) for word in words) * _YEARS[unit[:1].decode().lower()]
-    )
-    return age if words and age <= MAX_AGE else np.nan, _SEXES.get((sex + letter).decode().lower())
+    age = sum(_NUMBERS.get(word) or float(word) for word in words)
+    age *= _YEARS[unit[:1].decode().lower() or "y"]
+    return age if words and age <= MAX_AGE else None, _SEXES.get((sex + letter).decode().lower())

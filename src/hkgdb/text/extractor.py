@@ -1,10 +1,9 @@
 """Mentions and their assertions, for many texts at a time."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from hkgdb.compute.kernels import kernel
@@ -14,7 +13,7 @@ from hkgdb.core.mentions import ASSERTIONS, Assertion
 from hkgdb.core.progress import progress
 from hkgdb.text.answers import mark_answers
 from hkgdb.text.assertions import Scope, settle
-from hkgdb.text.batches import Batch, Positions, Texts, batches, string_array, whole_batch
+from hkgdb.text.batches import Positions, ShownTexts, Texts, batches, strings_of
 from hkgdb.text.compiling import SOURCES, compiled
 from hkgdb.text.cues import mark_cues
 from hkgdb.text.digest import rules_digest
@@ -28,6 +27,9 @@ from hkgdb.text.tokens import TEXT, Tokens, tokenize
 from hkgdb.vocabulary.concept import Wording
 from hkgdb.vocabulary.names import indexing_many_names
 from hkgdb.vocabulary.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 NOT_THE_PATIENTS = (Assertion.NEGATED, Assertion.FAMILY)
 
@@ -99,18 +101,20 @@ class Extractor:
         whether it is a chief complaint, where triage shorthand counts. An array of zeros given as
         ``byte_assertions`` is filled in the same pass, on the terms of the method of that name.
         """
-        array = string_array(texts)
-        chief = np.zeros(len(array), bool) if complaints is None else np.asarray(complaints, bool)
-        if chief.shape != (len(array),):
+        strings = strings_of(texts)
+        chief = np.zeros(strings.size, bool) if complaints is None else np.asarray(complaints, bool)
+        if chief.shape != (strings.size,):
             raise InputError("Say of each text whether it is a chief complaint.")
         parts = (
             self._batch_mentions(batch, nested, chief, byte_assertions)
-            for batch in batches(array, plain=byte_assertions is not None)
+            for batch in batches(strings, plain=byte_assertions is not None)
         )
         return Mentions(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def frame(self, mentions: Mentions) -> pd.DataFrame:
+    def frame(self, mentions: Mentions) -> "pd.DataFrame":
         """The mentions with names for their concepts, kinds and assertions."""
+        import pandas as pd
+
         kinds = self.concepts.kind_numbers[mentions.concept]
         return pd.DataFrame(
             {
@@ -125,19 +129,19 @@ class Extractor:
 
     def assertions(self, texts: Texts, starts: ArrayLike, ends: ArrayLike) -> NDArray[np.uint8]:
         """The assertion of one given span of characters in each text, read as if it were a term."""
-        array, spans = string_array(texts), np.array([starts, ends], dtype=np.int64)
-        if spans.shape != (2, len(array)):
+        strings, spans = strings_of(texts), np.array([starts, ends], dtype=np.int64)
+        if spans.shape != (2, strings.size):
             raise InputError("Give one start and one end for each text.")
         parts = [
-            _span_assertions(batch, *spans[:, batch.first : batch.first + len(batch)])
-            for batch in batches(array)
+            _span_assertions(batch, *spans[:, batch.first : batch.first + batch.strings.size])
+            for batch in batches(strings)
         ]
         return np.concatenate(parts)
 
     def spans(self, texts: Texts, assertions: Collection[Assertion] = NOT_THE_PATIENTS) -> Spans:
         """The stretches of text with one of these assertions, whether or not they are terms."""
         parts = []
-        for batch in batches(texts):
+        for batch in batches(strings_of(texts)):
             starts, ends, found = self._stretches(batch, assertions)
             parts.append((*batch.locate(starts, ends), found))
         return Spans(*map(np.concatenate, zip(*parts, strict=True)))
@@ -147,24 +151,26 @@ class Extractor:
 
         The texts are taken as they are, so give ``visible_texts`` of any that may have markup.
         """
-        array = string_array(texts)
-        spread = np.zeros(len(whole_batch(array).data), dtype=np.uint8)
-        for batch in batches(array, plain=True):
+        strings = strings_of(texts)
+        spread = np.zeros(len(strings.data), dtype=np.uint8)
+        for batch in batches(strings, plain=True):
             _spread(*self._token_assertions(batch), spread[batch.offset :])
         return spread
 
-    def _token_assertions(self, batch: Batch) -> tuple[Tokens, NDArray[np.uint8]]:
-        tokens = tokenize(batch)
-        firsts = stops = np.zeros(0, dtype=np.int64)
-        if self.concepts:  # An index asks for assertions alone, and has no terms to find.
-            firsts, stops, *_ = self._lexicon.find(batch, tokens)
+    def _token_assertions(self, batch: ShownTexts) -> tuple[Tokens, NDArray[np.uint8]]:
+        tokens = tokenize(batch.strings)
+        firsts, stops, *_ = self._lexicon.find(batch.strings.data, tokens)
         return tokens, settle(_token_scopes(tokens, firsts, stops))
 
     def _batch_mentions(
-        self, batch: Batch, nested: bool, chief: NDArray[np.bool_], spread: NDArray[np.uint8] | None
+        self,
+        batch: ShownTexts,
+        nested: bool,
+        chief: NDArray[np.bool_],
+        spread: NDArray[np.uint8] | None,
     ) -> Mentions:
-        tokens = tokenize(batch)
-        first, stop, concept, origin = self._lexicon.find(batch, tokens, nested)
+        tokens = tokenize(batch.strings)
+        first, stop, concept, origin = self._lexicon.find(batch.strings.data, tokens, nested)
         around = _token_scopes(tokens, first, stop)
         if spread is not None:
             _spread(tokens, settle(around), spread[batch.offset :])
@@ -176,7 +182,7 @@ class Extractor:
         return Mentions(*(column[meant] for column in (text, start, end, concept, settle(scopes))))
 
     def _stretches(
-        self, batch: Batch, assertions: Collection[Assertion]
+        self, batch: ShownTexts, assertions: Collection[Assertion]
     ) -> tuple[Positions, Positions, NDArray[np.uint8]]:
         """The bytes at which runs of tokens with one of the assertions start and end."""
         tokens, found = self._token_assertions(batch)
@@ -212,8 +218,8 @@ def _token_scopes(tokens: Tokens, firsts: Positions, stops: Positions) -> NDArra
     return marks["scopes"][:-1]
 
 
-def _span_assertions(batch: Batch, starts: Positions, ends: Positions) -> NDArray[np.uint8]:
-    tokens, bounds = tokenize(batch), batch.characters(batch.bounds)
+def _span_assertions(batch: ShownTexts, starts: Positions, ends: Positions) -> NDArray[np.uint8]:
+    tokens, bounds = tokenize(batch.strings), batch.characters(batch.strings.offsets)
     for number, shown in batch.shown.items():
         starts[number], ends[number] = np.searchsorted(shown.starts, [starts[number], ends[number]])
     first = np.searchsorted(batch.characters(tokens["end"]), bounds[:-1] + starts, side="right")

@@ -1,7 +1,6 @@
 """Terms compiled to bytes, which are searched where they lie, and the mentions that they find."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -9,22 +8,21 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from hkgdb.text.abbreviations import choose_defined
-from hkgdb.text.batches import Batch, Positions
-from hkgdb.text.choosing import choose, choose_shared, nested_in, shared_runs
+from hkgdb.text.batches import Positions
+from hkgdb.text.buffers import CACHE_LINE, unpacked, zeros
+from hkgdb.text.choosing import CHOICE, choose, choose_shared, nested_in, shared_runs
 from hkgdb.text.matching import SPELLING, Filed, matches_in, promising_runs
 from hkgdb.text.senses import CONTEXT, Contexts, in_their_sense
-from hkgdb.text.strings import Strings
+from hkgdb.text.strings import Bytes, Strings
 from hkgdb.text.tokens import Tokens
 from hkgdb.text.words import WORD, look_up
 
-_CACHE_LINE = 64  # Bytes.
-
 # The arrays of a compiled lexicon, in their order.
-_LAYOUT: dict[str, Any] = {
-    "word_slots": "i4",
+LAYOUT: dict[str, Any] = {
+    "word_slots": "u4",
     "word_keys": "u8",
     "words": WORD,
-    "slots": "i4",
+    "slots": "u4",
     "bags": "u8",
     "spellings": SPELLING,
     "pairs": "u1",
@@ -79,15 +77,7 @@ class Lexicon:
 
     def __init__(self, data: bytes | memoryview) -> None:
         self._data = data
-        sizes = np.frombuffer(data, np.int64, len(_LAYOUT)).tolist()
-        starts = list(accumulate((size + -size % 8 for size in sizes), initial=8 * len(sizes)))
-        if starts[-1] != len(data):
-            raise ValueError("The lexicon is damaged.")
-        view = memoryview(data)
-        arrays = self._arrays = {
-            name: np.frombuffer(view[start : start + size], dtype)
-            for (name, dtype), start, size in zip(_LAYOUT.items(), starts, sizes, strict=False)
-        }
+        arrays = self._arrays = unpacked(LAYOUT, data)
         self._filed = Filed(*(arrays[name] for name in Filed._fields))
         self._contexts = Contexts(arrays["contexts"], arrays["context_stems"])
         names = Strings(arrays["names"], arrays["name_bounds"])
@@ -96,7 +86,7 @@ class Lexicon:
     def __reduce__(self) -> tuple[Any, ...]:
         return Lexicon, (bytes(self._data),)
 
-    def find(self, batch: Batch, tokens: Tokens, nested: bool = False) -> Occurrences:
+    def find(self, data: Bytes, tokens: Tokens, nested: bool = False) -> Occurrences:
         """The mentions in order of their first token and then their last."""
         arrays, filed = self._arrays, self._filed
         words = look_up(tokens, arrays["word_slots"], arrays["word_keys"], arrays["words"])
@@ -104,17 +94,19 @@ class Lexicon:
         runs = promising_runs(words, filed.pairs)
         _draw_in(len(tokens), filed.slots, filed.bags, filed.spellings)
         matches = matches_in(runs, tokens, words, filed)
-        matches = in_their_sense(matches, tokens, words, filed.spellings, self._contexts)
-        choices = choose(matches, tokens)
-        runs = shared_runs(choices, tokens, words)
+        matches = matches[: in_their_sense(matches, tokens, words, filed.spellings, self._contexts)]
+        choices = zeros(len(words), CHOICE)
+        choose(choices, matches, tokens)
+        runs = shared_runs(choices, matches, tokens, words)
         choose_shared(choices, matches_in(runs, tokens, words, filed), runs, tokens, words)
-        choose_defined(choices, tokens, batch.data)
-        covered = np.flatnonzero(choices["spelling"])
+        choose_defined(choices, tokens, data)
+        covered = np.flatnonzero(choices["spelling"] != 0)
         found = self._occurrences(choices[covered[choices["first"][covered] == covered]])
         if not nested:
             return found.take(found.concept < len(self.concepts))
-        inner = self._occurrences(matches[nested_in(matches, choices, tokens, words)])
-        return _with_inner(found, inner, len(self.concepts))
+        inside = np.empty(len(matches), bool)
+        nested_in(choices, matches, tokens, words, inside)
+        return _with_inner(found, self._occurrences(matches[inside]), len(self.concepts))
 
     def _occurrences(self, found: NDArray[np.void]) -> Occurrences:
         bounds, spelling = self._arrays["concept_bounds"], found["spelling"]
@@ -130,8 +122,8 @@ class Lexicon:
 def _draw_in(reads: int, *tables: NDArray[Any]) -> None:
     """Before many reads at random, one sweep is the faster way into the processor's cache."""
     for table in tables:
-        if reads * _CACHE_LINE > table.nbytes:
-            table.view(np.uint8)[::_CACHE_LINE].max(initial=0)
+        if reads * CACHE_LINE > table.nbytes:
+            table.view(np.uint8)[::CACHE_LINE].max(initial=0)
 
 
 def _with_inner(outer: Occurrences, inner: Occurrences, concepts: int) -> Occurrences:
@@ -145,10 +137,3 @@ def _with_inner(outer: Occurrences, inner: Occurrences, concepts: int) -> Occurr
     reached = np.maximum.accumulate(np.append(0, base + both.stop[order]))[:-1]
     kept = order[~is_inner[order] | (base + both.first[order] >= reached)]
     return both.take(kept[np.lexsort((both.stop[kept], both.first[kept]))])
-
-
-def packed(arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    """The size of each array, and then each array from a multiple of 8 bytes."""
-    parts = [arrays[name].astype(dtype, copy=False).tobytes() for name, dtype in _LAYOUT.items()]
-    sizes = np.array([len(part) for part in parts], dtype=np.int64)
-    return b"".join([sizes.tobytes(), *(part + bytes(-len(part) % 8) for part in parts)])

@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from hkgdb.core.arrow import as_numpy
+
 _BLOCKS = "address article blockquote body center div dl dt fieldset form h1 h2 h3 h4 h5 h6 hr html"
 _BLOCKS += " caption item li list ol p paragraph pre section table tr ul"
 _INLINE = "a b br content dd del em font head i img input label mark s script span strike strong"
@@ -63,8 +65,7 @@ class Visible(NamedTuple):
 
 
 def has_markup(texts: pa.Array) -> NDArray[np.bool_]:
-    found = pc.match_substring_regex(texts, f"{_RTF}|{_TAG}|{_ESCAPE}")
-    return found.to_numpy(zero_copy_only=False)
+    return as_numpy(pc.match_substring_regex(texts, f"{_RTF}|{_TAG}|{_ESCAPE}"))
 
 
 def visible(note: str) -> Visible:

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from hkgdb.compute.kernels import inner_kernel, kernel
 from hkgdb.text.batches import Positions
-from hkgdb.text.hashing import Keys, Slots, home_of, mixed, place_of
-from hkgdb.text.phrases import continues
+from hkgdb.text.buffers import empty
+from hkgdb.text.hashing import Keys, Rows, home_of, mixed, place_of
 from hkgdb.text.spellings import Fit, Origin
-from hkgdb.text.tokens import HYPHENATED, LINE, Bytes, Tokens, as_int, key_of
+from hkgdb.text.strings import Bytes
+from hkgdb.text.tokens import HYPHENATED, LINE, Tokens, as_int, continues, key_of
 from hkgdb.text.words import Part, Words
 
 Spellings: TypeAlias = NDArray[np.void]
@@ -38,20 +39,14 @@ MOST_SKIPPED = 5  # In a row: "pain (in the left lower) leg".
 MOST_READINGS = 8
 MOST_MATCHES = 6  # That start at one token.
 
-_LINK, _ARTICLE, _MODIFIER, _BARRIER = map(
-    int, (Part.LINK, Part.ARTICLE, Part.MODIFIER, Part.BARRIER)
-)
-_COPULA, _STATE, _TROUBLE, _ALONE = map(int, (Part.COPULA, Part.STATE, Part.TROUBLE, Part.ALONE))
-_STARTS, _MODIFIED = int(Part.STARTS), int(Part.MODIFIED)
-_ADJECTIVE, _SITE = int(Part.ADJECTIVE), int(Part.SITE)
-_SKIPPABLE = _LINK | _ARTICLE | _MODIFIER | _COPULA
+_SKIPPABLE = int(Part.LINK | Part.ARTICLE | Part.MODIFIER | Part.COPULA)
 _WITH, _OF, _COLON = map(key_of, ("with", "of", ":"))
 
 
 class Filed(NamedTuple):
     """Spellings in the order of their ``bags``. ``pairs`` has a bit for each two roots in one."""
 
-    slots: Slots
+    slots: Rows
     bags: Keys
     spellings: Spellings
     pairs: Bytes
@@ -59,11 +54,19 @@ class Filed(NamedTuple):
 
 @kernel
 def describe(
-    tokens: Tokens, words: Words, bounds: Positions, spellings: Spellings, pairs: Bytes, parts: Any
-) -> Keys:
-    """The bag of each spelling. This also fills in its hashes, ``pairs``, and ``parts`` by root."""
-    bags = np.zeros(len(spellings), np.uint64)
-    counting = np.empty(len(tokens), np.int64)
+    tokens: Tokens,
+    words: Words,
+    bounds: Positions,
+    spellings: Spellings,
+    bags: Keys,
+    pairs: Bytes,
+    parts: Rows,
+    counting: Positions,
+) -> None:
+    """Fill in each spelling's bag and hashes, ``pairs``, and ``parts`` by root.
+
+    ``counting`` is room for the tokens of a spelling that count.
+    """
     for number in range(len(spellings)):
         spelling, first, stop = spellings[number], bounds[number] + 1, bounds[number + 1]
         count = leading = 0
@@ -72,60 +75,74 @@ def describe(
             if at == first or at == stop - 1 or not _is_link(words, at, at - 1):
                 bags[number] = _added(bags[number], words[at])
                 stems += mixed(words[at].stem)
-                sites &= words[at].parts & _SITE != 0
-                leading += leading == count and (not count or not words[at].parts & _BARRIER)
+                sites &= words[at].parts & Part.SITE != 0
+                leading += leading == count and (not count or not words[at].parts & Part.BARRIER)
                 counting[count], count = at, count + 1
-        if count == 1 or sites or (words[first].parts | words[stop - 1].parts) & (_LINK | _ARTICLE):
-            spelling.needs = max(spelling.needs, Fit.LEMMAS.value)
+        if (
+            count == 1
+            or sites
+            or (words[first].parts | words[stop - 1].parts) & (Part.LINK | Part.ARTICLE)
+        ):
+            spelling.needs = max(spelling.needs, Fit.LEMMAS)
         for one in range(leading if spelling.needs < Fit.LEMMAS else min(leading, 1)):
-            if one and words[counting[one]].parts & (_LINK | _ARTICLE):
+            if one and words[counting[one]].parts & (Part.LINK | Part.ARTICLE):
                 continue
             root, modified = words[counting[one]].root, True
             for other in range(min(count, LONGEST_TERM)):
                 word = words[counting[other]]
-                byte, bit = _pair(pairs, as_int(root), as_int(word.root))
+                byte, bit = _pair(root, word.root, len(pairs))
                 pairs[byte] |= (one != other) << bit
                 modified &= one == other or word.parts & _SKIPPABLE != 0
-            parts[root] |= _STARTS | (_ALONE if count == 1 else _MODIFIED * modified)
+            parts[root] |= Part.STARTS | (Part.ALONE if count == 1 else Part.MODIFIED * modified)
         case, letters, spelling.lemmas = _hashes(tokens, words, first, stop, stop, stop)
         spelling.letters, spelling.stems = case if spelling.needs == Fit.CASE else letters, stems
-    return bags
 
 
 def promising_runs(words: Words, pairs: Bytes) -> Runs:
     """A run from each token at which a spelling may start."""
-    firsts = np.flatnonzero(_promising(words, pairs))
-    runs = np.empty(len(firsts), RUN)
-    runs["first"], runs["cut"], runs["resume"] = firsts, firsts + 1, firsts + 1
-    return runs
+    runs = empty(len(words), RUN)
+    return runs[_promising(words, pairs, runs) :]
 
 
 @kernel
-def _promising(words: Words, pairs: Bytes) -> NDArray[np.bool_]:
-    """Whether a word is known cannot be predicted, so arithmetic stands in for those branches."""
-    promising = np.empty(len(words) - 1, np.bool_)
-    ahead = 0  # The next root that cannot be skipped.
+def _promising(words: Words, pairs: Bytes, runs: Runs) -> int:
+    """Fill in the runs from the back, and tell where they start.
+
+    Whether a word is known cannot be predicted, so arithmetic stands in for those branches.
+    """
+    free, ahead = len(runs) - 1, np.uint32(0)  # ``ahead`` is the next root that cannot be skipped.
     for at in range(len(words) - 2, -1, -1):
         word, following = words[np.uint64(at)], words[np.uint64(at + 1)]
         skippable = following.parts & _SKIPPABLE != 0
-        ahead = ahead * skippable + following.root * (not skippable)
-        starts = word.parts & _STARTS != 0
-        paired = starts & _has_pair(pairs, word.root * starts, ahead * starts)
-        modified = skippable & (word.parts & _MODIFIED != 0)
-        promising[np.uint64(at)] = paired | modified | (word.parts & (_ALONE | _TROUBLE) != 0)
-    return promising
+        ahead = np.uint32(ahead * skippable + following.root * (not skippable))
+        starts = word.parts & Part.STARTS != 0
+        paired = starts & _has_pair(pairs, np.uint32(word.root * starts), np.uint32(ahead * starts))
+        modified = skippable & (word.parts & Part.MODIFIED != 0)
+        run = runs[np.uint64(free)]
+        run.first, run.cut, run.resume = at, at + 1, at + 1
+        free -= paired | modified | (word.parts & (Part.ALONE | Part.TROUBLE) != 0)
+    return free + 1
+
+
+def matches_in(runs: Runs, tokens: Tokens, words: Words, filed: Filed) -> Matches:
+    """The best spelling for each start of each run, in the order of the runs and then by length."""
+    matches, room = empty(MOST_MATCHES * len(runs), MATCH), empty(4 * MOST_READINGS, np.uint64)
+    return matches[: _match(runs, tokens, words, filed, matches, *room.reshape(2, -1, 2))]
 
 
 @kernel
-def matches_in(runs: Runs, tokens: Tokens, words: Words, filed: Filed) -> Matches:
-    """The best spelling for each start of each run, in the order of the runs and then by length."""
+def _match(
+    runs: Runs,
+    tokens: Tokens,
+    words: Words,
+    filed: Filed,
+    matches: Matches,
+    readings: Keys,
+    grown: Keys,
+) -> int:
+    """A word that may be skipped doubles the readings. Each is a bag and a sum of stems."""
     slots, bags, spellings, pairs = filed
-    matches, count = np.empty(MOST_MATCHES * len(runs), MATCH), 0
-    # A word that may be skipped doubles the readings. Each is a bag and a sum of stems.
-    readings, grown = (
-        np.empty((2 * MOST_READINGS, 2), np.uint64),
-        np.empty((MOST_READINGS, 2), np.uint64),
-    )
+    count = 0
     for number in range(len(runs)):
         run, last_place = runs[number], count + MOST_MATCHES - 1
         first, cut, resume = as_int(run.first), as_int(run.cut), as_int(run.resume)
@@ -151,8 +168,8 @@ def matches_in(runs: Runs, tokens: Tokens, words: Words, filed: Filed) -> Matche
                     readings[reading, 1] + mixed(word.stem),
                 )
                 grown[reading, 0], grown[reading, 1] = bag, stems
-                sought = at >= resume or (cut == resume and word.parts & _ALONE != 0)
-                row = slots[place_of(slots, bags, bag)] if sought and not found else 0
+                sought = at >= resume or (cut == resume and word.parts & Part.ALONE != 0)
+                row = as_int(slots[place_of(slots, bags, bag)]) if sought and not found else 0
                 if row:
                     hashes = _hashes(tokens, words, first, cut, resume, at + 1)
                     strict = in_order or _is_attached(tokens, words, first, at + 1)
@@ -165,7 +182,7 @@ def matches_in(runs: Runs, tokens: Tokens, words: Words, filed: Filed) -> Matche
             size = _merged(readings, min(size, MOST_READINGS) if passable else 0, grown, new)
             skipped = skipped + 1 if passable else 0
             before, at = at, resume if at + 1 == cut else at + 1
-    return matches[:count]
+    return count
 
 
 @inner_kernel
@@ -181,36 +198,36 @@ def _merged(readings: Any, kept: int, grown: Any, new: int) -> int:
 
 @inner_kernel
 def _added(bag: np.uint64, word: Any) -> np.uint64:
-    return (mixed(bag) if word.parts & _BARRIER else bag) + mixed(word.root)
+    return (mixed(bag) if word.parts & Part.BARRIER else bag) + mixed(word.root)
 
 
 @inner_kernel
-def _pair(pairs: Bytes, first: int, other: int) -> tuple[np.uint64, int]:
+def _pair(first: int, other: int, size: int) -> tuple[np.uint64, int]:
     """The byte and the bit of two roots."""
-    return home_of(pairs, np.uint64(first) << np.uint64(20) ^ np.uint64(other)), (first ^ other) & 7
+    return home_of(np.uint64(first) << np.uint64(20) ^ np.uint64(other), size), (first ^ other) & 7
 
 
 @inner_kernel
-def _has_pair(pairs: Bytes, first: int, other: int) -> bool:
-    byte, bit = _pair(pairs, as_int(first), as_int(other))
+def _has_pair(pairs: Bytes, first: Any, other: Any) -> bool:
+    byte, bit = _pair(first, other, len(pairs))
     return bool(pairs[byte] >> bit & 1)
 
 
 @inner_kernel
 def _is_link(words: Words, at: int, before: int) -> bool:
     parts = words[at].parts
-    if parts & _LINK:
-        return words[before].parts & _BARRIER == 0  # "Secondary to hypertension".
-    return parts & _ARTICLE != 0 and words[before].parts & _LINK != 0
+    if parts & Part.LINK:
+        return words[before].parts & Part.BARRIER == 0  # "Secondary to hypertension".
+    return parts & Part.ARTICLE != 0 and words[before].parts & Part.LINK != 0
 
 
 @inner_kernel
 def _is_passable(tokens: Tokens, words: Words, at: int, before: int) -> bool:
     parts = words[at].parts
-    if parts & _COPULA:
-        return words[at + 1 + (words[at + 1].parts & _MODIFIER != 0)].parts & _STATE != 0
-    troubled = tokens[at].key == _WITH and words[before].parts & _TROUBLE != 0
-    return troubled or parts & _MODIFIER != 0 or _is_link(words, at, before)
+    if parts & Part.COPULA:
+        return words[at + 1 + (words[at + 1].parts & Part.MODIFIER != 0)].parts & Part.STATE != 0
+    troubled = tokens[at].key == _WITH and words[before].parts & Part.TROUBLE != 0
+    return troubled or parts & Part.MODIFIER != 0 or _is_link(words, at, before)
 
 
 @inner_kernel
@@ -220,8 +237,8 @@ def _is_attached(tokens: Tokens, words: Words, first: int, stop: int) -> bool:
     if stop < len(tokens) and (following.key in (_OF, _COLON) or following.gap == HYPHENATED):
         return True
     # In "loss of renal function", the noun is still to come.
-    unfinished = words[stop - 1].parts & _ADJECTIVE and words[stop - 2].parts & (
-        _LINK | _ARTICLE | _MODIFIER
+    unfinished = words[stop - 1].parts & Part.ADJECTIVE and words[stop - 2].parts & (
+        Part.LINK | Part.ARTICLE | Part.MODIFIER
     )
     return bool(unfinished or tokens[first].gap == HYPHENATED)
 
@@ -247,14 +264,14 @@ def _closest(
     while row < len(bags) and bags[row] == bags[first]:
         spelling = spellings[row]
         if spelling.letters == hashes[0] or spelling.letters == hashes[1]:
-            fit = Fit.CASE.value if spelling.needs == Fit.CASE else Fit.LETTERS.value
+            fit = Fit.CASE if spelling.needs == Fit.CASE else Fit.LETTERS
         elif spelling.lemmas == hashes[2]:
-            fit = Fit.LEMMAS.value
+            fit = Fit.LEMMAS
         else:
-            fit = Fit.STEMS.value if spelling.stems == np.uint32(stems) else Fit.ROOTS.value
-        rank = min(fit, Fit.LETTERS.value) + 4 * (spelling.origin < Origin.REWORDING)
+            fit = Fit.STEMS if spelling.stems == np.uint32(stems) else Fit.ROOTS
+        rank = min(fit, Fit.LETTERS) + 4 * (spelling.origin < Origin.REWORDING)
         score = 16 * (rank + 1) - 2 * spelling.origin + (fit == Fit.CASE)
-        if fit >= max(spelling.needs, Fit.LEMMAS.value * in_order) and score > best_score:
+        if fit >= max(spelling.needs, Fit.LEMMAS * in_order) and score > best_score:
             best, best_fit, best_score = row, fit, score
         row += 1
     return best, best_fit

@@ -1,135 +1,98 @@
-"""The longest known phrase at each token, from a hash table of phrases and their beginnings."""
+"""The longest known phrase at each token, from a tree of the phrases' beginnings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.compute.kernels import inner_kernel, kernel
-from hkgdb.text.batches import Positions, whole_batch
-from hkgdb.text.tokens import LINE, NUMBER, TITLE, YEAR, Bytes, Tokens, tokenize
+from hkgdb.core.arrays import Integers
+from hkgdb.text.buffers import empty
+from hkgdb.text.hashing import Keys, Rows, find_rows, slots_of
+from hkgdb.text.strings import Bytes, Strings
+from hkgdb.text.tokens import NUMBER, YEAR, Tokens, as_int, continues, tokenize
 
-Matches: TypeAlias = NDArray[np.int32]
+NO_PHRASE = 0
 
-NO_PHRASE = -1
-
-_SLOT = np.dtype([("key", "u8"), ("phrase", "i4"), ("goes_on", "?")], align=True)
-_STRETCH = 1024  # Tokens.
-_TOP = np.uint64(61)
-_MIX = np.uint64(0xD6E8FEB86659FD93)
+_STEP = np.dtype([("key", "u8"), ("first", "u4")], align=True)
 
 
-@dataclass(frozen=True)
-class Phrases:
-    """Phrases to look for. Any number reads as any other, and so does any year.
+class Phrases(NamedTuple):
+    """Each beginning of a phrase is a *node* with a number, and longer ones have higher numbers.
 
-    Those that read the same all go by the number of the first.
+    The first nodes are the single words, and 1 and 2 stand for any number and any year. A later
+    node is found by its *step*: the node before it, joined to its last word.
     """
 
-    slots: NDArray[np.void]
-    filled: Bytes  # For each slot, a bit for the top three bits of each key that belongs there.
-    lengths: Positions  # In tokens.
-    numbers: Matches
+    word_slots: Rows
+    word_keys: Keys
+    step_slots: Rows
+    step_keys: Keys
+    followers: Keys  # A bit for each word that may follow a node, by the word's last six bits.
+    lengths: Bytes  # In tokens; 0 for a node that is no whole phrase.
 
     @classmethod
-    def of(cls, phrases: Sequence[str]) -> "Phrases":
-        batch = whole_batch(phrases)
-        tokens = tokenize(batch)
-        tokens = tokens[tokens["end"] > tokens["start"]]
-        bounds = np.searchsorted(tokens["start"], batch.bounds)
-        # Phrases share most of their beginnings, so most slots stay empty.
-        slots = np.zeros(1 << len(tokens).bit_length(), dtype=_SLOT)
-        slots["phrase"] = NO_PHRASE
-        filled = np.zeros(len(slots), dtype=np.uint8)
-        numbers = _fill(slots, filled, tokens, bounds)
-        return cls(slots, filled, np.diff(bounds), numbers)
+    def of(cls, phrases: Sequence[str], other_words: Keys) -> tuple["Phrases", Integers]:
+        """The tree, and the node of each phrase. ``other_words`` get nodes too."""
+        tokens = tokenize(Strings.of(phrases))
+        borders = np.flatnonzero(tokens["end"] == tokens["start"])
+        sizes = np.diff(borders, append=len(tokens)) - 1
+        keys = np.where(np.isin(tokens["shape"], (NUMBER, YEAR)), tokens["shape"], tokens["key"])
+        word_keys = np.unique(
+            np.concatenate([np.array([0, NUMBER, YEAR], "u8"), keys, other_words])
+        )
+        words = np.searchsorted(word_keys, keys)
+        nodes, steps = words[borders + 1], np.zeros(len(word_keys), np.int64)
+        for length in range(2, sizes.max() + 1):
+            long = sizes >= length
+            taken = nodes[long] << 32 | words[borders[long] + length]
+            new, places = np.unique(taken, return_inverse=True)
+            nodes[long], steps = len(steps) + places, np.append(steps, new)
+        followers, lengths = np.zeros(len(steps), np.int64), np.zeros(len(steps), np.uint8)
+        np.bitwise_or.at(followers, steps >> 32, 1 << (steps & 63))
+        followers[NO_PHRASE], lengths[nodes] = 0, sizes
+        step_keys = steps.view(np.uint64)
+        indexes = slots_of(word_keys, room=8), word_keys, slots_of(step_keys), step_keys
+        return cls(*indexes, followers.view(np.uint64), lengths), nodes
 
-    def longest(self, tokens: Tokens) -> Matches:
-        """For each token, the number of the longest phrase that starts there, or ``NO_PHRASE``."""
-        return _longest(self.slots, self.filled, tokens)
-
-
-@kernel
-def _fill(slots: NDArray[np.void], filled: Bytes, tokens: Tokens, bounds: Positions) -> Matches:
-    numbers = np.empty(len(bounds) - 1, dtype=np.int32)
-    for phrase in range(len(numbers)):
-        key, numbers[phrase] = np.uint64(0), NO_PHRASE
-        for at in range(bounds[phrase], bounds[phrase + 1]):
-            key = _extend(key, tokens[at])
-            slot = slots[_place(slots, key)]
-            slot.key = key
-            filled[_home(slots, key)] |= 1 << (key >> _TOP)
-            if at + 1 < bounds[phrase + 1]:
-                slot.goes_on = True
-            else:
-                slot.phrase = numbers[phrase] = phrase if slot.phrase == NO_PHRASE else slot.phrase
-    return numbers
+    def find(self, tokens: Tokens) -> tuple[Rows, Rows]:
+        """For each token, the node of its word and that of the longest phrase that starts there."""
+        words, longest, nodes = (empty(len(tokens) + 1, np.uint32) for _ in range(3))
+        _find(self, tokens, words, longest, empty(len(tokens) + 1, _STEP), nodes)
+        return words, longest
 
 
 @kernel
-def _longest(slots: NDArray[np.void], filled: Bytes, tokens: Tokens) -> Matches:
-    matches = np.full(len(tokens), NO_PHRASE, np.int32)
-    work = np.empty(_STRETCH, np.uint32), np.empty(_STRETCH, np.uint64), np.empty(_STRETCH, _SLOT)
-    for start in range(0, len(tokens), _STRETCH):
-        _grow(slots, filled, tokens, matches, start, work)
-    return matches
-
-
-@inner_kernel
-def _grow(
-    slots: NDArray[np.void], filled: Bytes, tokens: Tokens, matches: Matches, start: int, work: Any
+def _find(
+    tree: Phrases, tokens: Tokens, words: Rows, longest: Rows, steps: NDArray[np.void], nodes: Rows
 ) -> None:
-    """The phrases of a stretch grow by a token in step, so that their waits for memory overlap.
+    """All phrases grow by a token in step, so that their waits for memory overlap.
 
     Whether a word is known cannot be predicted, so arithmetic stands in for those branches.
     """
-    (firsts, keys, found), count, length = work, min(_STRETCH, len(tokens) - start), 0
-    for number in range(count):
-        firsts[number], keys[number] = start + number, 0
+    word_slots, word_keys, step_slots, step_keys, followers, lengths = tree
+    find_rows(tokens, len(tokens), word_slots, word_keys, words)
+    count, length, words[len(tokens)], node = 0, 2, NO_PHRASE, np.uint32(NO_PHRASE)
+    for at in range(len(tokens)):
+        shape = tokens[at].shape
+        word = np.uint32(shape - NUMBER + 1) if (shape == NUMBER) | (shape == YEAR) else words[at]
+        words[at], longest[at] = word, word * (lengths[word] > 0)
+        goes_on = _step(steps[np.uint64(count)], at - 1, node, word, followers[node])
+        count, node = count + (goes_on & continues(tokens[at])), word
     while count:
-        for number in range(count):
-            key = _extend(keys[number], tokens[firsts[number] + length])
-            # Most keys lead nowhere. As 0, they all read one empty slot, which is in the cache.
-            keys[number] = key * (
-                np.uint64(filled[_home(slots, key)]) >> (key >> _TOP) & np.uint64(1)
-            )
-        for number in range(count):
-            found[number] = slots[_place(slots, keys[number])]
-        growing, count, length = count, 0, length + 1
+        find_rows(steps, count, step_slots, step_keys, nodes)
+        growing, count = count, 0
         for number in range(growing):
-            first, slot = firsts[number], found[number]
-            # NO_PHRASE has every bit set, so it leaves the shorter match as it is.
-            matches[first] = slot.phrase & (matches[first] | ~(slot.phrase >> 31))
-            firsts[np.uint64(count)], keys[np.uint64(count)] = first, slot.key
-            if first + length < len(tokens):
-                count += slot.goes_on & continues(tokens[np.uint64(first + length)])
+            first, node = as_int(steps[number].first), nodes[number]
+            longest[first] = max(longest[first], np.uint32(node * (lengths[node] > 0)))
+            goes_on = _step(steps[count], first, node, words[first + length], followers[node])
+            count += goes_on & continues(tokens[min(first + length, len(tokens) - 1)])
+        length += 1
 
 
 @inner_kernel
-def continues(token: Any) -> bool:
-    """A phrase may run on into the next line, unless that starts with a capitalised word."""
-    return bool(token.gap + (token.shape == TITLE) <= LINE)
-
-
-@inner_kernel
-def _extend(key: np.uint64, token: Any) -> np.uint64:
-    """The key of a phrase with one more token. It is never 0, which marks an empty slot."""
-    word = np.uint64(token.shape) if NUMBER <= token.shape <= YEAR else token.key
-    mixed = (key + word) * _MIX
-    return (mixed ^ mixed >> np.uint64(32)) | np.uint64(1)
-
-
-@inner_kernel
-def _place(slots: NDArray[np.void], key: np.uint64) -> np.uint64:
-    """The slot that holds ``key``, or the empty one where it belongs."""
-    place = _home(slots, key)
-    while min(slots[place].key, slots[place].key ^ key):  # Both tests in one predictable branch.
-        place = (place + np.uint64(1)) & np.uint64(len(slots) - 1)
-    return place
-
-
-@inner_kernel
-def _home(slots: NDArray[np.void], key: np.uint64) -> np.uint64:
-    return key >> np.uint64(1) & np.uint64(len(slots) - 1)
+def _step(step: Any, first: int, node: Any, word: Any, followers: Any) -> bool:
+    """Write the step down, and tell whether it may lead anywhere."""
+    step.first, step.key = first, node << 32 | word
+    return bool((followers >> (word & 63) & 1 != 0) & (word != 0))

@@ -1,24 +1,20 @@
 """The cue phrases of ``rules/*.toml``, compiled. ``rules/words.toml`` explains the notation."""
 
 import re
-import tomllib
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import IntEnum, IntFlag, auto
 from functools import cache
-from importlib.resources import files
-from itertools import product
-from typing import Any, TypeAlias
+from itertools import chain, product
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.text.assertions import Scope
+from hkgdb.text.buffers import Arrays, built_once
 from hkgdb.text.phrases import Phrases
 from hkgdb.text.tokens import key_of
-
-Signals: TypeAlias = NDArray[np.uint64]  # A row of sorted keys, and a row of their signals.
 
 RULE_FILES = (
     "grammar",
@@ -35,6 +31,13 @@ RULE = np.dtype(
 )
 NO_RULE = 0
 
+_LAYOUT: dict[str, Any] = {
+    **dict(zip(Phrases._fields, ("u4", "u8", "u4", "u8", "u8", "u1"), strict=True)),
+    "varies": "?",
+    "senses": "u2",
+    "rules": RULE,
+    "signals": "u4",
+}
 _CHOICE = re.compile(r"(\{[^{}]*\}|\[[^\[\]]+\])")
 
 
@@ -126,52 +129,59 @@ class Signal(IntFlag):
     DENIAL = auto()
     PENDING = auto()
     PREFACE = auto()
+    EXAMINED = auto()
+    LOOKS = auto()
 
 
-@dataclass(frozen=True)
-class Rulebook:
+class Rulebook(NamedTuple):
     """``senses[phrase, when]`` is the row of ``rules`` that a phrase follows in that place.
 
-    ``senses``, ``lengths`` and ``varies`` end with a row for ``NO_PHRASE``, so that kernels need
-    not test for it. A phrase varies if it has a sense that depends on its place.
+    A phrase ``varies`` if it has a sense that depends on its place. ``signals`` are by word.
     """
 
     phrases: Phrases
-    lengths: NDArray[np.uint8]
     varies: NDArray[np.bool_]
-    senses: NDArray[np.int16]
+    senses: NDArray[np.uint16]
     rules: NDArray[np.void]
-    signals: Signals
+    signals: NDArray[np.uint32]
 
 
 @cache
 def read_rules(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("hkgdb.text") / "rules" / f"{name}.toml").read_text("utf-8"))
+    import tomllib
+
+    return tomllib.loads((Path(__file__).parent / "rules" / f"{name}.toml").read_text("utf-8"))
 
 
 @cache
 def rulebook() -> Rulebook:
+    *tree, varies, senses, rules, signals = built_once("cues", _LAYOUT, _compiled).values()
+    return Rulebook(Phrases(*tree), varies, senses.reshape(-1, len(When)), rules, signals)
+
+
+def _compiled() -> Arrays:
     groups = [group for name in RULE_FILES for group in read_rules(name)["cues"]]
     spelled = [
         [text for pattern in group["phrases"] for text in expand(pattern)] for group in groups
     ]
-    phrases = Phrases.of([text for texts in spelled for text in texts])
-    senses = np.zeros((len(phrases.numbers) + 1, len(When)), dtype=np.int16)
-    numbers = np.split(phrases.numbers, np.cumsum([len(texts) for texts in spelled]))
+    signalling = {
+        Signal[name.upper()]: np.array([key_of(word) for word in words.split()])
+        for name, words in read_rules("words")["signals"].items()
+    }
+    phrases, nodes = Phrases.of(list(chain(*spelled)), np.concatenate(list(signalling.values())))
+    senses = np.zeros((len(phrases.lengths), len(When)), np.uint16)
+    by_group = np.split(nodes, np.cumsum([len(texts) for texts in spelled]))
     for row, group in enumerate(groups):
-        senses[numbers[row], When[group.get("when", "anywhere").upper()]] = row + 1
-    rules = np.array([(Role.WORD, 0, 0, 0, 0, 0), *map(_rule, groups)], dtype=RULE)
-    lengths = np.append(phrases.lengths, 0).astype(np.uint8)
-    varies = np.count_nonzero(senses[:, : When.ANYWHERE], axis=1) > 0
-    return Rulebook(phrases, lengths, varies, senses, rules, _signals())
-
-
-def _signals() -> Signals:
-    found: defaultdict[np.uint64, int] = defaultdict(int)
-    for name, words in read_rules("words")["signals"].items():
-        for word in words.split():
-            found[key_of(word)] |= Signal[name.upper()]
-    return np.array(sorted(found.items()), dtype=np.uint64).T.copy()
+        senses[by_group[row], When[group.get("when", "anywhere").upper()]] = row + 1
+    signals = np.zeros(len(phrases.word_keys), np.uint32)
+    for signal, keys in signalling.items():
+        signals[np.searchsorted(phrases.word_keys, keys)] |= np.uint32(signal)
+    return phrases._asdict() | {
+        "varies": np.count_nonzero(senses[:, : When.ANYWHERE], axis=1) > 0,
+        "senses": senses,
+        "rules": np.array([(Role.WORD, 0, 0, 0, 0, 0), *map(_rule, groups)], RULE),
+        "signals": signals,
+    }
 
 
 def expand(pattern: str) -> list[str]:

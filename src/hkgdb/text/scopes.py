@@ -11,11 +11,6 @@ from hkgdb.text.tokens import as_int
 LONGEST_SCOPE = 150  # Tokens. It keeps the work linear in text without punctuation.
 ITEM_WORDS = 4
 
-_NEGATED = int(Scope.NEGATED)
-_POSSIBLE = int(Scope.POSSIBLE)
-_HYPOTHETICAL = int(Scope.HYPOTHETICAL)
-_HISTORICAL = int(Scope.HISTORICAL)
-
 
 @kernel
 def mark_scopes(marks: Marks) -> None:
@@ -50,8 +45,8 @@ def _paint(marks: Marks, first: int, stop: int, scope: int) -> None:
 def _is_aside(role: int, scope: int) -> bool:
     """The cause of a past event is past too, but "with" may bring in today's complaint."""
     if role == Role.WITH:
-        return scope in (_NEGATED, _HISTORICAL)
-    return role == Role.ASIDE and scope == _NEGATED
+        return scope in (Scope.NEGATED, Scope.HISTORICAL)
+    return role == Role.ASIDE and scope == Scope.NEGATED
 
 
 @inner_kernel
@@ -59,13 +54,12 @@ def _scope_end(marks: Marks, cue: int) -> int:
     """Where the scope that follows a cue stops."""
     scope, reach = marks[cue].opens, marks[cue].forward
     # A condition may hold for several clauses, but "allergic to" stops where a denial would.
-    ending = scope | _NEGATED * (scope == _HYPOTHETICAL and reach < Reach.CLAUSE)
+    ending = scope | Scope.NEGATED * (scope == Scope.HYPOTHETICAL and reach < Reach.CLAUSE)
     first = _object_start(marks, cue)
     if reach == Reach.WORD:
         return first if marks[first].starts else first + 1
-    zero = as_int(0)
-    depth = commas = words = zero
-    separator, alternatives = zero - 1, zero != 0
+    depth = commas = words = as_int(0)
+    separator, alternatives = as_int(-1), False
     for at in range(first, first + LONGEST_SCOPE):
         mark = marks[at]
         depth += (mark.role == Role.OPEN) - (mark.role == Role.CLOSE)
@@ -120,7 +114,7 @@ def _leaves_list(marks: Marks, cue: int, at: int, commas: int, alternatives: boo
         fresh = not marks[at + 2].in_term
     if reach == Reach.CLAUSE:
         return False
-    if role == Role.WITH or (role == Role.ASIDE and marks[cue].opens != _HISTORICAL):
+    if role == Role.WITH or (role == Role.ASIDE and marks[cue].opens != Scope.HISTORICAL):
         doubtful = not commas and not alternatives
     elif role == Role.AND:
         doubtful = fresh or alternatives
@@ -129,11 +123,11 @@ def _leaves_list(marks: Marks, cue: int, at: int, commas: int, alternatives: boo
     elif following == Role.AND:
         doubtful = not commas
     elif reach == Reach.PHRASE and not fresh and not alternatives:
-        return not commas and not _lies_ahead(marks, at, Role.AND.value)
+        return not commas and not _lies_ahead(marks, at, Role.AND)
     else:
         detailed = not commas and marks[cue].role != Role.VERB and _is_detailed(marks, at)
-        doubtful = fresh or reach < Reach.LIST or (detailed and marks[cue].opens == _NEGATED)
-    return doubtful and not _lies_ahead(marks, at, Role.OR.value)
+        doubtful = fresh or reach < Reach.LIST or (detailed and marks[cue].opens == Scope.NEGATED)
+    return doubtful and not _lies_ahead(marks, at, Role.OR)
 
 
 @inner_kernel
@@ -142,10 +136,10 @@ def _is_detailed(marks: Marks, comma: int) -> bool:
     detailed = False
     for at in range(comma + 1, comma + LOOK_AHEAD):
         detailed |= marks[at].role == Role.DETAIL and not marks[at].starts
-        if marks[at].starts or marks[at].ends & _NEGATED:
+        if marks[at].starts or marks[at].ends & Scope.NEGATED:
             break
         if marks[at].role == Role.COMMA:
-            return detailed and marks[at + 1].opens == _NEGATED
+            return detailed and marks[at + 1].opens == Scope.NEGATED
     return detailed
 
 
@@ -154,7 +148,7 @@ def _lies_ahead(marks: Marks, first: int, conjunction: int) -> bool:
     """Whether "or", or the given conjunction, comes before the clause ends."""
     for at in range(first + 1, first + LOOK_AHEAD):
         mark = marks[at]
-        if mark.starts or (mark.ends | mark.opens) & _NEGATED:
+        if mark.starts or (mark.ends | mark.opens) & Scope.NEGATED:
             return False
         if mark.role == Role.OR or mark.role == conjunction:
             return True
@@ -207,7 +201,7 @@ def _subject_start(marks: Marks, cue: int, stop: int) -> int:
         at = stop - 1
         while marks[at].in_term:
             at -= 1
-        found = marks[cue].opens == _POSSIBLE and marks[at - 1].role == Role.QUALIFIER
+        found = marks[cue].opens == Scope.POSSIBLE and marks[at - 1].role == Role.QUALIFIER
         return stop if marks[stop].starts or found else stop - 1  # "A positive flu test".
     at, item, depth, commas = stop, -1, 0, 0
     while not marks[at].starts and at > stop - LOOK_AHEAD:
@@ -237,7 +231,7 @@ def _bounds_subject(mark: Any, adjacent: bool, last_item: bool) -> bool:
         return not adjacent  # "Allergies: none".
     if mark.role == Role.FILLER and last_item:
         return False  # "The effusion seen last week has resolved".
-    return mark.role == Role.WITH or mark.ends & _NEGATED != 0 or mark.backward > Reach.WORD
+    return mark.role == Role.WITH or mark.ends & Scope.NEGATED != 0 or mark.backward > Reach.WORD
 
 
 @inner_kernel

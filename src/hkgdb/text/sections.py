@@ -16,9 +16,8 @@ from hkgdb.text.cues import (
     is_label,
     is_numbering,
     is_ornament,
-    signals_of,
 )
-from hkgdb.text.rulebook import Role, Signal, Signals, rulebook
+from hkgdb.text.rulebook import Role, Signal
 from hkgdb.text.tokens import LINE, LOWER, SYMBOL, UPPER, Tokens, as_int, key_of
 
 # ``body`` is the first token after the heading, and ``level`` that of ``_heading_level``.
@@ -28,28 +27,21 @@ TITLE_TOKENS = 8
 LONGEST_ACRONYM = 4
 DEEPEST = 7  # The level of a heading that is marked in some other way than Markdown's.
 
-_HISTORICAL, _HYPOTHETICAL = int(Scope.HISTORICAL), int(Scope.HYPOTHETICAL)
-_NEGATED, _CURRENT, _FAMILY = int(Scope.NEGATED), int(Scope.CURRENT), int(Scope.FAMILY)
-_COMPLAINT = int(Scope.COMPLAINT)
-_KIN, _NOW, _PAST, _REACTION = map(int, (Signal.KIN, Signal.NOW, Signal.PAST, Signal.REACTION))
-_EMPTY, _SUBHEADING, _TELLS = map(int, (Signal.EMPTY, Signal.SUBHEADING, Signal.TELLS))
-_PERSON, _PRONOUN, _VERB = map(int, (Signal.PERSON, Signal.PRONOUN, Signal.VERB))
-_CONTINUES, _NEWS = int(Signal.CONTINUES), int(Signal.NEWS)
 _HASHES = key_of("#"), key_of("#\0")  # One, and three or more.
 
 
 def mark_sections(marks: Marks, tokens: Tokens) -> None:
     """Add the scope of each section to the ``scopes`` of the tokens in it."""
-    _mark_sections(marks, tokens, rulebook().signals, np.zeros(1, SECTION))
+    _mark_sections(marks, tokens, np.zeros(1, SECTION))
 
 
 @kernel
-def _mark_sections(marks: Marks, tokens: Tokens, signals: Signals, state: Any) -> None:
+def _mark_sections(marks: Marks, tokens: Tokens, state: Any) -> None:
     now = state[0]
     for at in range(len(tokens)):
         mark = marks[at]
         if now.scope and (mark.starts or Role.PRESENTING <= mark.role <= Role.PATIENT):
-            now.scope *= not _leaves(marks, tokens, signals, at, now)
+            now.scope *= not _leaves(marks, tokens, at, now)
         if mark.role == Role.HEADING:
             _open(marks, tokens, now, as_int(mark.section), at, at + mark.length)
         elif mark.role == Role.COLON and at >= now.body and _leads_in(marks, tokens, at):
@@ -58,7 +50,9 @@ def _mark_sections(marks: Marks, tokens: Tokens, signals: Signals, state: Any) -
                 _open(marks, tokens, now, scopes, at, at)
         elif now.scope and at >= now.body:
             # "Allergies: no known allergies" is a denial, though it stands among conditions.
-            mark.scopes |= now.scope & ~_HYPOTHETICAL if mark.scopes & _NEGATED else now.scope
+            mark.scopes |= (
+                now.scope & ~Scope.HYPOTHETICAL if mark.scopes & Scope.NEGATED else now.scope
+            )
 
 
 @inner_kernel
@@ -125,79 +119,101 @@ def _has_parts(marks: Marks, tokens: Tokens, section: Any) -> bool:
 
 
 @inner_kernel
-def _leaves(marks: Marks, tokens: Tokens, signals: Signals, at: int, section: Any) -> bool:
+def _leaves(marks: Marks, tokens: Tokens, at: int, section: Any) -> bool:
     """Whether a section ends before this token without a heading that we know."""
     mark, scope = marks[at], section.scope
     if mark.starts == NOTE or at < section.body:
         return bool(mark.starts == NOTE)
-    if mark.role == Role.PRESENTING and scope != _COMPLAINT:
+    if mark.role == Role.PRESENTING and scope != Scope.COMPLAINT:
         turns = marks[at - 1].role == Role.TURN or marks[at - 1].role == Role.COMMA
-        return bool(scope == _HISTORICAL or mark.starts or turns)
-    if not mark.starts and scope == _HISTORICAL:
+        return bool(scope == Scope.HISTORICAL or mark.starts or turns)
+    if not mark.starts and scope == Scope.HISTORICAL:
         return False
-    said, before = _sentence_signals(marks, tokens, signals, at), section.said
-    section.said = said | _VERB * (at > section.body and before & _VERB != 0)
+    said, before = _sentence_signals(marks, tokens, at), section.said
+    section.said = said | Signal.VERB * (at > section.body and before & Signal.VERB != 0)
     if at == section.body:
-        return bool(_heading_level(marks, tokens, at) and not said & (_KIN | _SUBHEADING))
+        return bool(
+            _heading_level(marks, tokens, at) and not said & (Signal.KIN | Signal.SUBHEADING)
+        )
     if _is_relevant(said, scope) or not mark.starts:
-        return bool(not _is_relevant(said, scope) and scope != _COMPLAINT)
+        return bool(not _is_relevant(said, scope) and scope != Scope.COMPLAINT)
     if not before:
-        before = _sentence_signals(marks, tokens, signals, as_int(section.body))
+        before = _sentence_signals(marks, tokens, as_int(section.body))
     return _changes_subject(tokens, section, said, before) or _changes_layout(
-        marks, tokens, signals, at, section
+        marks, tokens, at, section
     )
 
 
 @inner_kernel
-def _sentence_signals(marks: Marks, tokens: Tokens, signals: Signals, first: int) -> int:
+def _sentence_signals(marks: Marks, tokens: Tokens, first: int) -> int:
     """The signals of a sentence's words. It is empty if all are, and has a subject only early."""
-    said, empty = as_int(Signal.WORD.value), _EMPTY
+    said, empty = Signal.WORD, Signal.EMPTY
     for at in range(first, min(first + LOOK_AHEAD, len(tokens))):
         if at > first and marks[at].starts:
             break
-        own = signals_of(signals, tokens, at)
-        said |= own & ~_EMPTY & ~((_PERSON | _PRONOUN) * (at > first + 3))
-        said |= _NOW * (marks[at].opens == _CURRENT) | _PAST * (marks[at].opens == _HISTORICAL)
-        said |= _VERB * (Role.SINGULAR <= marks[at].role <= Role.VERB)
-        empty &= own if tokens[at].shape != SYMBOL else _EMPTY
-    return said | empty
+        own = marks[at].signals
+        said |= own & ~Signal.EMPTY & ~((Signal.PERSON | Signal.PRONOUN) * (at > first + 3))
+        said |= Signal.NOW * (marks[at].opens == Scope.CURRENT) | Signal.PAST * (
+            marks[at].opens == Scope.HISTORICAL
+        )
+        said |= Signal.VERB * (Role.SINGULAR <= marks[at].role <= Role.VERB)
+        empty &= own if tokens[at].shape != SYMBOL else Signal.EMPTY
+    return said | empty | Signal.NOW * _is_examination(marks, first)
+
+
+@inner_kernel
+def _is_examination(marks: Marks, first: int) -> bool:
+    """A sentence such as "Lungs with crackles" or "Abdomen soft", but not "Heart disease"."""
+    following = marks[first + 1]
+    stated = Role.SINGULAR <= following.role <= Role.VERB or following.role == Role.WITH
+    seen = stated or following.opens == Scope.NEGATED or following.signals & Signal.LOOKS != 0
+    return bool(marks[first].signals & Signal.EXAMINED and seen and not following.starts)
 
 
 @inner_kernel
 def _is_relevant(said: int, scope: int) -> bool:
     """Whether a sentence names a relative under Family history, or a reaction under Allergies."""
-    return bool((scope == _FAMILY and said & _KIN) or (scope == _HYPOTHETICAL and said & _REACTION))
+    return bool(
+        (scope == Scope.FAMILY and said & Signal.KIN)
+        or (scope == Scope.HYPOTHETICAL and said & Signal.REACTION)
+    )
 
 
 @inner_kernel
 def _changes_subject(tokens: Tokens, section: Any, said: int, before: int) -> bool:
     """Whether a sentence is about the patient today, as notes on one line go on to be."""
-    inline, about_someone = tokens[section.body].gap < LINE, said & (_PERSON | _PRONOUN) != 0
-    if section.scope == _COMPLAINT or (
-        section.scope == _HISTORICAL and said & (_PAST | _NOW) == _PAST
+    inline, about_someone = (
+        tokens[section.body].gap < LINE,
+        said & (Signal.PERSON | Signal.PRONOUN) != 0,
+    )
+    if section.scope == Scope.COMPLAINT or (
+        section.scope == Scope.HISTORICAL and said & (Signal.PAST | Signal.NOW) == Signal.PAST
     ):
         return False
-    if before & _EMPTY and (inline or about_someone):
+    if before & Signal.EMPTY and (inline or about_someone):
         return True
-    if section.scope == _HISTORICAL:
-        after_a_list = inline and not before & (_VERB | _PERSON | _PRONOUN)
-        if after_a_list and (about_someone or said & (_TELLS | _NEWS)):
+    if section.scope == Scope.HISTORICAL:
+        after_a_list = inline and not before & (Signal.VERB | Signal.PERSON | Signal.PRONOUN)
+        if after_a_list and (about_someone or said & (Signal.TELLS | Signal.NEWS)):
             return True
         return bool(
-            (about_someone and said & _TELLS) or (said & _NOW and (about_someone or inline))
+            (about_someone and said & Signal.TELLS)
+            or (said & Signal.NOW and (about_someone or inline))
         )
-    if section.scope == _FAMILY and before & _KIN and not said & _PERSON:
-        return bool(said & _TELLS or said & _NOW)  # "Mother is 80. She has diabetes."
-    moves_on = said & (_NOW | _NEWS | _TELLS) or (said & _VERB and not said & _CONTINUES)
+    if section.scope == Scope.FAMILY and before & Signal.KIN and not said & Signal.PERSON:
+        return bool(said & Signal.TELLS or said & Signal.NOW)  # "Mother is 80. She has diabetes."
+    moves_on = said & (Signal.NOW | Signal.NEWS | Signal.TELLS) or (
+        said & Signal.VERB and not said & Signal.CONTINUES
+    )
     return bool(about_someone or (inline and moves_on))
 
 
 @inner_kernel
-def _changes_layout(marks: Marks, tokens: Tokens, signals: Signals, at: int, section: Any) -> bool:
+def _changes_layout(marks: Marks, tokens: Tokens, at: int, section: Any) -> bool:
     body, starts, level = section.body, marks[at].starts, _heading_level(marks, tokens, at)
     inline, listed = tokens[body].gap < LINE, _is_item(marks, tokens, body)
     name = at + _is_item(marks, tokens, at) * (1 + (marks[at + 1].role == Role.BULLET))
-    part = signals_of(signals, tokens, min(name, len(tokens) - 1)) & _SUBHEADING != 0
+    part = marks[min(name, len(tokens) - 1)].signals & Signal.SUBHEADING != 0
     if level:
         return bool(level <= section.level and not (part and level == DEEPEST)) or not (
             section.level or part
@@ -229,7 +245,7 @@ def _is_shouted_title(marks: Marks, tokens: Tokens, first: int) -> bool:
 @inner_kernel
 def _is_part(marks: Marks, tokens: Tokens, label: int, section: Any, known: bool) -> bool:
     """Whether a label starts a part of the section, like "Cardiac:" under "Family history:"."""
-    if section.scope == _COMPLAINT or not _has_parts(marks, tokens, section):
+    if section.scope == Scope.COMPLAINT or not _has_parts(marks, tokens, section):
         return False
     heading = section.heading
     shouted = tokens[heading].shape == UPPER and marks[heading].length > 1
@@ -264,4 +280,4 @@ def _lead_in_scopes(marks: Marks, colon: int) -> int:
     scopes = marks[colon - 1].scopes | (cue.opens if cue.forward else 0)
     # A denial must lead up to the colon. In "no distress Diagnoses:", it only ran into a label.
     introduces = cue.role != Role.WORD and cue.role != Role.CLOSE
-    return scopes & (~_CURRENT if introduces else _HYPOTHETICAL)
+    return scopes & (~Scope.CURRENT if introduces else Scope.HYPOTHETICAL)

@@ -16,9 +16,6 @@ from hkgdb.text.words import Part, Words
 CONTEXT = np.dtype([(name, "i4") for name in ("first", "split", "stop", "within")])
 PLACE_TOKENS = 6  # "Dr. Smith, Ann Arbor, MI".
 
-_ORDINARY, _INTRODUCER, _FOLLOWER = map(int, (Part.ORDINARY, Part.INTRODUCER, Part.FOLLOWER))
-_REGION, _LOCATOR, _COMMA, _ALONE = map(int, (Part.REGION, Part.LOCATOR, Part.COMMA, Part.ALONE))
-
 
 class Contexts(NamedTuple):
     """The contexts of ``rules/senses.toml``, numbered from 1."""
@@ -42,8 +39,8 @@ def contexts_of(rules: Sequence[Mapping[str, Any]], stems: NDArray[np.uint32]) -
 @kernel
 def in_their_sense(
     matches: Matches, tokens: Tokens, words: Words, spellings: Spellings, contexts: Contexts
-) -> Matches:
-    """The matches that nothing rules out. They take the place of the ones given."""
+) -> int:
+    """Close up the matches over those that something rules out, and tell how many are left."""
     count = 0
     for number in range(len(matches)):
         match = matches[number]
@@ -56,7 +53,7 @@ def in_their_sense(
         ):
             continue
         matches[count], count = match, count + 1
-    return matches[:count]
+    return count
 
 
 @inner_kernel
@@ -79,27 +76,29 @@ def _suits(tokens: Tokens, words: Words, match: Any, rule: Any, stems: NDArray[n
 @inner_kernel
 def _is_shouted(tokens: Tokens, words: Words, at: int) -> bool:
     """A plain word among others in capitals: "HEARING AIDS", but not "HISTORY OF AIDS"."""
-    if not words[at].parts & _ORDINARY:
+    if not words[at].parts & Part.ORDINARY:
         return False
     before = tokens[at - 1].shape == UPPER and tokens[at].gap < LINE
     after = at + 1 < len(tokens) and tokens[at + 1].shape == UPPER and tokens[at + 1].gap < LINE
-    leads = words[at - 1].parts & (_INTRODUCER | _ALONE) != 0
-    return (before and not leads) or (after and not words[at + 1].parts & (_FOLLOWER | _ALONE))
+    leads = words[at - 1].parts & (Part.INTRODUCER | Part.ALONE) != 0
+    return (before and not leads) or (
+        after and not words[at + 1].parts & (Part.FOLLOWER | Part.ALONE)
+    )
 
 
 @inner_kernel
 def _is_place(tokens: Tokens, words: Words, at: int) -> bool:
     """A state after its town: "lives in Flint, MI", or "Flint MI 48502"."""
-    town = at - 1 - (words[at - 1].parts & _COMMA != 0)
-    if not words[at].parts & _REGION or (town == at - 1 and words[town].root):
+    town = at - 1 - (words[at - 1].parts & Part.COMMA != 0)
+    if not words[at].parts & Part.REGION or (town == at - 1 and words[town].root):
         return False
     titled = tokens[town].shape == TITLE or (tokens[town].shape == UPPER and town < at - 1)
-    if not titled or words[town].parts & _ALONE:
+    if not titled or words[town].parts & Part.ALONE:
         return False
     following = tokens[min(at + 1, len(tokens) - 1)]
     if following.shape == NUMBER and following.end - following.start == 5 and following.gap < LINE:
         return True
     for before in range(town - 1, max(town - PLACE_TOKENS, 0), -1):
-        if words[before].parts & _LOCATOR or tokens[before].gap == TEXT:
-            return bool(words[before].parts & _LOCATOR)
+        if words[before].parts & Part.LOCATOR or tokens[before].gap == TEXT:
+            return bool(words[before].parts & Part.LOCATOR)
     return False

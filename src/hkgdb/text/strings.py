@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hkgdb.compute.kernels import kernel
+from hkgdb.core.arrow import as_numpy
+
+Bytes: TypeAlias = NDArray[np.uint8]
 
 
 class Strings(NamedTuple):
     """String ``i`` is the UTF-8 bytes ``data[offsets[i]:offsets[i + 1]]``. Both are read-only."""
 
-    data: NDArray[np.uint8]
+    data: Bytes
     offsets: NDArray[np.int64]
 
     @classmethod
@@ -36,9 +38,18 @@ class Strings(NamedTuple):
             np.frombuffer(memoryview(offsets).toreadonly(), np.int64),
         )
 
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def part(self, first: int, end: int) -> "Strings":
+        """Some of the strings, with no bytes but their own."""
+        offsets = self.offsets[first : end + 1]
+        return self._from_buffers(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+
     def to_arrow(self) -> pa.LargeStringArray:
         buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.data)
-        return pa.LargeStringArray.from_buffers(len(self.offsets) - 1, *buffers)
+        return pa.LargeStringArray.from_buffers(self.size, *buffers)
 
     def encoded(self, first: int, end: int) -> list[bytes]:
         """A few of the strings, for which Arrow would take longer."""
@@ -52,18 +63,20 @@ class Strings(NamedTuple):
 
 def sorted_distinct(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
     """The distinct texts in the order of their bytes, and each text's place among them."""
+    import pyarrow.compute as pc
+
     encoded = texts.dictionary_encode()
     order = pc.sort_indices(encoded.dictionary)
     places = np.empty(len(order), np.int32)
-    places[order.to_numpy()] = np.arange(len(order))
-    return encoded.dictionary.take(order), places[encoded.indices.to_numpy()]
+    places[as_numpy(order)] = np.arange(len(order))
+    return encoded.dictionary.take(order), places[as_numpy(encoded.indices)]
 
 
 @kernel
 def _bisect(
-    data: NDArray[np.uint8],
+    data: Bytes,
     offsets: NDArray[np.int64],
-    wanted: NDArray[np.uint8],
+    wanted: Bytes,
     bounds: NDArray[np.int64],
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """All searches halve their range in step, so that their waits for memory overlap."""

@@ -6,12 +6,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hkgdb.compute.kernels import inner_kernel, kernel
+from hkgdb.compute.kernels import inner_kernel, kernel, trailing_zeros
 from hkgdb.text import characters as c
-from hkgdb.text.batches import Batch, Positions
+from hkgdb.text.batches import Positions
+from hkgdb.text.buffers import empty
+from hkgdb.text.strings import Bytes, Strings
 
 Tokens: TypeAlias = NDArray[np.void]
-Bytes: TypeAlias = NDArray[np.uint8]
 as_int: Any = np.int64  # Given one type of integer, Numba compiles a function only once.
 
 TOKEN = np.dtype(
@@ -31,15 +32,23 @@ GLUED, HYPHENATED, SPACE, LINE, PARAGRAPH, TEXT = range(6)
 _LINE_FEED, _RETURN, _SPACE, _POINT, _STAR, _ZERO, _A, _Z = b"\n\r .*0az"
 _RULED = tuple(b".-=#~")
 _ENDS_WORD = np.isin(np.arange(256), list(b" \n\r.,:;-/)"))
+_IS_STOP = np.isin(np.arange(256), list(b".,:;"))
 _BASE = np.uint64(c.BASE)
+_POWERS = np.array([pow(c.BASE, power, 2**64) for power in range(9)], np.uint64)
+# For arithmetic on eight bytes at once.
+_ONES, _LOWERED, _HIGH_BITS, _FROM_A, _PAST_Z = (
+    np.uint64(0x0101010101010101 * byte) for byte in (1, 0x20, 0x80, 0x80 - _A, 0x7F - _Z)
+)
+_GATHER = np.uint64(0x0102040810204080)  # Brings the lowest bit of each byte into the top one.
 
 
-def tokenize(batch: Batch) -> Tokens:
+def tokenize(texts: Strings) -> Tokens:
     """The tokens of all texts. A hyphen between words is a gap; an apostrophe in one is silent.
 
     An empty token comes before each text, so that no token's neighbour lies in another text.
     """
-    return _tokenize(batch.data, batch.bounds, c.character_table())
+    tokens = empty(len(texts.data) + len(texts.offsets), TOKEN)
+    return tokens[: _tokenize(*texts, c.character_table(), tokens)]
 
 
 def key_of(word: str) -> np.uint64:
@@ -47,32 +56,42 @@ def key_of(word: str) -> np.uint64:
     return np.uint64(reduce(lambda key, letter: (key * c.BASE + ord(letter)) % 2**64, word, 0))
 
 
+@inner_kernel
+def continues(token: Any) -> bool:
+    """A phrase may run on into the next line, unless that starts with a capitalised word."""
+    return bool(token.gap + (token.shape == TITLE) <= LINE)
+
+
 @kernel
-def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void]) -> Tokens:
-    tokens = np.empty(len(data) + len(bounds), dtype=TOKEN)
+def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void], tokens: Tokens) -> int:
     count = 0
     for text in range(len(bounds) - 1):
-        at, stop, gap = bounds[text], bounds[text + 1], TEXT
+        at, stop, gap = bounds[text], bounds[text + 1], as_int(TEXT)
         _write_border(tokens[count], at)
         count += 1
         while at < stop:
-            key, after = np.uint64(0), at
-            while after < stop and _A <= data[np.uint64(after)] <= _Z:
-                key, after = key * _BASE + data[np.uint64(after)], after + 1
-            # Plain words in small letters are most of any text, and so worth a short cut.
+            # Plain words and the stops after them are most of any text, and so worth a short cut.
+            key, capitals, after, length = np.uint64(0), 0, at, 8
+            while length == 8 and after < min(stop, at + 24, len(data) - 8):
+                eight = _eight_bytes(data, after)
+                length, more = _leading_letters(eight)
+                key, capitals = _extended(key, eight, length), capitals | more << (after - at)
+                after += length
+            shape = UPPER if capitals + 1 == 1 << (after - at) else capitals & TITLE
+            if after == at and _IS_STOP[data[at]] and at + 1 < stop and data[at + 1] == _SPACE:
+                key, shape, after = np.uint64(data[at]), SYMBOL, at + 1
             if at < after < stop and _ENDS_WORD[data[np.uint64(after)]]:
                 token, spaced = tokens[np.uint64(count)], data[np.uint64(after)] == _SPACE
-                token.key, token.capitals, token.shape = key, 0, LOWER
+                token.key, token.capitals, token.shape = key, capitals, shape
                 token.start, token.end, token.gap = at, after, gap
                 at, count, gap = after + spaced, count + 1, SPACE if spaced else GLUED
                 continue
             point, after = _decode(data, at)
             kind = table[min(point, c.PLANE - 1)].kind
-            if kind == c.BLANK or kind == c.SILENT:
-                gap = max(gap, SPACE)
-            elif kind == c.NEWLINE:
+            if kind in (c.BLANK, c.SILENT, c.NEWLINE):
                 paired = point == _RETURN and after < stop and data[after] == _LINE_FEED
-                gap = gap if paired else LINE if gap < LINE else max(gap, PARAGRAPH)
+                breaks = kind == c.NEWLINE and not paired
+                gap = max(gap, SPACE if not breaks else LINE if gap < LINE else PARAGRAPH)
             elif (
                 kind == c.HYPHEN
                 and gap == GLUED
@@ -90,7 +109,36 @@ def _tokenize(data: Bytes, bounds: Positions, table: NDArray[np.void]) -> Tokens
                 token.start, token.end, token.gap = at, after, gap
                 count, gap = count + 1, GLUED
             at = after
-    return tokens[:count]
+    return count
+
+
+@inner_kernel
+def _eight_bytes(data: Bytes, at: int) -> np.uint64:
+    """As one number, with the first byte lowest. The processor reads it in one go."""
+    eight = np.uint64(0)
+    for place in range(8):
+        eight |= np.uint64(data[np.uint64(at + place)]) << np.uint64(8 * place)
+    return eight
+
+
+@inner_kernel
+def _leading_letters(eight: np.uint64) -> tuple[int, int]:
+    """How many English letters these bytes start with, and a bit for each that is a capital."""
+    small = eight | _LOWERED
+    others = (~(small + _FROM_A) | (small + _PAST_Z) | eight) & _HIGH_BITS
+    length = as_int(trailing_zeros(others)) >> 3
+    capitals = as_int((~eight >> np.uint64(5) & _ONES) * _GATHER >> np.uint64(56))
+    return length, capitals & (1 << length) - 1
+
+
+@inner_kernel
+def _extended(key: np.uint64, eight: np.uint64, length: int) -> np.uint64:
+    """The key of a word that goes on with the first ``length`` of these letters."""
+    half = np.uint64(32 - 4 * length)  # No processor shifts by all 64 bits at once.
+    key, letters = key * _POWERS[np.uint64(length)], (eight | _LOWERED) << half << half
+    for place in range(8):
+        key += (letters >> np.uint64(8 * place) & np.uint64(0xFF)) * _POWERS[7 - place]
+    return key
 
 
 @inner_kernel

@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.compute.kernels import kernel
-from hkgdb.text.batches import whole_batch
-from hkgdb.text.hashing import Keys, Slots, home_of, place_of
+from hkgdb.text.buffers import empty
+from hkgdb.text.hashing import Keys, Rows, find_rows
 from hkgdb.text.rulebook import read_rules
+from hkgdb.text.strings import Strings
 from hkgdb.text.tokens import Tokens, tokenize
 
 Words: TypeAlias = NDArray[np.void]
@@ -94,23 +95,25 @@ def word_table(written: Iterable[str]) -> tuple[Keys, Words]:
 
 def keys_of(words: list[str]) -> Keys:
     """The key of each word's first token."""
-    tokens = tokenize(whole_batch(words))
+    tokens = tokenize(Strings.of(words))
     return tokens["key"][np.flatnonzero(tokens["end"] == tokens["start"]) + 1]
 
 
-@kernel
-def look_up(tokens: Tokens, slots: Slots, keys: Keys, table: Words) -> Words:
+def look_up(tokens: Tokens, slots: Rows, keys: Keys, table: Words) -> Words:
     """The row of each token, and an empty one to close the run."""
-    words, rows = np.empty(len(tokens) + 1, WORD), np.zeros(len(tokens) + 1, np.uint32)
-    # In separate loops, the waits for memory overlap.
-    for at in range(len(tokens)):
-        rows[at] = slots[home_of(slots, tokens[at].key)]
-    for at in range(len(tokens)):
-        if min(np.uint64(rows[at]), keys[rows[at]] ^ tokens[at].key):  # Another word is there.
-            rows[at] = slots[place_of(slots, keys, tokens[at].key)]
+    words = empty(len(tokens) + 1, WORD)
+    _look_up(tokens, slots, keys, table, empty(len(words), np.uint32), words)
+    return words
+
+
+@kernel
+def _look_up(
+    tokens: Tokens, slots: Rows, keys: Keys, table: Words, rows: Rows, words: Words
+) -> None:
+    find_rows(tokens, len(tokens), slots, keys, rows)
+    rows[len(tokens)] = 0
     for at in range(len(words)):
         words[at] = table[rows[at]]
-    return words
 
 
 def _lemma(word: str, known: Collection[str]) -> str:
