@@ -6,10 +6,9 @@ from math import comb
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, triu
-from scipy.special import ndtr, ndtri
 
 from hkgdb.analysis.dependence import Histories
-from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, LEVEL, MIN_COOCCURRENCES, q_values
+from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, critical_z, normal_p_values, q_values
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.arrays import Floats
 from hkgdb.core.records import Records
@@ -32,8 +31,8 @@ def comorbidities(records: Records, histories: Histories) -> pd.DataFrame:
     effects = np.concatenate(list(spread_tasks(partial(_design_effects, histories), blocks)))
     log_ratio, variance = _mantel_haenszel(records, pairs)
     error = np.sqrt(variance * effects)
-    p_values = np.where(np.isfinite(log_ratio), ndtr(-log_ratio / error), 1)
-    margin = ndtri((1 + LEVEL) / 2) * error
+    p_values = np.where(np.isfinite(log_ratio), normal_p_values(log_ratio / error), 1)
+    margin = critical_z() * error
     names = pd.array(records.disease_names, dtype="str")
     table = pd.DataFrame(
         {
@@ -59,13 +58,14 @@ def _design_effects(histories: Histories, block: tuple[csr_array, csr_array]) ->
 
 def _mantel_haenszel(records: Records, pairs: Pairs) -> tuple[Floats, Floats]:
     """The log odds ratio, and its variance by Robins, Breslow and Greenland. NaN if not finite."""
-    details = records.details
-    strata = details.groupby([details["age"] // BAND_YEARS, "sex"], dropna=False).ngroup()
+    bands = np.nan_to_num(records.details["age"].to_numpy() / BAND_YEARS + 1).astype(np.int16)
+    strata = 3 * bands + records.details["sex"].cat.codes.to_numpy() + 1  # With one for unknown.
+    sizes, ordered = np.bincount(strata), records.diseases[np.argsort(strata, kind="stable")]
     sums = np.zeros((5, len(pairs[0])))
-    for rows in strata.groupby(strata).indices.values():
-        together, total = cooccurrences(*[records.diseases[rows]] * 2).astype(float), len(rows)
-        both = values_at(together, pairs)
-        first, second = (together.diagonal()[end] - both for end in pairs)
+    for total, end in zip(sizes[sizes > 0], sizes.cumsum()[sizes > 0], strict=True):
+        together = cooccurrences(*[ordered[end - total : end]] * 2)
+        both = values_at(together, pairs).astype(float)
+        first, second = (together.diagonal()[one] - both for one in pairs)
         neither = total - both - first - second
         r, s, p = both * neither / total, first * second / total, (both + neither) / total
         sums += [r, s, p * r, p * s + (1 - p) * r, (1 - p) * s]

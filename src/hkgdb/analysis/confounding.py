@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import ndtr
 
 from hkgdb.analysis.adjustment import Fit
-from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, q_values
+from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, normal_p_values, q_values
 from hkgdb.core.arrays import Floats
 from hkgdb.core.records import Records, column_counts
 from hkgdb.models.counting import Pairs, cooccurrences, mapped, pairs_of, values_at, with_values
 from hkgdb.models.demographics import AGE_BRACKETS
+from hkgdb.models.tasks import dense_blocks
 
 FADED_BELOW = 0.25
 
@@ -42,14 +42,14 @@ def explanations(records: Records, adjusted: Fit) -> Explanations:
     # Each disease is a group of inputs by itself; the brackets are one, and so are the sexes.
     groups = np.append(np.arange(diseases + 1), diseases + len(AGE_BRACKETS))
     groups = groups[groups < len(counts)]
-    found = np.full(faded.nnz, -1)
-    for disease in np.flatnonzero(np.diff(faded.indptr)):
-        with_it, count = adjusted.together[[disease]].toarray()[0], counts[disease]
+    found, (rows, columns) = np.full(faded.nnz, -1), pairs_of(faded)
+    for block in dense_blocks(faded.nnz, len(counts)):
+        own, places = np.unique(rows[block], return_inverse=True)
+        with_it, count = adjusted.together[own].toarray(), counts[own, None]
         excess = with_it / count - (counts - with_it) / (len(records) - count)
-        excess[disease] = 0
-        span = slice(*faded.indptr[disease : disease + 2])
-        shares = np.add.reduceat(hazards[faded.indices[span]].toarray() * excess, groups, axis=1)
-        found[span] = np.where(shares.max(axis=1) > 0, shares.argmax(axis=1), -1)
+        excess[np.arange(len(own)), own] = 0
+        shares = np.add.reduceat(hazards[columns[block]].toarray() * excess[places], groups, axis=1)
+        found[block] = np.where(shares.max(axis=1) > 0, shares.argmax(axis=1), -1)
     explained = with_values(faded, faded.data * (found >= 0))
     names = np.array([*records.disease_names, "age", "sex"], dtype=object)[found[found >= 0]]
     pairs = pairs_of(explained)
@@ -67,6 +67,6 @@ def _crude_importances(diseases: csr_array, symptoms: csr_array) -> csr_array:
     with_it, without = both.data / exposed, (having - both.data) / rest
     variance = overall * (1 - overall) * (1 / exposed + 1 / rest)
     tested = (variance > 0) & (exposed < total)
-    p_values = np.where(tested, ndtr((without - with_it) / np.sqrt(variance + ~tested)), 1)
+    p_values = np.where(tested, normal_p_values((with_it - without) / np.sqrt(variance + ~tested)), 1)
     crude = (with_it - without) / np.maximum(1 - without, 1e-12)
     return with_values(both, crude * (q_values(p_values, prod(both.shape)) <= FALSE_DISCOVERY_RATE))

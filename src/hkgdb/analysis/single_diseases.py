@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import betaincinv
 
 from hkgdb.analysis.discoveries import LEVEL
 from hkgdb.analysis.profile_likelihood import HALF_A_RECORD, Profile, Sample
@@ -54,6 +53,8 @@ class SingleDiseases:
         The group without the disease is all other records, or the one of the commonest diseases
         that has the symptom least. Each of the two gets half of the chance of error.
         """
+        from scipy.special import betaincinv
+
         records, count = column_counts(self.diseases), self.diseases.shape[1]
         symptoms, diseases = pairs_of(hazards[:, :count])
         having, excluding = (m.astype(np.int32) @ self.diseases for m in (mentions, exclusions))

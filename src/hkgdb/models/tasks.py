@@ -17,7 +17,7 @@ from hkgdb.core.progress import Advance
 Result = TypeVar("Result")
 
 _MOST_BLOCKS = 256
-_LEAST_ENTRIES = 20_000
+_LEAST_ENTRIES = 50_000
 _DENSE_CELLS = 2_000_000
 
 

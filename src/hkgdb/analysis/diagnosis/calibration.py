@@ -5,19 +5,24 @@ that go together make it too sure. So each disease gets a small logistic regress
 """
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import expit, log_expit
 
 from hkgdb.analysis.diagnosis.differential import Patient
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.compute.kernels import kernel
+from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.graph import Graph
-from hkgdb.core.records import Records, incidence, record_details
+from hkgdb.core.records import Records, column_counts, incidence, record_details
+from hkgdb.models.counting import rows_of
 from hkgdb.models.demographics import BRACKET_STARTS, INDICATORS, indicators
 from hkgdb.models.patterns import identical_rows
+from hkgdb.models.tasks import even_blocks
 
 TERMS = ("belief", "certainty", "intercept", "symptoms", *INDICATORS)
 
@@ -26,6 +31,8 @@ LEAST_RECORDS = 100  # The graph fits a rarer disease too closely for its own re
 _MAX_MENTIONS = 400_000
 _MAX_CELLS = 20_000_000
 _ROWS_PER_CLASS = 2_000
+_PILOT_ROWS = 1_000
+_CELLS_PER_TASK = 200_000
 
 
 def cases(records: Records) -> Integers:
@@ -39,16 +46,18 @@ def calibrate(network: Network, records: Records, seed: int = 0) -> pd.DataFrame
     random = np.random.default_rng(seed)
     rows = random.permutation(cases(records))
     mentions = np.cumsum(np.diff(records.symptoms.indptr)[rows])
-    sample = records.take(rows[mentions <= _MAX_MENTIONS][: _MAX_CELLS // len(network.diseases)])
-    pattern = identical_rows(sample.symptoms)
-    distinct = sample.symptoms[np.unique(pattern, return_index=True)[1]]
-    context = _context(sample.symptoms, sample.details)
-    weights = []
-    for odds, ill in zip(network.odds(distinct).T, sample.diseases.T.toarray(), strict=True):
-        rows, counts = _telling_rows(np.sqrt(odds).clip(1e-3, 1)[pattern], ill, random)
-        inputs = np.column_stack([*_beliefs(odds[pattern[rows]]), context[rows]])
-        weights.append(_regress(inputs, ill[rows], counts))
-    return pd.DataFrame(weights, columns=TERMS)
+    rows = rows[mentions <= _MAX_MENTIONS][: _MAX_CELLS // len(network.diseases)]
+    symptoms = records.symptoms[rows]
+    drawn, diseases, ill, odds, counts = _telling(network, symptoms, records.diseases[rows], random)
+    context = _context(symptoms, records.details[["age", "sex"]].iloc[rows])
+
+    def regress(own: Integers) -> Floats:
+        inputs = np.vstack([*_beliefs(odds[own]), context.take(drawn[own], axis=0).T])
+        return _regress(inputs, ill[own], counts[own])
+
+    ends = np.cumsum(np.bincount(diseases, minlength=len(network.diseases)))
+    by_disease = np.split(np.argsort(diseases, kind="stable"), ends[:-1])
+    return pd.DataFrame(list(map(regress, by_disease)), columns=TERMS)
 
 
 def probabilities(
@@ -58,7 +67,7 @@ def probabilities(
     weights = calibration[list(TERMS)].to_numpy().T
     belief, certainty = _beliefs(odds)
     context = _context(symptoms, details) @ weights[2:]
-    return expit(belief * weights[0] + certainty * weights[1] + context)
+    return np.exp(-np.logaddexp(0, -(belief * weights[0] + certainty * weights[1] + context)))
 
 
 def patient_probabilities(graph: Graph, patient: Patient, lineages: list[list[str]]) -> pd.Series:
@@ -83,7 +92,7 @@ def patient_probabilities(graph: Graph, patient: Patient, lineages: list[list[st
 
 def _beliefs(odds: Floats) -> tuple[Floats, Floats]:
     """The log odds are log p - log(1 - p). The second part is damped, and weighted by itself."""
-    return log_expit(np.log(odds)), np.log1p(np.log1p(odds))
+    return -np.log1p(1 / odds), np.log1p(np.log1p(odds))
 
 
 def _context(symptoms: csr_array, details: pd.DataFrame) -> Floats:
@@ -91,35 +100,104 @@ def _context(symptoms: csr_array, details: pd.DataFrame) -> Floats:
     return np.column_stack([np.ones(len(sizes)), sizes, indicators(details).toarray()])
 
 
-def _telling_rows(
-    appeal: Floats, ill: Booleans, random: np.random.Generator
-) -> tuple[Integers, Floats]:
-    """A sample, and how many rows each stands for. The many plain negatives say little."""
-    shares = np.where(ill, 1 / max(ill.sum(), 1), appeal / appeal.sum())
-    rows = np.flatnonzero(random.random(len(ill)) < shares * _ROWS_PER_CLASS)
-    return rows, 1 / (shares[rows] * _ROWS_PER_CLASS).clip(max=1)
+def _telling(
+    network: Network, symptoms: csr_array, diseases: csr_array, random: np.random.Generator
+) -> list[NDArray[Any]]:
+    """A sample of shuffled records for each disease. The many plain negatives say little.
+
+    For each draw: the record, the disease, whether it has it, the network's odds, and how many
+    records it stands for. Records with the same symptoms share the work of their odds.
+    """
+    records, count = diseases.shape
+    appeal = _appeal(network.odds(symptoms[:_PILOT_ROWS])).mean(axis=0, dtype=float)
+    well_rates = _ROWS_PER_CLASS / (appeal * records)
+    ill_rates = (_ROWS_PER_CLASS / column_counts(diseases).clip(1)).clip(max=1)
+    patterns = identical_rows(symptoms)
+    order, firsts = np.argsort(patterns, kind="stable"), np.append(0, np.bincount(patterns).cumsum())
+    distinct, ordered = symptoms[order[firsts[:-1]]], rows_of(diseases[order])
+
+    def draw(task: tuple[slice, Floats]) -> list[NDArray[Any]]:
+        block, due = task
+        odds, own = network.odds(distinct[block]), firsts[block.start : block.stop + 1]
+        cells = np.empty(((own[-1] - own[0]) * count, 3), np.int32)
+        chances = np.minimum(_appeal(odds) * well_rates.astype(np.float32), 1)
+        size = _draw(own, *ordered, chances, ill_rates, due, cells)
+        rows, disease, ill = cells[:size].T
+        at = patterns[order[rows]] - block.start, disease
+        counts = 1 / np.where(ill, ill_rates[disease], chances[at])
+        return [order[rows], disease.astype(np.min_scalar_type(count)), ill > 0, odds[at], counts]
+
+    blocks = even_blocks(distinct.shape[0], -(-_CELLS_PER_TASK // count))
+    tasks = zip(blocks, random.random((len(blocks), 2, count)), strict=True)
+    return list(map(np.concatenate, zip(*map_tasks(draw, tasks), strict=True)))
+
+
+def _appeal(odds: Floats) -> Floats:
+    return np.sqrt(odds, dtype=np.float32).clip(1e-3, 1)
+
+
+@kernel
+def _draw(
+    firsts: Integers,
+    starts: Integers,
+    diseases: Integers,
+    chances: Floats,
+    ill_chances: Floats,
+    due: Floats,
+    cells: Integers,
+) -> int:
+    """Systematic sampling: a record is drawn when the chances so far add up to what is ``due``.
+
+    A pattern's records begin at its place in ``firsts``. Returns how many ``cells`` it filled.
+    """
+    size = 0
+    for pattern in range(len(chances)):
+        first, end = firsts[pattern], firsts[pattern + 1]
+        for disease in range(chances.shape[1]):
+            chance, left = chances[pattern, disease], due[0, disease]
+            while left < chance * (end - first):
+                record, ill = first + int(left / chance), False
+                for entry in range(starts[record], starts[record + 1]):
+                    ill |= diseases[entry] == disease
+                if not ill:
+                    cells[size, 0], cells[size, 1], cells[size, 2] = record, disease, 0
+                    size += 1
+                left += 1
+            due[0, disease] = left - chance * (end - first)
+        for record in range(first, end):
+            for entry in range(starts[record], starts[record + 1]):
+                own = diseases[entry]
+                due[1, own] -= ill_chances[own]
+                if due[1, own] < 0:
+                    cells[size, 0], cells[size, 1], cells[size, 2] = record, own, 1
+                    size, due[1, own] = size + 1, due[1, own] + 1
+    return size
 
 
 def _regress(inputs: Floats, ill: Booleans, counts: Floats) -> Floats:
-    """Ridge logistic regression by Newton's method, drawn towards the network's own answer."""
+    """Ridge logistic regression by Newton's method, drawn towards the network's own answer.
+
+    ``inputs`` has a row for each of ``TERMS``.
+    """
     centre = np.zeros(len(TERMS))
     centre[:2] = 1
+    observed = inputs @ (counts * ill)
 
-    def loss(weights: Floats) -> float:
-        scores = inputs @ weights
-        return float(
-            counts @ (np.logaddexp(0, scores) - ill * scores) + np.sum((weights - centre) ** 2) / 2
-        )
+    def fit(weights: Floats) -> tuple[float, Floats]:
+        scores = weights @ inputs
+        odds = np.exp(np.minimum(scores, 40))  # Beyond this, log(1 + odds) is the score itself.
+        loss = counts @ np.maximum(np.log1p(odds), scores) - observed @ weights
+        return float(loss + np.sum((weights - centre) ** 2) / 2), odds / (1 + odds)
 
-    weights, current = centre, loss(centre)
+    weights, (loss, fitted) = centre, fit(centre)
     for _ in range(50):
-        fitted = expit(inputs @ weights)
-        slope = inputs.T @ (counts * (fitted - ill)) + weights - centre
-        curvature = (inputs.T * (counts * fitted * (1 - fitted))) @ inputs + np.eye(len(centre))
+        expected = counts * fitted
+        slope = inputs @ expected - observed + weights - centre
+        curvature = (inputs * (expected * (1 - fitted))) @ inputs.T + np.eye(len(centre))
         step = np.linalg.solve(curvature, slope)
         if slope @ step < 1e-2:
             break
-        while (trial := loss(weights - step)) > current:
+        while (trial := fit(weights - step))[0] > loss:
             step /= 2
-        weights, current = weights - step, trial
+        weights, (loss, fitted) = weights - step, trial
     return weights

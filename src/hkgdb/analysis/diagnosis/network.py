@@ -1,6 +1,7 @@
 """Inference in the noisy-OR network, by belief propagation."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,12 @@ from scipy.sparse import csr_array
 
 from hkgdb.analysis.edge_matrices import edge_matrix
 from hkgdb.compute.kernels import kernel
-from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.graph import Graph
 from hkgdb.models.counting import rows_of
 
 _SWEEPS = 4
-_RECORDS_PER_TASK = 2_000
+_VECTOR = 32  # A loop over a multiple of this many diseases runs wholly in vector instructions.
 _LONGEST_ODDS = 1e15
 
 
@@ -52,19 +52,25 @@ class Network:
         to be half, a ``denied`` symptom speaks against a disease twice as strongly as one that
         is just not mentioned.
         """
-        spared = (-self.importances).log1p()
-        against = spared.sum(axis=1) + (0 if denied is None else spared[:, denied].sum(axis=1))
-        silent = self.prior_odds * np.exp(against)
-        causes = csr_array(self.importances.T)
-        edges, (starts, present) = (*rows_of(causes), causes.data), rows_of(records)
-        odds = np.empty((records.shape[0], len(self.diseases)))
+        silent, causes = self._silent_odds, self._causes
+        if denied is not None:
+            silent = silent * np.exp((-causes[denied]).log1p().sum(axis=0))
+        longest = np.diff(records.indptr).max(initial=0)
+        width = -(-len(silent) // _VECTOR) * _VECTOR
+        odds = np.zeros((records.shape[0], width))
+        odds[:, : len(silent)] = silent
+        room = np.zeros((longest, width)), np.empty((longest, width)), np.empty(width)
+        _propagate(*rows_of(records), *rows_of(causes), causes.data, self.leaks, *room, odds)
+        return odds[:, : len(silent)].clip(1 / _LONGEST_ODDS, _LONGEST_ODDS)
 
-        def infer(first: int) -> None:
-            block = odds[first : first + _RECORDS_PER_TASK]
-            _propagate(starts[first:], present, *edges, self.leaks, silent, block)
+    @cached_property
+    def _silent_odds(self) -> Floats:
+        """Those of a record with no symptom."""
+        return self.prior_odds * np.exp((-self.importances).log1p().sum(axis=1))
 
-        list(map_tasks(infer, range(0, len(odds), _RECORDS_PER_TASK)))
-        return odds.clip(1 / _LONGEST_ODDS, _LONGEST_ODDS, out=odds)
+    @cached_property
+    def _causes(self) -> csr_array:
+        return csr_array(self.importances.T)
 
 
 @kernel
@@ -75,32 +81,42 @@ def _propagate(
     causes: Integers,
     importances: Floats,
     leaks: Floats,
-    silent: Floats,
+    effects: Floats,
+    messages: Floats,
+    spares: Floats,
     odds: Floats,
 ) -> None:
-    """Fill ``odds`` with each record's posterior odds, from those of a record with no symptom.
+    """Turn each record's ``odds`` from those of a record with no symptom into its own.
 
     A present symptom's message to a disease is P(symptom | disease) / P(symptom | no disease),
     with its other causes at their present beliefs. It replaces the factor f of an absent one.
+    ``effects`` and ``messages`` are room for a dense row for each of a record's symptoms.
     """
-    messages, spares = np.empty(len(causes)), np.empty(len(causes))
     for record in range(len(odds)):
-        belief, symptoms = odds[record], present[starts[record] : starts[record + 1]]
-        for disease in range(len(silent)):
-            belief[disease] = silent[disease]
-        for symptom in symptoms:
+        first, count = np.int64(starts[record]), np.int64(starts[record + 1] - starts[record])
+        for place in range(count):
+            for disease in range(len(spares)):
+                effects[place, disease] = 0
+            symptom = present[first + place]
             for edge in range(cause_starts[symptom], cause_starts[symptom + 1]):
-                belief[causes[edge]] /= 1 - importances[edge]
-                messages[edge] = 1
-        for _ in range(_SWEEPS if len(symptoms) > 1 else 1):
-            for symptom in symptoms:
-                first, end = cause_starts[symptom], cause_starts[symptom + 1]
-                none = 1 - leaks[symptom]
-                for edge in range(first, end):
-                    chance = 1 / (1 + messages[edge] / belief[causes[edge]])
-                    spares[edge] = 1 - chance * importances[edge]
-                    none *= spares[edge]
-                for edge in range(first, end):
-                    message = 1 + none * importances[edge] / (spares[edge] - none)
-                    belief[causes[edge]] *= message / messages[edge]
-                    messages[edge] = message
+                effects[place, causes[edge]] = importances[edge]
+            for disease in range(len(spares)):
+                odds[record, disease] /= 1 - effects[place, disease]
+                messages[place, disease] = 1
+        for _ in range(_SWEEPS if count > 1 else 1):
+            for place in range(count):
+                for disease in range(len(spares)):
+                    belief = min(odds[record, disease], 1e300)
+                    chance = belief / (belief + messages[place, disease])
+                    spares[disease] = 1 - chance * effects[place, disease]
+                a, b, c, d = 1 - leaks[present[first + place]], 1.0, 1.0, 1.0
+                for disease in range(len(spares) // 4):  # Four products at once hide their delay.
+                    a, b = a * spares[4 * disease], b * spares[4 * disease + 1]
+                    c, d = c * spares[4 * disease + 2], d * spares[4 * disease + 3]
+                none = a * b * c * d
+                for disease in range(len(spares)):
+                    others = spares[disease] - none
+                    old = messages[place, disease]
+                    change = (others + none * effects[place, disease]) / (others * old)
+                    odds[record, disease] *= change
+                    messages[place, disease] = old * change
