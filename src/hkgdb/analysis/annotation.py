@@ -1,19 +1,24 @@
 """What the records say about a learned graph beyond its scores."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from operator import call
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hkgdb.analysis.adjustment import Fit, adjusted_fit
 from hkgdb.analysis.comorbidity import comorbidities
-from hkgdb.analysis.confounding import explanations
+from hkgdb.analysis.confounding import Explanations, explanations
 from hkgdb.analysis.dependence import Histories
 from hkgdb.analysis.diagnosis.age_and_sex import log_ratios
 from hkgdb.analysis.diagnosis.calibration import calibrate, cases
 from hkgdb.analysis.diagnosis.network import Network
 from hkgdb.analysis.edge_matrices import positions
 from hkgdb.analysis.uncertainty import edge_uncertainty
+from hkgdb.compute.cluster import current_scheduler
+from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.graph import Graph
 from hkgdb.core.progress import progress, showing_progress
 from hkgdb.core.records import Records
@@ -23,6 +28,7 @@ from hkgdb.models.noisy_or import NoisyOr
 from hkgdb.models.pooled_noisy_or import PooledNoisyOr
 
 _FULL_SILENCE = 0.9
+_FEW_MENTIONS = 5_000_000
 
 
 def annotated(graph: Graph, records: Records, estimator: Estimator) -> Graph:
@@ -31,26 +37,36 @@ def annotated(graph: Graph, records: Records, estimator: Estimator) -> Graph:
     A noisy-OR graph also gets intervals, p-values and the calibration of its diagnoses. A pooled
     one gets the p-values of the noisy-OR that it started from.
     """
-    with progress("Working out confounding and uncertainty"), showing_progress(None):
-        histories = Histories.of(records)
-        model = estimator.noisy_or_ if isinstance(estimator, PooledNoisyOr) else estimator
-        fit = Fit.of(model, records) if isinstance(model, NoisyOr) else None
-        edges, pooled = graph.edges, model is not estimator
+    model = estimator.noisy_or_ if isinstance(estimator, PooledNoisyOr) else estimator
+    fit, pooled = Fit.of(model, records) if isinstance(model, NoisyOr) else None, model is not estimator
+
+    def confounding() -> Explanations:
+        return explanations(records, adjusted_fit(records, fit))
+
+    def calibration() -> pd.DataFrame:
+        # The network takes a record's silence at its word, which one with exclusions is not.
+        if not fit or pooled or fit.absences.silence <= _FULL_SILENCE or not len(cases(records)):
+            return log_ratios(records)
+        terms = calibrate(Network.of(graph), records, graph.provenance.seed or 0)
+        return terms.join(log_ratios(records))
+
+    def tests() -> tuple[pd.DataFrame, pd.DataFrame]:
+        histories, edges = Histories.of(records), graph.edges
         if fit:
             tested = edge_uncertainty(fit, records.symptoms, histories)
             edges = _with_columns(edges, records, *tested)
         if pooled:  # The tests are about the pair, but the intervals are not of this importance.
             edges = edges.drop(columns=["ci_low", "ci_high"]).fillna({"p_value": 1, "q_value": 1})
-        faded = explanations(records, adjusted_fit(records, fit))
-        edges = _with_columns(edges, records, faded.pairs, {"explained_by": faded.explained_by})
-        edges = edges.astype({"explained_by": "str"})
-        calibration = log_ratios(records)
-        # The network takes a record's silence at its word, which one with exclusions is not.
-        if fit and not pooled and fit.absences.silence > _FULL_SILENCE and len(cases(records)):
-            terms = calibrate(Network.of(graph), records, graph.provenance.seed or 0)
-            calibration = terms.join(calibration)
-        pairs = comorbidities(records, histories)
-        return replace(graph, edges=edges, comorbidities=pairs, calibration=calibration)
+        return edges, comorbidities(records, histories)
+
+    # Each step spreads its own work, but a short one spends half of its time between tasks.
+    short = records.diseases.nnz + records.symptoms.nnz < _FEW_MENTIONS and not current_scheduler()
+    run: Callable[..., Iterable[Any]] = map_tasks if short else map
+    with progress("Working out confounding and uncertainty"), showing_progress(None):
+        terms, (edges, pairs), faded = run(call, [calibration, tests, confounding])
+    edges = _with_columns(edges, records, faded.pairs, {"explained_by": faded.explained_by})
+    edges = edges.astype({"explained_by": "str"})
+    return replace(graph, edges=edges, comorbidities=pairs, calibration=terms)
 
 
 def _with_columns(

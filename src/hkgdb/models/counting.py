@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from hkgdb.compute.kernels import kernel
 from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.records import column_counts
 
 Rows = tuple[Integers, Integers]
 Pairs = tuple[Integers, Integers]  # The row and the column of each of some cells.
@@ -43,6 +44,40 @@ def _count_pairs(
         for entry in range(starts[row], starts[row + 1]):
             for other in range(other_starts[row], other_starts[row + 1]):
                 both[columns[entry], others[other]] += 1
+
+
+def tallies(mentions: csr_array, groups: Integers) -> tuple[Integers, csr_array]:
+    """The records in each group, numbered from 0; and by concept and group, their mentions."""
+    starts = np.arange(len(groups) + 1, dtype=np.int32)
+    members = csr_array((np.ones(len(groups), bool), groups.astype(np.int32), starts)).T.tocsr()
+    room = np.append(0, column_counts(mentions).cumsum()).astype(np.int32)
+    counts, owners = np.zeros(mentions.nnz, np.int32), np.zeros(mentions.nnz, np.int32)
+    latest = np.full(mentions.shape[1], -1)
+    _tally(*rows_of(members), *rows_of(mentions), room - 1, latest, owners, counts)
+    table = csr_array((counts, owners, room), (mentions.shape[1], members.shape[0]))
+    table.eliminate_zeros()
+    return np.diff(members.indptr), table
+
+
+@kernel
+def _tally(
+    group_starts: Integers,
+    records: Integers,
+    starts: Integers,
+    concepts: Integers,
+    places: Integers,
+    latest: Integers,
+    owners: Integers,
+    counts: Integers,
+) -> None:
+    for group in range(len(group_starts) - 1):
+        for member in range(group_starts[group], group_starts[group + 1]):
+            record = records[member]
+            for entry in range(starts[record], starts[record + 1]):
+                concept = concepts[entry]
+                places[concept] += latest[concept] != group
+                latest[concept] = owners[places[concept]] = group
+                counts[places[concept]] += 1
 
 
 def pairs_of(matrix: csr_array) -> Pairs:

@@ -79,18 +79,19 @@ def subgroup(records: Records, age: str | None = None, sex: str | None = None) -
 
 def age_brackets(details: pd.DataFrame) -> pd.Categorical:
     """Each record's bracket; missing where its age is."""
-    limits = [*BRACKET_STARTS, math.inf]
-    return pd.cut(details["age"].to_numpy(), limits, right=False, labels=AGE_BRACKETS)
+    ages = details["age"].to_numpy(np.float32)
+    reached = sum((ages >= start).view(np.int8) for start in BRACKET_STARTS)
+    return pd.Categorical.from_codes(reached - 1, AGE_BRACKETS, ordered=True)
 
 
 def indicators(details: pd.DataFrame) -> csr_array:
     """A 0/1 column for each of ``INDICATORS``. What is unknown sets none of them."""
     bracket, sex = age_brackets(details).codes, pd.Categorical(details["sex"], _SEXES).codes
-    aged, sexed = bracket >= 0, sex >= 0
-    columns = np.column_stack([bracket, sex + len(AGE_BRACKETS)])[np.column_stack([aged, sexed])]
-    starts = np.insert(np.cumsum(aged.astype(np.int8) + sexed, dtype=np.int32), 0, 0)
+    cells = np.stack([bracket, np.where(sex < 0, sex, sex + len(AGE_BRACKETS))], axis=1).ravel()
+    columns = cells[cells >= 0].astype(np.int32)
+    starts = np.insert(np.cumsum(cells >= 0, dtype=np.int32)[1::2], 0, 0)
     shape = len(details), len(INDICATORS)
-    return csr_array((np.ones(len(columns), bool), columns.astype(np.int32), starts), shape)
+    return csr_array((np.ones(len(columns), bool), columns, starts), shape)
 
 
 def covariates(details: pd.DataFrame) -> csr_array:

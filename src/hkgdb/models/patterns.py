@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from hkgdb.core.arrays import Integers
-from hkgdb.models.counting import Rows, rows_of
+from hkgdb.models.counting import Rows, rows_of, tallies
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +33,13 @@ class Patterns:
         numbers = identical_rows(inputs)
         example = np.empty(numbers.max() + 1, dtype=np.intp)
         example[numbers] = np.arange(len(numbers))
-        order = np.argsort(np.diff(inputs.indptr)[example], kind="stable")
-        starts = np.arange(len(numbers) + 1, dtype=np.int32)
+        sizes = np.diff(inputs.indptr)[example]
+        order = np.argsort(sizes.astype(np.min_scalar_type(sizes.max())), kind="stable")
         pattern = np.empty(len(order), dtype=np.int32)
-        pattern[order] = starts[: len(order)]
-        members = csr_array((np.ones_like(starts[1:]), pattern[numbers], starts)).T.tocsr()
+        pattern[order] = np.arange(len(order))
         matrix = inputs[example[order]]
         matrix.sort_indices()
-        positives = (members @ _compact(targets)).T.tocsr()
-        return cls(_compact(matrix), np.diff(members.indptr), _compact(positives))
+        return cls(matrix, *tallies(targets, pattern[numbers]))
 
     @property
     def rows(self) -> Rows:
@@ -65,9 +63,3 @@ def identical_rows(matrix: csr_array) -> Integers:
     """
     keys = np.random.default_rng(0).integers(2**64, size=matrix.shape[1], dtype=np.uint64)
     return pd.factorize(matrix @ keys)[0]
-
-
-def _compact(matrix: csr_array) -> csr_array:
-    """With 32-bit indices, so that each kernel is compiled for one type alone."""
-    indices, starts = (a.astype(np.int32, copy=False) for a in (matrix.indices, matrix.indptr))
-    return csr_array((matrix.data, indices, starts), matrix.shape)

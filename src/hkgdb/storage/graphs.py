@@ -16,7 +16,7 @@ def write_graph_file(graph: Graph, path: Path) -> None:
     """Store a graph at ``path``, such as ``GRAPHS.place(graph.name)``."""
     manifest = GraphManifest(graph.name, graph.kind, len(graph.edges), graph.provenance)
     tables = {
-        name: pa.Table.from_pandas(getattr(graph, name), preserve_index=False)
+        name: pa.Table.from_pandas(getattr(graph, name), preserve_index=False, nthreads=1)
         for name in _GRAPH_TABLES
     }
     write_bundle(path, manifest, tables)

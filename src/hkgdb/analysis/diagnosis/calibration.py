@@ -156,7 +156,7 @@ def _draw(
         for disease in range(chances.shape[1]):
             chance, left = chances[pattern, disease], due[0, disease]
             while left < chance * (end - first):
-                record, ill = first + int(left / chance), False
+                record, ill = min(first + int(left / chance), end - 1), False
                 for entry in range(starts[record], starts[record + 1]):
                     ill |= diseases[entry] == disease
                 if not ill:

@@ -12,7 +12,6 @@ import numpy as np
 from scipy.sparse import csc_array
 from scipy.special import entr, softmax
 
-from hkgdb.analysis.diagnosis.age_and_sex import groups_of
 from hkgdb.analysis.diagnosis.profiles import Profiles
 from hkgdb.core.arrays import Floats
 
