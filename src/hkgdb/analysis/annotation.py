@@ -1,6 +1,6 @@
 """What the records say about a learned graph beyond its scores."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from operator import call
 from typing import Any
@@ -10,16 +10,14 @@ import pandas as pd
 
 from hkgdb.analysis.adjustment import Fit, adjusted_fit
 from hkgdb.analysis.comorbidity import comorbidities
-from hkgdb.analysis.confounding import Explanations, explanations
+from hkgdb.analysis.confounding import explanations
 from hkgdb.analysis.dependence import Histories
 from hkgdb.analysis.diagnosis.age_and_sex import log_ratios
 from hkgdb.analysis.diagnosis.calibration import calibrate, cases
 from hkgdb.analysis.diagnosis.network import Network
-from hkgdb.analysis.edge_matrices import positions
 from hkgdb.analysis.uncertainty import edge_uncertainty
-from hkgdb.compute.cluster import current_scheduler
 from hkgdb.compute.parallel import map_tasks
-from hkgdb.core.graph import Graph
+from hkgdb.core.graph import Graph, positions
 from hkgdb.core.progress import progress, showing_progress
 from hkgdb.core.records import Records
 from hkgdb.models.counting import Pairs
@@ -28,7 +26,6 @@ from hkgdb.models.noisy_or import NoisyOr
 from hkgdb.models.pooled_noisy_or import PooledNoisyOr
 
 _FULL_SILENCE = 0.9
-_FEW_MENTIONS = 5_000_000
 
 
 def annotated(graph: Graph, records: Records, estimator: Estimator) -> Graph:
@@ -38,10 +35,10 @@ def annotated(graph: Graph, records: Records, estimator: Estimator) -> Graph:
     one gets the p-values of the noisy-OR that it started from.
     """
     model = estimator.noisy_or_ if isinstance(estimator, PooledNoisyOr) else estimator
-    fit, pooled = Fit.of(model, records) if isinstance(model, NoisyOr) else None, model is not estimator
-
-    def confounding() -> Explanations:
-        return explanations(records, adjusted_fit(records, fit))
+    fit, pooled = (
+        Fit.of(model, records) if isinstance(model, NoisyOr) else None,
+        model is not estimator,
+    )
 
     def calibration() -> pd.DataFrame:
         # The network takes a record's silence at its word, which one with exclusions is not.
@@ -50,23 +47,23 @@ def annotated(graph: Graph, records: Records, estimator: Estimator) -> Graph:
         terms = calibrate(Network.of(graph), records, graph.provenance.seed or 0)
         return terms.join(log_ratios(records))
 
-    def tests() -> tuple[pd.DataFrame, pd.DataFrame]:
+    def tests() -> Graph:
         histories, edges = Histories.of(records), graph.edges
         if fit:
             tested = edge_uncertainty(fit, records.symptoms, histories)
             edges = _with_columns(edges, records, *tested)
         if pooled:  # The tests are about the pair, but the intervals are not of this importance.
             edges = edges.drop(columns=["ci_low", "ci_high"]).fillna({"p_value": 1, "q_value": 1})
-        return edges, comorbidities(records, histories)
+        faded = explanations(records, adjusted_fit(records, fit))
+        edges = _with_columns(edges, records, faded.pairs, {"explained_by": faded.explained_by})
+        edges = edges.astype({"explained_by": "str"})
+        return replace(graph, edges=edges, comorbidities=comorbidities(records, histories))
 
-    # Each step spreads its own work, but a short one spends half of its time between tasks.
-    short = records.diseases.nnz + records.symptoms.nnz < _FEW_MENTIONS and not current_scheduler()
-    run: Callable[..., Iterable[Any]] = map_tasks if short else map
+    # Either alone would leave a core idle. The first stays in this thread, and on its cluster.
+    steps: list[Callable[[], Any]] = [tests, calibration]
     with progress("Working out confounding and uncertainty"), showing_progress(None):
-        terms, (edges, pairs), faded = run(call, [calibration, tests, confounding])
-    edges = _with_columns(edges, records, faded.pairs, {"explained_by": faded.explained_by})
-    edges = edges.astype({"explained_by": "str"})
-    return replace(graph, edges=edges, comorbidities=pairs, calibration=terms)
+        tested, terms = map_tasks(call, steps)
+    return replace(tested, calibration=terms)
 
 
 def _with_columns(

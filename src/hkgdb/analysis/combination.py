@@ -1,8 +1,7 @@
 """One graph from several, each weighted by its evidence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,8 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from hkgdb.analysis.discoveries import q_values
-from hkgdb.analysis.edge_matrices import positions
 from hkgdb.analysis.evidence import Evidence
-from hkgdb.core.arrays import Booleans, Floats, Integers
+from hkgdb.core.arrays import Floats
 from hkgdb.core.concepts import KINDS, Kind, name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph, ranked
@@ -26,18 +24,17 @@ def combined(graphs: Sequence[Graph], name: str) -> Graph:
     for kind in KINDS:
         graphs = _spelled_alike(graphs, kind)
     score, evidence = _shared_score(graphs), Evidence.of(graphs)
-    pairs = _Pairs(evidence)
-    scores = pairs.column("importance")
-    scores[np.isnan(scores) & pairs.covered & [[_is_whole(g)] for g in graphs]] = score.no_effect
-    weights = evidence.weights[:, pairs.ends[0]] * ~np.isnan(scores)
+    scores = evidence.column("importance")
+    scores[np.isnan(scores) & evidence.covered & [[_is_whole(g)] for g in graphs]] = score.no_effect
+    weights = evidence.weights[:, evidence.ends[0]] * ~np.isnan(scores)
     on_log_scale = score.scale == "ratio"  # So that twice and half as likely cancel out.
     terms = np.log(np.maximum(scores, 1e-300)) if on_log_scale else scores
     mean = np.nansum(weights * terms, axis=0) / weights.sum(axis=0)
     spread = np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0)
     sources = (weights > 0).sum(axis=0)
     edges = {
-        "disease": evidence.diseases[pairs.ends[0]],
-        "symptom": evidence.symptoms[pairs.ends[1]],
+        "disease": evidence.diseases[evidence.ends[0]],
+        "symptom": evidence.symptoms[evidence.ends[1]],
         "importance": np.exp(mean) if on_log_scale else mean,
         **{f"importance_{graph.name}": own for graph, own in zip(graphs, scores, strict=True)},
         "sources": sources,
@@ -46,7 +43,7 @@ def combined(graphs: Sequence[Graph], name: str) -> Graph:
     return Graph(
         name=name,
         kind="learned",
-        edges=ranked(pd.DataFrame(edges | _counts(pairs) | _tests(pairs))),
+        edges=ranked(pd.DataFrame(edges | _counts(evidence) | _tests(evidence))),
         diseases=_concepts(evidence, "disease"),
         symptoms=_concepts(evidence, "symptom"),
         links=pd.concat([graph.links for graph in graphs]).drop_duplicates(
@@ -55,44 +52,6 @@ def combined(graphs: Sequence[Graph], name: str) -> Graph:
         calibration=evidence.groups(),
         provenance=_provenance(graphs, score),
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _Pairs:
-    """The pairs of disease and symptom that have an edge in any of the graphs."""
-
-    evidence: Evidence
-
-    @cached_property
-    def _keys(self) -> list[Integers]:
-        diseases, symptoms = self.evidence.diseases, self.evidence.symptoms
-        return [
-            positions(edges["disease"], diseases) * len(symptoms)
-            + positions(edges["symptom"], symptoms)
-            for edges in (graph.edges for graph in self.evidence.graphs)
-        ]
-
-    @cached_property
-    def _all(self) -> Integers:
-        return np.unique(np.concatenate(self._keys))
-
-    @cached_property
-    def ends(self) -> tuple[Integers, Integers]:
-        return np.divmod(self._all, len(self.evidence.symptoms))
-
-    @cached_property
-    def covered(self) -> Booleans:
-        """By graph and pair, whether the graph has both ends."""
-        symptoms = [self.evidence.symptoms.isin(g.symptoms["name"]) for g in self.evidence.graphs]
-        return (self.evidence.weights > 0)[:, self.ends[0]] & np.array(symptoms)[:, self.ends[1]]
-
-    def column(self, name: str) -> Floats:
-        """By graph and pair. Missing where the graph has no such edge, or no such column."""
-        values = np.full((len(self._keys), len(self._all)), np.nan)
-        for row, keys, graph in zip(values, self._keys, self.evidence.graphs, strict=True):
-            if name in graph.edges:
-                row[np.searchsorted(self._all, keys)] = graph.edges[name].astype(float)
-        return values
 
 
 def _spelled_alike(graphs: Sequence[Graph], kind: Kind) -> list[Graph]:
@@ -141,20 +100,19 @@ def _is_whole(graph: Graph) -> bool:
     return bool(origin.dataset and not origin.files and not origin.small_counts)
 
 
-def _counts(pairs: _Pairs) -> dict[str, pd.Series]:
+def _counts(evidence: Evidence) -> dict[str, pd.Series]:
     """The records behind the edges that the sources have."""
-    counts = pd.DataFrame(pairs.column("cooccurrences")).sum(min_count=1)
+    counts = pd.DataFrame(evidence.column("cooccurrences")).sum(min_count=1)
     return {"cooccurrences": counts.astype(np.int64)} if counts.notna().all() else {}
 
 
-def _tests(pairs: _Pairs) -> dict[str, Floats]:
+def _tests(evidence: Evidence) -> dict[str, Floats]:
     """Fisher's method. A source that could have shown an edge, and does not, has a p-value of 1."""
-    evidence = pairs.evidence
     if not all({"p_value", "q_value"} & set(graph.edges) for graph in evidence.graphs):
         return {}
-    own = np.fmin(np.fmin(pairs.column("p_value"), pairs.column("q_value")), 1)
+    own = np.fmin(np.fmin(evidence.column("p_value"), evidence.column("q_value")), 1)
     statistic = -2 * np.log(np.maximum(own, 1e-300)).sum(axis=0)
-    p_values = chdtrc(2 * pairs.covered.sum(axis=0), statistic)
+    p_values = chdtrc(2 * evidence.covered.sum(axis=0), statistic)
     tests = len(evidence.diseases) * len(evidence.symptoms)
     return {"p_value": p_values, "q_value": q_values(p_values, tests)}
 

@@ -8,11 +8,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from hkgdb.analysis.adjustment import Fit
-from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, normal_p_values, q_values
+from hkgdb.analysis.discoveries import (
+    FALSE_DISCOVERY_RATE,
+    MIN_COOCCURRENCES,
+    normal_p_values,
+    q_values,
+)
 from hkgdb.core.arrays import Floats
 from hkgdb.core.records import Records, column_counts
 from hkgdb.models.counting import Pairs, cooccurrences, mapped, pairs_of, values_at, with_values
-from hkgdb.models.demographics import AGE_BRACKETS
+from hkgdb.models.subgroups import AGE_BRACKETS
 from hkgdb.models.tasks import dense_blocks
 
 FADED_BELOW = 0.25
@@ -67,6 +72,8 @@ def _crude_importances(diseases: csr_array, symptoms: csr_array) -> csr_array:
     with_it, without = both.data / exposed, (having - both.data) / rest
     variance = overall * (1 - overall) * (1 / exposed + 1 / rest)
     tested = (variance > 0) & (exposed < total)
-    p_values = np.where(tested, normal_p_values((with_it - without) / np.sqrt(variance + ~tested)), 1)
+    p_values = np.where(
+        tested, normal_p_values((with_it - without) / np.sqrt(variance + ~tested)), 1
+    )
     crude = (with_it - without) / np.maximum(1 - without, 1e-12)
     return with_values(both, crude * (q_values(p_values, prod(both.shape)) <= FALSE_DISCOVERY_RATE))

@@ -1,15 +1,16 @@
-"""How much each of several graphs has to say about each disease."""
+"""How much each of several graphs has to say about each disease and each pair."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hkgdb.core.arrays import Floats
+from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.concepts import KINDS, Kind
-from hkgdb.core.graph import PATIENT_GROUPS, Graph
+from hkgdb.core.graph import PATIENT_GROUPS, Graph, positions
 
 # With this many records, chance moves an estimate about as much as sources differ anyway.
 HALF_WEIGHT_RECORDS = 100
@@ -40,9 +41,40 @@ class Evidence:
         weights = [weight_of(_records(g, "disease")).fillna(1).reindex(diseases) for g in graphs]
         return cls(graphs, diseases, symptoms, np.nan_to_num(weights))
 
-    @property
-    def records(self) -> Floats:
-        return self.total_records("disease")
+    @cached_property
+    def _pairs(self) -> tuple[Integers, Integers]:
+        keys = [
+            positions(edges["disease"], self.diseases) * len(self.symptoms)
+            + positions(edges["symptom"], self.symptoms)
+            for edges in (graph.edges for graph in self.graphs)
+        ]
+        return np.unique(np.concatenate(keys), return_inverse=True)
+
+    @cached_property
+    def ends(self) -> tuple[Integers, Integers]:
+        """The disease and the symptom of each pair that has an edge in any of the graphs."""
+        return np.divmod(self._pairs[0], len(self.symptoms))
+
+    @cached_property
+    def places(self) -> list[Integers]:
+        """For each graph, the pair of each of its edges."""
+        return np.split(
+            self._pairs[1], np.cumsum([len(g.edges) for g in self.graphs[:-1]], dtype=int)
+        )
+
+    @cached_property
+    def covered(self) -> Booleans:
+        """By graph and pair, whether the graph has both ends."""
+        symptoms = [self.symptoms.isin(graph.symptoms["name"]) for graph in self.graphs]
+        return (self.weights > 0)[:, self.ends[0]] & np.array(symptoms)[:, self.ends[1]]
+
+    def column(self, name: str) -> Floats:
+        """By graph and pair. Missing where the graph has no such edge, or no such column."""
+        values = np.full((len(self.graphs), len(self.ends[0])), np.nan)
+        for row, places, graph in zip(values, self.places, self.graphs, strict=True):
+            if name in graph.edges:
+                row[places] = graph.edges[name].astype(float)
+        return values
 
     def total_records(self, kind: Kind) -> Floats:
         """Those of each concept in all the graphs. Missing where none gives their number."""

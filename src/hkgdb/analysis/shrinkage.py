@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, eye_array
 
-from hkgdb.analysis.edge_matrices import edge_matrix, positions, subsumption
 from hkgdb.analysis.evidence import weight_of
+from hkgdb.analysis.hierarchy import beneath
 from hkgdb.core.arrays import Floats
+from hkgdb.core.concepts import Kind
 from hkgdb.core.errors import InputError
-from hkgdb.core.graph import Graph, ranked
+from hkgdb.core.graph import Graph, positions, ranked
 from hkgdb.core.records import incidence
 from hkgdb.models.counting import pairs_of, values_at
 from hkgdb.vocabulary.vocabulary import Vocabulary
@@ -33,12 +34,13 @@ def shrunk(graph: Graph, vocabulary: Vocabulary) -> Graph:
             "Leave it out, or combine noisy-OR graphs."
         )
     diseases, symptoms = pd.Index(graph.diseases["name"]), pd.Index(graph.symptoms["name"])
-    own = edge_matrix(graph, graph.edges["importance"].to_numpy(), diseases, symptoms)
+    ends = positions(graph.edges["disease"], diseases), positions(graph.edges["symptom"], symptoms)
+    own = csr_array((graph.edges["importance"], ends), (len(diseases), len(symptoms)))
     records = graph.diseases["records"].to_numpy(float)
     trust = (records / (records + PRIOR_RECORDS))[:, None]
     inherited = _relatives(diseases, records, vocabulary) @ own
     leaning = csr_array(own * trust + inherited * (PARENT_SHARE * (1 - trust)))
-    with_subtypes = leaning @ subsumption("symptom", symptoms, vocabulary)[1][: len(symptoms)].T
+    with_subtypes = leaning @ _subsumption("symptom", symptoms, vocabulary)[: len(symptoms)].T
     importances = (leaning + SUBTYPE_SHARE * (with_subtypes - leaning)).minimum(1)
     rows, columns = pairs_of((importances >= LEAST_NEW_EDGE) > (own > 0))
     new = pd.DataFrame({"disease": diseases[rows], "symptom": symptoms[columns]})
@@ -60,12 +62,18 @@ def _relatives(diseases: pd.Index, records: Floats, vocabulary: Vocabulary) -> c
 
     They are those at or under its narrowest ancestor that has enough records besides its own.
     """
-    beneath = subsumption("disease", diseases, vocabulary)[1]
-    (terms, members), sizes = pairs_of(beneath), beneath @ records
+    under = _subsumption("disease", diseases, vocabulary)
+    (terms, members), sizes = pairs_of(under), under @ records
     options = pd.DataFrame({"term": terms, "member": members, "size": sizes[terms]})
     usable = (terms != members) & (sizes[terms] - records[members] >= PRIOR_RECORDS)
     chosen = options[usable].sort_values("size", kind="stable").drop_duplicates("member")
-    families = incidence(chosen["member"], chosen["term"], beneath.shape[::-1]) @ beneath
+    families = incidence(chosen["member"], chosen["term"], under.shape[::-1]) @ under
     itself = eye_array(len(diseases), dtype=bool, format="csr")
     weights = csr_array((families > itself) * weight_of(records))
     return csr_array(weights / np.maximum(weights.sum(axis=1), 1e-300)[:, None])
+
+
+def _subsumption(kind: Kind, names: pd.Index, vocabulary: Vocabulary) -> csr_array:
+    """For the names and then their ancestors, a row that marks the names at or under it."""
+    members = pd.Series(beneath(kind, names.tolist(), vocabulary).values()).explode()
+    return incidence(members.index, members, (members.index[-1] + 1, len(names)))

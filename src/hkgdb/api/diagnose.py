@@ -1,20 +1,18 @@
 """``hkgdb diagnose``: from symptoms to a ranked differential."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from hkgdb.analysis.diagnosis.differential import Candidate, Patient, Question, differential
+from hkgdb.analysis.diagnosis.differential import Candidate, Question, differential
 from hkgdb.analysis.diagnosis.presentation import Reader
+from hkgdb.analysis.diagnosis.probabilities import patient_probabilities
 from hkgdb.analysis.diagnosis.profiles import Profiles
-from hkgdb.api.graphs import get_graph
-from hkgdb.api.sharing import nameable
-from hkgdb.core.arrays import Floats
+from hkgdb.api.graphs import get_graph, graph_manifest, is_built_in
 from hkgdb.core.errors import InputError
-from hkgdb.core.graph import Graph
 from hkgdb.storage.files import StrPath
 from hkgdb.vocabulary.current import current_vocabulary
 
@@ -72,8 +70,7 @@ def diagnose(
     if top < 1:
         raise InputError(f"--top is {top}. Give 1 or more.")
     names = dict.fromkeys(_listed(graph) or (RARE_GRAPHS if phenopacket else GENERAL_GRAPHS))
-    graphs = [nameable(get_graph(name)) for name in names]
-    profiles, entries = Profiles.of(graphs, current_vocabulary()), None
+    profiles, entries = _profiles(names), None
     if phenopacket:
         packet = _only_packet(Path(phenopacket))
         entries, age, sex = (
@@ -84,7 +81,7 @@ def diagnose(
     patient, ignored = Reader(profiles).patient(
         _listed(symptoms), _listed(absent), entries, age, sex
     )
-    chances = _probabilities(graphs, profiles, patient)
+    chances = patient_probabilities(profiles, patient)
     candidates, question = differential(profiles, patient, top, chances)
     nearest = {name: profiles.nearest(name) or name for name in patient.present}
     return Diagnosis(
@@ -113,13 +110,19 @@ def _only_packet(path: Path) -> "Phenopacket":
     return packets[0]
 
 
-def _probabilities(graphs: list[Graph], profiles: Profiles, patient: Patient) -> Floats:
-    """By disease. Only a single graph that ``learn`` calibrated gives any."""
-    graph = graphs[0]
-    if len(graphs) > 1 or "intercept" not in graph.calibration:
-        return np.full(len(profiles.diseases), np.nan)
-    from hkgdb.analysis.diagnosis.calibration import patient_probabilities
+def _profiles(names: Collection[str]) -> Profiles:
+    """Those of built-in graphs are kept beside the vocabulary. A user's own leave no copy."""
+    vocabulary = current_vocabulary()
 
-    lineages = [profiles.lineage(name) for name in patient.present]
-    chances = patient_probabilities(graph, patient, lineages)
-    return chances.reindex(profiles.diseases).to_numpy()
+    def build() -> Profiles:
+        from hkgdb.api.sharing import nameable
+
+        return Profiles.of([nameable(get_graph(name)) for name in names], vocabulary)
+
+    if not all(map(is_built_in, names)):
+        return build()
+    key = repr([*Profiles.__annotations__, *map(graph_manifest, names)]).encode()
+    file = f"profiles-{hashlib.sha256(key).hexdigest()[:16]}"
+    return vocabulary.derived(
+        file, lambda: build().packed(), partial(Profiles.unpacked, vocabulary)
+    )

@@ -171,6 +171,6 @@ def _load(graphs: Iterable[Graph]) -> list[str]:
     names = []
     with connect() as db:
         for graph in graphs:
-            write_graph(db, replace(graph, links=current_links(graph)))
+            write_graph(db, replace(graph, links=current_links(graph)), current_vocabulary())
             names.append(graph.name)
     return names

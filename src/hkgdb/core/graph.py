@@ -1,17 +1,31 @@
 """A disease-to-symptom graph: its edges, the concepts that it covers and its provenance."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
 
-import numpy as np
-import pandas as pd
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
 
 from hkgdb.core.concepts import GraphKind, Kind
 from hkgdb.core.provenance import Provenance
+
+if TYPE_CHECKING:  # Some commands are over before pandas would have loaded.
+    import pandas as pd
+
+    from hkgdb.core.arrays import Integers
 
 LINK_COLUMNS = ["kind", "concept", "term", "predicate", "justification"]
 COMORBIDITY_COLUMNS = ["disease", "other"]
 AGE_GROUP_STARTS = (0, 2, 12, 21, 30, 45, 65)
 PATIENT_GROUPS = [*(f"from age {age}" for age in AGE_GROUP_STARTS), "sex female", "sex male"]
+
+
+def _no_rows(columns: Sequence[str] | None = None) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(columns=columns, dtype="str")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,13 +55,9 @@ class Graph:
     diseases: pd.DataFrame
     symptoms: pd.DataFrame
     provenance: Provenance
-    links: pd.DataFrame = field(
-        default_factory=lambda: pd.DataFrame(columns=LINK_COLUMNS, dtype="str")
-    )
-    comorbidities: pd.DataFrame = field(
-        default_factory=lambda: pd.DataFrame(columns=COMORBIDITY_COLUMNS, dtype="str")
-    )
-    calibration: pd.DataFrame = field(default_factory=pd.DataFrame)
+    links: pd.DataFrame = field(default_factory=partial(_no_rows, LINK_COLUMNS))
+    comorbidities: pd.DataFrame = field(default_factory=partial(_no_rows, COMORBIDITY_COLUMNS))
+    calibration: pd.DataFrame = field(default_factory=_no_rows)
 
     def concepts(self, kind: Kind) -> pd.DataFrame:
         return self.diseases if kind == "disease" else self.symptoms
@@ -55,10 +65,20 @@ class Graph:
 
 def ranked(edges: pd.DataFrame) -> pd.DataFrame:
     """Edges by disease, the most important first, with ``rank`` from 1. Ties go by symptom name."""
-    scored = edges.assign(importance=edges.get("importance", np.nan)).astype({"importance": float})
+    scored = edges.assign(importance=edges.get("importance", math.nan)).astype(
+        {"importance": float}
+    )
     ordered = scored.sort_values(
         ["disease", "importance", "symptom"], ascending=[True, False, True], ignore_index=True
     )
     ordered["rank"] = ordered.groupby("disease", sort=False).cumcount() + 1
     first = ["disease", "symptom", "importance", "rank"]
     return ordered[first + [column for column in ordered if column not in first]]
+
+
+def positions(names: pd.Series, among: Iterable[str]) -> Integers:
+    """Where each name is, or -1."""
+    import pandas as pd
+
+    codes, distinct = names.factorize()
+    return pd.Index(list(among)).get_indexer(distinct)[codes]

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from hkgdb.core.records import Records
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS
-from hkgdb.models.demographics import subgroup, subgroup_filters
+from hkgdb.models.demographics import subgroup
+from hkgdb.models.subgroups import subgroup_filters
 from hkgdb.models.support import diseases_first, supported
 from hkgdb.vocabulary.roll_up import RollUp, roll_up
 from hkgdb.vocabulary.vocabulary import Vocabulary

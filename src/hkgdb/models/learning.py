@@ -13,10 +13,11 @@ from hkgdb.core.records import Records, column_counts
 from hkgdb.models.absence import excluded_symptoms
 from hkgdb.models.catalogue import make_estimator
 from hkgdb.models.counting import Pairs, cooccurrences, pairs_of, values_at
-from hkgdb.models.demographics import covariates, subgroup_filters
+from hkgdb.models.demographics import covariates
 from hkgdb.models.estimator import Columns, Estimator
 from hkgdb.models.filters import Filters
 from hkgdb.models.patterns import identical_rows
+from hkgdb.models.subgroups import subgroup_filters
 from hkgdb.privacy.patients import with_patient_counts
 
 log = logging.getLogger(__name__)

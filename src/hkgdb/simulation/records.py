@@ -16,7 +16,8 @@ from hkgdb.core.graph import Graph
 from hkgdb.core.progress import progress
 from hkgdb.core.provenance import DatasetProvenance
 from hkgdb.core.records import Records, incidence
-from hkgdb.models.demographics import AGE_BRACKETS, age_brackets
+from hkgdb.models.demographics import age_brackets
+from hkgdb.models.subgroups import AGE_BRACKETS
 from hkgdb.simulation.population import MAX_MENTIONS, Population
 from hkgdb.simulation.truth import as_truth, planted_importances
 from hkgdb.simulation.visits import draw_visits

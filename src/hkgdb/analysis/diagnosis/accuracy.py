@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from hkgdb.analysis.diagnosis.calibration import calibrate, cases, probabilities
+from hkgdb.analysis.diagnosis.calibration import calibrate, cases, contexts
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.analysis.diagnosis.probabilities import probabilities
 from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.records import Records
+from hkgdb.models.counting import rows_of
 from hkgdb.models.filters import Filters
 from hkgdb.models.learning import learn_graph
 from hkgdb.privacy.disclosure import is_small
@@ -44,8 +46,8 @@ class Trial:
         if min(count, len(cases(train))) < LEAST_CASES:
             raise InputError(f"Under {LEAST_CASES} held-out {what} have a symptom and a disease.")
         network = Network.of(learn_graph(train, filters=Filters.keeping_all_concepts()))
-        weights, odds = calibrate(network, train, seed), network.odds(test.symptoms)
-        chances = probabilities(weights, odds, test.symptoms, test.details)
+        weights, odds = calibrate(network, train, seed), network.odds(rows_of(test.symptoms))
+        chances = probabilities(weights, odds, contexts(test.symptoms, test.details))
         return cls(test.diseases.toarray(), chances, network.prior_odds, patients)
 
     def accuracy(self) -> pd.DataFrame:

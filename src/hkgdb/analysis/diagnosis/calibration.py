@@ -1,10 +1,5 @@
-"""From the network's evidence to probabilities that match the records.
+"""Fitting each disease's regression for ``probabilities``, on a sample of the records."""
 
-The network takes diseases to be independent and knows neither age nor sex, and several symptoms
-that go together make it too sure. So each disease gets a small logistic regression.
-"""
-
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,21 +7,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from hkgdb.analysis.diagnosis.differential import Patient
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.analysis.diagnosis.probabilities import TERMS, beliefs
 from hkgdb.compute.kernels import kernel
 from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.arrays import Booleans, Floats, Integers
-from hkgdb.core.graph import Graph
-from hkgdb.core.records import Records, column_counts, incidence, record_details
+from hkgdb.core.records import Records, column_counts
 from hkgdb.models.counting import rows_of
-from hkgdb.models.demographics import BRACKET_STARTS, INDICATORS, indicators
+from hkgdb.models.demographics import indicators
 from hkgdb.models.patterns import identical_rows
 from hkgdb.models.tasks import even_blocks
-
-TERMS = ("belief", "certainty", "intercept", "symptoms", *INDICATORS)
-
-LEAST_RECORDS = 100  # The graph fits a rarer disease too closely for its own records to test it.
 
 _MAX_MENTIONS = 400_000
 _MAX_CELLS = 20_000_000
@@ -49,10 +39,10 @@ def calibrate(network: Network, records: Records, seed: int = 0) -> pd.DataFrame
     rows = rows[mentions <= _MAX_MENTIONS][: _MAX_CELLS // len(network.diseases)]
     symptoms = records.symptoms[rows]
     drawn, diseases, ill, odds, counts = _telling(network, symptoms, records.diseases[rows], random)
-    context = _context(symptoms, records.details[["age", "sex"]].iloc[rows])
+    context = contexts(symptoms, records.details[["age", "sex"]].iloc[rows])
 
     def regress(own: Integers) -> Floats:
-        inputs = np.vstack([*_beliefs(odds[own]), context.take(drawn[own], axis=0).T])
+        inputs = np.vstack([*beliefs(odds[own]), context.take(drawn[own], axis=0).T])
         return _regress(inputs, ill[own], counts[own])
 
     ends = np.cumsum(np.bincount(diseases, minlength=len(network.diseases)))
@@ -60,42 +50,8 @@ def calibrate(network: Network, records: Records, seed: int = 0) -> pd.DataFrame
     return pd.DataFrame(list(map(regress, by_disease)), columns=TERMS)
 
 
-def probabilities(
-    calibration: pd.DataFrame, odds: Floats, symptoms: csr_array, details: pd.DataFrame
-) -> Floats:
-    """By record and disease, from the network's ``odds``."""
-    weights = calibration[list(TERMS)].to_numpy().T
-    belief, certainty = _beliefs(odds)
-    context = _context(symptoms, details) @ weights[2:]
-    return np.exp(-np.logaddexp(0, -(belief * weights[0] + certainty * weights[1] + context)))
-
-
-def patient_probabilities(graph: Graph, patient: Patient, lineages: list[list[str]]) -> pd.Series:
-    """By disease name. Each of the patient's symptoms counts as the first node in its lineage."""
-    network, columns = Network.of(graph), pd.Index(graph.symptoms["name"])
-    found = [[place for place in columns.get_indexer(names) if place >= 0] for names in lineages]
-    present = [places[0] for places in found if places]
-    if not present:
-        return pd.Series(np.nan, network.diseases)
-    # What is unknown about the patient is averaged over.
-    ages = BRACKET_STARTS if patient.age is None else [patient.age]
-    sexes = ["female", "male"] if patient.sex is None else [patient.sex]
-    details = record_details(pd.DataFrame(product(ages, sexes), columns=["age", "sex"]))
-    record = incidence(np.zeros_like(present), present, (1, len(columns)))
-    odds = network.odds(record, np.flatnonzero(columns.isin(patient.absent)))
-    copies = record[np.zeros(len(details), dtype=int)]
-    chances = probabilities(graph.calibration, odds, copies, details).mean(axis=0)
-    return pd.Series(chances, network.diseases).where(
-        graph.diseases["records"].to_numpy() >= LEAST_RECORDS
-    )
-
-
-def _beliefs(odds: Floats) -> tuple[Floats, Floats]:
-    """The log odds are log p - log(1 - p). The second part is damped, and weighted by itself."""
-    return -np.log1p(1 / odds), np.log1p(np.log1p(odds))
-
-
-def _context(symptoms: csr_array, details: pd.DataFrame) -> Floats:
+def contexts(symptoms: csr_array, details: pd.DataFrame) -> Floats:
+    """By record, the ``TERMS`` that are the same for every disease."""
     sizes = np.diff(symptoms.indptr)
     return np.column_stack([np.ones(len(sizes)), sizes, indicators(details).toarray()])
 
@@ -109,16 +65,19 @@ def _telling(
     records it stands for. Records with the same symptoms share the work of their odds.
     """
     records, count = diseases.shape
-    appeal = _appeal(network.odds(symptoms[:_PILOT_ROWS])).mean(axis=0, dtype=float)
+    appeal = _appeal(network.odds(rows_of(symptoms[:_PILOT_ROWS]))).mean(axis=0, dtype=float)
     well_rates = _ROWS_PER_CLASS / (appeal * records)
     ill_rates = (_ROWS_PER_CLASS / column_counts(diseases).clip(1)).clip(max=1)
     patterns = identical_rows(symptoms)
-    order, firsts = np.argsort(patterns, kind="stable"), np.append(0, np.bincount(patterns).cumsum())
+    order, firsts = (
+        np.argsort(patterns, kind="stable"),
+        np.append(0, np.bincount(patterns).cumsum()),
+    )
     distinct, ordered = symptoms[order[firsts[:-1]]], rows_of(diseases[order])
 
     def draw(task: tuple[slice, Floats]) -> list[NDArray[Any]]:
         block, due = task
-        odds, own = network.odds(distinct[block]), firsts[block.start : block.stop + 1]
+        odds, own = network.odds(rows_of(distinct[block])), firsts[block.start : block.stop + 1]
         cells = np.empty(((own[-1] - own[0]) * count, 3), np.int32)
         chances = np.minimum(_appeal(odds) * well_rates.astype(np.float32), 1)
         size = _draw(own, *ordered, chances, ill_rates, due, cells)

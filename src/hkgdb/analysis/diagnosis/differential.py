@@ -5,15 +5,16 @@ its mean share in all diseases. The score adds up the logs of the lifts, so a di
 from a symptom that it does not cause, however common the two are together.
 """
 
+from bisect import bisect
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain
+from statistics import median
 
 import numpy as np
-from scipy.sparse import csc_array
-from scipy.special import entr, softmax
 
 from hkgdb.analysis.diagnosis.profiles import Profiles
 from hkgdb.core.arrays import Floats
+from hkgdb.core.graph import AGE_GROUP_STARTS, PATIENT_GROUPS
 
 EXACT = 0.75  # The weight of the symptom itself. The rest goes to its ancestors.
 SUBTYPES = 0.15  # The weight of the symptom's subtypes, beside its own of 1.
@@ -65,70 +66,76 @@ class Patient:
 def scores(profiles: Profiles, patient: Patient) -> Floats:
     """For each disease. 0 is about that of a disease that has every symptom as often as usual."""
     records = np.nan_to_num(profiles.records).clip(max=_MOST_RECORDS) + _PRIOR_RECORDS
-    total = RELIABILITY * np.log(records / np.median(records))
+    total = RELIABILITY * np.log(records / median(records.tolist()))
     # A disease with few records may well have a related symptom in place of this one.
     exact = EXACT * np.nan_to_num(profiles.records / (profiles.records + 1), nan=1)
-    nearest, lineages = _nearest(profiles, patient), list(map(profiles.lineage, patient.present))
-    own = SUBTYPES * profiles.under(nearest) + (1 - SUBTYPES) * profiles.exactly(nearest)
-    broader = _lifts(profiles, profiles.under(list(chain(*lineages))))
-    parts = np.split(broader, np.cumsum(list(map(len, lineages)))[:-1], axis=1)
-    for lift, part in zip(_lifts(profiles, own).T, parts, strict=True):
-        related = part.mean(axis=1)
-        total += np.log((exact * lift + (1 - exact) * related + UNEXPLAINED) / (1 + UNEXPLAINED))
-    denied = profiles.chances @ profiles.under(patient.absent)
-    against = np.log1p(-denied.toarray().clip(max=0.9)).sum(axis=1)
-    total += ABSENCE * against / max(len(patient.absent), 1)
-    return total + profiles.groups[groups_of(patient.age, patient.sex)].to_numpy().sum(axis=1)
+    for name in patient.present:
+        nearest = [profiles.nearest(name) or name]
+        groups = profiles.under(nearest) + profiles.exactly(nearest)
+        own = _lifts(
+            np.array([[SUBTYPES, 1 - SUBTYPES]]) @ profiles.totals(profiles.shares, groups)
+        )
+        related = _lifts(profiles.totals(profiles.shares, profiles.under(profiles.lineage(name))))
+        lift = exact * own[0] + (1 - exact) * related.mean(axis=0)
+        total += np.log((lift + UNEXPLAINED) / (1 + UNEXPLAINED))
+    denied = profiles.totals(profiles.chances, profiles.under(patient.absent))
+    total += ABSENCE * np.log1p(-denied.clip(max=0.9)).sum(axis=0) / max(len(patient.absent), 1)
+    return total + profiles.groups[:, _groups(patient)].sum(axis=1)
 
 
 def differential(
-    profiles: Profiles, patient: Patient, top: int, probabilities: Floats
+    profiles: Profiles, patient: Patient, top: int, probabilities: Mapping[str, float]
 ) -> tuple[list[Candidate], Question | None]:
     """The best diseases, and the question that would best tell them apart."""
     totals = scores(profiles, patient)
-    best = np.argsort(-totals, kind="stable")[:top]
-    nearest = profiles.under(_nearest(profiles, patient))
-    lifts = _lifts(profiles, nearest)
+    nearest = profiles.under(profiles.nearest(name) or name for name in patient.present)
+    lifts = _lifts(profiles.totals(profiles.shares, nearest))
     speaking = {
-        name: (one @ nearest).toarray() * (lifts > 1) for name, one in profiles.sources.items()
+        name: (profiles.totals(edges, nearest) * (lifts > 1)).any(axis=0)
+        for name, edges in profiles.sources.items()
     }
     candidates = [
         Candidate(
             profiles.diseases[disease],
-            None if np.isnan(probabilities[disease]) else float(probabilities[disease]),
-            [patient.present[i] for i in np.argsort(-lifts[disease]) if lifts[disease, i] > 1],
+            probabilities.get(profiles.diseases[disease]),
+            [patient.present[i] for i in np.argsort(-lifts[:, disease]) if lifts[i, disease] > 1],
             float(totals[disease]),
-            [name for name, edges in speaking.items() if edges[disease].any()],
+            [name for name, speaks in speaking.items() if speaks[disease]],
         )
-        for disease in best
+        for disease in np.argsort(-totals, kind="stable")[:top]
     ]
-    return candidates, _next_question(profiles, patient, softmax(totals))
+    odds = np.exp(totals - totals.max())
+    return candidates, _next_question(profiles, patient, odds / odds.sum())
 
 
-def _nearest(profiles: Profiles, patient: Patient) -> list[str]:
-    return [profiles.nearest(name) or name for name in patient.present]
+def _groups(patient: Patient) -> list[int]:
+    """The places of the ``PATIENT_GROUPS`` that the patient is known to be in."""
+    ages = [] if patient.age is None else [bisect(AGE_GROUP_STARTS, patient.age) - 1]
+    return ages + ([PATIENT_GROUPS.index(f"sex {patient.sex}")] if patient.sex else [])
 
 
-def _lifts(profiles: Profiles, groups: csc_array) -> Floats:
-    """By disease and group of symptoms: the group's share, over its mean share in all diseases."""
-    shares = (profiles.shares @ groups).toarray()
-    return shares / (shares.mean(axis=0) + _LEAST_SHARE)
+def _lifts(shares: Floats) -> Floats:
+    """By group of symptoms and by disease: the group's share, over its mean in all diseases."""
+    return shares / (shares.mean(axis=1, keepdims=True) + _LEAST_SHARE)
 
 
 def _next_question(profiles: Profiles, patient: Patient, belief: Floats) -> Question | None:
     """The symptom whose answer has the most mutual information with the disease."""
-    chances = profiles.chances
-    entropies = csc_array((_entropy(chances.data), chances.indices, chances.indptr), chances.shape)
-    bits = _entropy(belief @ chances) - belief @ entropies
+    yes, doubt = (
+        np.bincount(profiles.columns, belief[profiles.rows] * values, len(profiles.symptoms))
+        for values in (profiles.chances, _entropy(profiles.chances))
+    )
+    bits = _entropy(yes) - doubt
     implied = [term for name in patient.present for term in profiles.lineage(name)]
-    bits[profiles.symptoms.isin(implied) | (profiles.under(patient.absent).sum(axis=1) > 0)] = 0
+    for settled in profiles.exactly(implied) + profiles.under(patient.absent):
+        bits[settled] = 0
     best = int(bits.argmax())
     if bits[best] <= 0:
         return None
-    yes = chances[:, [best]].toarray()[:, 0]
-    favoured = profiles.diseases[(belief * (yes - belief @ yes)).argmax()]
-    return Question(profiles.symptoms[best], float(bits[best]), favoured)
+    favoured = (belief * (profiles.totals(profiles.chances, [[best]])[0] - yes[best])).argmax()
+    return Question(profiles.symptoms[best], float(bits[best]), profiles.diseases[favoured])
 
 
 def _entropy(chance: Floats) -> Floats:
-    return (entr(chance.clip(0, 1)) + entr(1 - chance.clip(0, 1))) / np.log(2)
+    sides = np.clip([chance, 1 - chance], 1e-300, 1)
+    return -(sides * np.log2(sides)).sum(axis=0)

@@ -1,17 +1,14 @@
 """Inference in the noisy-OR network, by belief propagation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array
 
-from hkgdb.analysis.edge_matrices import edge_matrix
-from hkgdb.compute.kernels import kernel
+from hkgdb.compute.kernels import inner_kernel, kernel
 from hkgdb.core.arrays import Floats, Integers
-from hkgdb.core.graph import Graph
-from hkgdb.models.counting import rows_of
+from hkgdb.core.graph import Graph, positions
 
 _SWEEPS = 4
 _VECTOR = 32  # A loop over a multiple of this many diseases runs wholly in vector instructions.
@@ -20,11 +17,16 @@ _LONGEST_ODDS = 1e15
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Diseases that occur independently, and cause symptoms by noisy-OR. Nothing is certain."""
+    """Diseases that occur independently, and cause symptoms by noisy-OR. Nothing is certain.
+
+    A symptom's ``causes`` and their ``importances`` begin at its place in ``starts``.
+    """
 
     diseases: list[str]
     symptoms: list[str]
-    importances: csr_array
+    starts: Integers
+    causes: Integers
+    importances: Floats
     leaks: Floats
     prior_odds: Floats
 
@@ -32,45 +34,40 @@ class Network:
     def of(cls, graph: Graph) -> "Network":
         diseases, symptoms = graph.diseases["name"].tolist(), graph.symptoms["name"].tolist()
         total, counts = graph.provenance.records or 1, graph.diseases["records"].to_numpy(float)
+        effects = positions(graph.edges["symptom"], symptoms)
+        order = np.argsort(effects)
         return cls(
             diseases,
             symptoms,
-            edge_matrix(
-                graph,
-                graph.edges["importance"].to_numpy().clip(0, 0.999),
-                pd.Index(diseases),
-                pd.Index(symptoms),
-            ),
+            np.searchsorted(effects[order], np.arange(len(symptoms) + 1)),
+            positions(graph.edges["disease"], diseases)[order].astype(np.uint32),
+            graph.edges["importance"].to_numpy()[order].clip(0, 0.999),
             graph.symptoms["leak"].to_numpy(float).clip(1 / (total + 2), 0.999),
             (counts + 0.5) / (total - counts + 0.5),
         )
 
-    def odds(self, records: csr_array, denied: Integers | None = None) -> Floats:
-        """By record and disease: the odds, given that the record has exactly these symptoms.
+    def odds(self, records: tuple[Integers, Integers], denied: Sequence[int] = ()) -> Floats:
+        """By record and disease: the odds, given that its row of symptoms is all that it has.
 
         Records leave out many symptoms that patients have, and do not say how many. Taking that
         to be half, a ``denied`` symptom speaks against a disease twice as strongly as one that
         is just not mentioned.
         """
-        silent, causes = self._silent_odds, self._causes
-        if denied is not None:
-            silent = silent * np.exp((-causes[denied]).log1p().sum(axis=0))
-        longest = np.diff(records.indptr).max(initial=0)
-        width = -(-len(silent) // _VECTOR) * _VECTOR
-        odds = np.zeros((records.shape[0], width))
-        odds[:, : len(silent)] = silent
-        room = np.zeros((longest, width)), np.empty((longest, width)), np.empty(width)
-        _propagate(*rows_of(records), *rows_of(causes), causes.data, self.leaks, *room, odds)
-        return odds[:, : len(silent)].clip(1 / _LONGEST_ODDS, _LONGEST_ODDS)
+        (starts, present), count = records, len(self.diseases)
+        odds = np.zeros((len(starts) - 1, -(-count // _VECTOR) * _VECTOR))
+        odds[:, :count] = self._silent_odds
+        for span in (slice(*self.starts[symptom : symptom + 2]) for symptom in denied):
+            odds[:, self.causes[span]] *= 1 - self.importances[span]
+        effects, messages = np.empty((2, np.diff(starts).max(initial=0), odds.shape[1]))
+        edges = self.starts, self.causes, self.importances, self.leaks
+        _propagate(starts, present, *edges, effects, messages, np.empty(odds.shape[1]), odds)
+        return odds[:, :count].clip(1 / _LONGEST_ODDS, _LONGEST_ODDS)
 
     @cached_property
     def _silent_odds(self) -> Floats:
         """Those of a record with no symptom."""
-        return self.prior_odds * np.exp((-self.importances).log1p().sum(axis=1))
-
-    @cached_property
-    def _causes(self) -> csr_array:
-        return csr_array(self.importances.T)
+        spared = np.bincount(self.causes, np.log1p(-self.importances), len(self.diseases))
+        return self.prior_odds * np.exp(spared)
 
 
 @kernel
@@ -109,14 +106,20 @@ def _propagate(
                     belief = min(odds[record, disease], 1e300)
                     chance = belief / (belief + messages[place, disease])
                     spares[disease] = 1 - chance * effects[place, disease]
-                a, b, c, d = 1 - leaks[present[first + place]], 1.0, 1.0, 1.0
-                for disease in range(len(spares) // 4):  # Four products at once hide their delay.
-                    a, b = a * spares[4 * disease], b * spares[4 * disease + 1]
-                    c, d = c * spares[4 * disease + 2], d * spares[4 * disease + 3]
-                none = a * b * c * d
+                none = (1 - leaks[present[first + place]]) * _product(spares)
                 for disease in range(len(spares)):
                     others = spares[disease] - none
                     old = messages[place, disease]
                     change = (others + none * effects[place, disease]) / (others * old)
                     odds[record, disease] *= change
                     messages[place, disease] = old * change
+
+
+@inner_kernel
+def _product(values: Floats) -> float:
+    """Four products at once, since each multiplication waits for the last."""
+    a = b = c = d = 1.0
+    for place in range(len(values) // 4):
+        a, b = a * values[4 * place], b * values[4 * place + 1]
+        c, d = c * values[4 * place + 2], d * values[4 * place + 3]
+    return a * b * c * d

@@ -1,23 +1,27 @@
 """What a user gave about a patient, as the symptoms that the annotator finds in it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hkgdb.analysis.diagnosis.differential import Patient
 from hkgdb.analysis.diagnosis.profiles import Profiles
 from hkgdb.annotation.annotator import Annotator
+from hkgdb.annotation.names import named_concepts
 from hkgdb.core.concepts import name_key
 from hkgdb.core.demographics import MAX_AGE
 from hkgdb.core.errors import InputError, NotFoundError, listing
 from hkgdb.core.mentions import ASSERTIONS, Mentions
-from hkgdb.models.demographics import subgroup_filters
+from hkgdb.models.subgroups import subgroup_filters
 from hkgdb.vocabulary.concept import Concept
 from hkgdb.vocabulary.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_WORDS = 5
 _TYPE = "complaint"
@@ -99,7 +103,7 @@ class Reader:
             return named
         annotators = self._annotator, *self._of_own_names
         found = [f for one in annotators for f in self._of_mentions(one.texts([words], _TYPE))]
-        if found or self._stated([words]).notna().any():
+        if found or self._stated([words]):
             return found
         if len(words.split()) > 1:
             return [Finding("", words)]
@@ -110,33 +114,35 @@ class Reader:
         """The symptoms that the words name as a whole, or give the id of."""
         if name_key(words) in self._spellings:
             return [Finding("symptom", self._spellings[name_key(words)])]
-        codes = pd.Series([f"symptom:{' '.join(words.split())}"], dtype="str")
-        found = self._annotator(pd.DataFrame({"codes": codes, "type": _TYPE}))
-        return [] if found.own_concepts else self._of_mentions(found)
+        concepts = named_concepts(self.profiles.vocabulary, "symptom", " ".join(words.split()))
+        return [self._finding(*concept.key) for concept in concepts]
 
     def _of_mentions(self, found: Mentions) -> list[Finding]:
+        pairs = zip(found.concept, found.assertion, strict=True)
+        return [self._finding(*found.concepts[one], ASSERTIONS[said]) for one, said in pairs]
+
+    def _finding(self, kind: str, name: str, assertion: str = "present") -> Finding:
         """A disease that the graphs have as a symptom, such as scoliosis, counts as that."""
-        findings = []
-        for concept, assertion in zip(found.concept, found.assertion, strict=True):
-            kind, name = found.concepts[concept]
-            own = self._spellings.get(name_key(name))
-            findings.append(Finding("symptom" if own else kind, own or name, ASSERTIONS[assertion]))
-        return findings
+        own = self._spellings.get(name_key(name))
+        return Finding("symptom" if own else kind, own or name, assertion)
 
     def _age_and_sex(
         self, sentences: list[str], age: float | None, sex: str | None
     ) -> tuple[float | None, str | None]:
-        stated = self._stated(sentences).dropna()
+        stated = self._stated(sentences) if sentences else {}
         if age is None and "age" in stated:
             age = round(float(stated["age"]), 2)
         if age is not None and not 0 <= age <= MAX_AGE:
             raise InputError(f"The age is {age:g}. Give years, from 0 to {MAX_AGE}.")
         return age, subgroup_filters(sex=sex or stated.get("sex")).get("sex")
 
-    def _stated(self, sentences: list[str]) -> pd.Series:
-        """The ``age`` and ``sex`` that the words state."""
+    def _stated(self, sentences: list[str]) -> dict[str, Any]:
+        """The ``age`` and ``sex``, if the words state them."""
+        import pandas as pd
+
         rows = pd.DataFrame({"text": pd.Series([" ".join(sentences) or None], dtype="str")})
-        return self._annotator.with_stated_details(rows).reindex(columns=["age", "sex"]).iloc[0]
+        stated = self._annotator.with_stated_details(rows).reindex(columns=["age", "sex"])
+        return stated.iloc[0].dropna().to_dict()
 
     @cached_property
     def _annotator(self) -> Annotator:
@@ -145,12 +151,7 @@ class Reader:
     @cached_property
     def _of_own_names(self) -> list[Annotator]:
         """For the graphs' symptoms that the vocabulary lacks, if there are any."""
-        known = self.profiles.vocabulary.candidates
-        own = [
-            Concept("symptom", name)
-            for name in self.profiles.symptoms
-            if not known(name, "symptom")
-        ]
+        own = [Concept("symptom", name) for name in self.profiles.unknown]
         return [Annotator(Vocabulary(own))] if own else []
 
     @cached_property
