@@ -34,7 +34,7 @@ def right_diseases(profiles: Profiles, answers: Collection[str]) -> np.ndarray:
         accepted += [one.name for one in vocabulary.descendants(key)]
         if key[1] not in profiles.diseases:
             accepted += [one.name for one in vocabulary.ancestors(key) if one.core][:1]
-    return profiles.diseases.isin(accepted)
+    return np.isin(profiles.diseases, accepted)
 
 
 def place(profiles: Profiles, patient: Patient | None, answers: Collection[str]) -> float:

@@ -56,7 +56,7 @@ def resnik(profiles: Profiles, patient: Patient) -> np.ndarray:
     """The mean, over the patient's terms, of the rarest ancestor that a disease shares."""
     best = []
     for name in patient.present:
-        has = (profiles.chances @ profiles.under(profiles.lineage(name))).toarray() > 0
+        has = profiles.totals(profiles.chances, profiles.under(profiles.lineage(name))).T > 0
         best.append((has * -np.log(np.maximum(has.mean(axis=0), 1e-9))).max(axis=1))
     return np.mean(best, axis=0)
 
@@ -66,7 +66,9 @@ def held_out(records: Records, held: np.ndarray) -> pd.DataFrame:
     graph = hkgdb.learn(records.take(~held), min_disease_records=1, min_symptom_records=1)
     profiles, test = Profiles.of([graph], current_vocabulary()), records.take(held)
     test = test.take((test.diseases.sum(axis=1) == 1) & (test.symptoms.sum(axis=1) > 0))
-    truths = profiles.diseases.get_indexer(np.array(test.disease_names)[test.diseases.indices])
+    truths = pd.Index(profiles.diseases).get_indexer(
+        np.array(test.disease_names)[test.diseases.indices]
+    )
     return pd.DataFrame(
         {
             name: pd.Series(method(profiles, patient)).rank(ascending=False)[truth]

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 import hkgdb
 from hkgdb.analysis.diagnosis.accuracy import held_out_trial
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.models.counting import rows_of
 from tests.analysis.populations import records_of, simulated
 
 
@@ -17,13 +18,13 @@ from tests.analysis.populations import records_of, simulated
 def test_beliefs_are_close_to_the_sum_over_all_states(present, tolerance):
     random = np.random.default_rng(0)
     importances = random.random((6, 4)) * (random.random((6, 4)) < 0.5)
-    network = Network(
-        list("abcdef"), list("wxyz"), csr_array(importances), np.full(4, 0.05), np.full(6, 0.1)
-    )
+    causes = csr_array(importances.T)
+    edges = *rows_of(causes), causes.data
+    network = Network(list("abcdef"), list("wxyz"), *edges, np.full(4, 0.05), np.full(6, 0.1))
     states = np.array(list(product([0, 1], repeat=6)))
     spared = 0.95 * np.exp(states @ np.log1p(-importances))
     weights = 0.1 ** states.sum(axis=1) * np.where(present, 1 - spared, spared).prod(axis=1)
-    odds = network.odds(csr_array([present]))[0]
+    odds = network.odds(rows_of(csr_array([present])))[0]
     assert odds / (1 + odds) == pytest.approx(weights @ states / weights.sum(), abs=tolerance)
 
 

@@ -1,28 +1,41 @@
 """Applying a selection to a graph in memory."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+import numpy as np
 
+from hkgdb.core.arrays import Booleans
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import UNSCORED_SYMPTOM, Selection, check_selection
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def chosen(graph: Graph, selection: Selection, reference: Graph | None = None) -> Graph:
     """The graph with only the edges that ``selection`` chooses; with no rule, all of them."""
-    edges = graph.edges
-    check_selection(graph.name, selection, edges.columns, edges["importance"].notna().any())
-    if selection.top_k is not None:
-        edges = edges[edges["rank"] <= selection.top_k]
-    elif selection.threshold is not None:
-        edges = edges[edges["importance"] >= selection.threshold]
-    elif selection.fdr is not None:
-        edges = edges[edges["q_value"] <= selection.fdr]
-    elif selection.match_reference:
+    if selection.match_reference:
         edges = _as_many_as(graph, reference)
+    else:
+        edges = graph.edges[passing(graph.name, graph.edges, selection)]
     return replace(graph, edges=edges.reset_index(drop=True))
+
+
+def passing(graph: str, edges: Any, selection: Selection) -> Booleans:
+    """Which edges meet a rule that needs no reference. ``edges`` gives their columns by name."""
+    check_selection(graph, selection, edges, not np.isnan(edges["importance"]).all())
+    if selection.top_k is not None:
+        return edges["rank"] <= selection.top_k
+    if selection.threshold is not None:
+        return edges["importance"] >= selection.threshold
+    if selection.fdr is not None:
+        return edges["q_value"] <= selection.fdr
+    return np.ones(len(edges["rank"]), bool)
 
 
 def _as_many_as(graph: Graph, reference: Graph | None) -> pd.DataFrame:

@@ -8,7 +8,13 @@ import pandas as pd
 from scipy.sparse import csr_array, triu
 
 from hkgdb.analysis.dependence import Histories
-from hkgdb.analysis.discoveries import FALSE_DISCOVERY_RATE, MIN_COOCCURRENCES, critical_z, normal_p_values, q_values
+from hkgdb.analysis.discoveries import (
+    FALSE_DISCOVERY_RATE,
+    MIN_COOCCURRENCES,
+    critical_z,
+    normal_p_values,
+    q_values,
+)
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.arrays import Floats
 from hkgdb.core.records import Records

@@ -1,20 +1,22 @@
 """``hkgdb diff``."""
 
-import pandas as pd
+from contextlib import suppress
 
-from hkgdb.analysis.differences import GraphDifference, graph_difference
-from hkgdb.api.graphs import get_graph
+import pyarrow as pa
+
+from hkgdb.analysis.differences import Edges, GraphDifference, graph_difference
+from hkgdb.api.graphs import get_graph, graph_file
 from hkgdb.api.sharing import shareable
 from hkgdb.core.errors import NotFoundError
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import Selection
-from hkgdb.database.catalogue import loaded_graphs
-from hkgdb.database.connection import available, connect
-from hkgdb.database.reading import read_graph
-from hkgdb.privacy.differences import without_small_differences
-from hkgdb.privacy.disclosure import SmallCounts
+from hkgdb.privacy.disclosure import SmallCounts, check_rule
+from hkgdb.storage.bundle import open_bundle
 from hkgdb.storage.files import StrPath
 from hkgdb.storage.spreadsheet import write_table
+from hkgdb.storage.stores import GraphManifest
+
+_COLUMNS = ["disease", "symptom", "rank", "importance", "q_value"]
 
 
 def diff(
@@ -40,14 +42,36 @@ def diff(
         difference between them. Or ``keep`` it, and let only you read the file.
     """
     selection = Selection(top_k, threshold, fdr=fdr)
-    first, second = (shareable(_graph(graph), small_counts) for graph in (a, b))
-    if small_counts == "drop":
-        first, second = without_small_differences(first, second)
+    check_rule(small_counts)
+    first, second = _public_edges(a), _public_edges(b)
+    if not (first and second):
+        first, second = _gated_edges(_graph(a), _graph(b), small_counts)
     difference = graph_difference(first, second, selection)
     if out is not None:
-        changes = [table.assign(change=change) for change, table in difference.tables.items()]
-        write_table(pd.concat(changes, ignore_index=True), out, private=small_counts == "keep")
+        tables = difference.changes.items()
+        changes = [t.append_column("change", pa.repeat(change, len(t))) for change, t in tables]
+        write_table(pa.concat_tables(changes), out, private=small_counts == "keep")
     return difference
+
+
+def _public_edges(graph: str | Graph) -> Edges | None:
+    """Those of a stored graph that rests on no private records, straight from its file."""
+    with suppress(NotFoundError):
+        if isinstance(graph, str) and (path := graph_file(graph)):
+            with open_bundle(path, GraphManifest) as (manifest, table):
+                if not (origin := manifest.provenance).private and origin.small_counts != "drop":
+                    return Edges(manifest.name, origin, table("edges"))
+    return None
+
+
+def _gated_edges(a: Graph, b: Graph, small_counts: SmallCounts) -> list[Edges]:
+    from hkgdb.privacy.differences import without_small_differences
+
+    shown = shareable(a, small_counts), shareable(b, small_counts)
+    return [
+        Edges(graph.name, graph.provenance, pa.Table.from_pandas(graph.edges.filter(_COLUMNS)))
+        for graph in (without_small_differences(*shown) if small_counts == "drop" else shown)
+    ]
 
 
 def _graph(graph: str | Graph) -> Graph:
@@ -56,6 +80,10 @@ def _graph(graph: str | Graph) -> Graph:
     try:
         return get_graph(graph)
     except NotFoundError:
+        from hkgdb.database.catalogue import loaded_graphs
+        from hkgdb.database.connection import available, connect
+        from hkgdb.database.reading import read_graph
+
         if available():
             with connect() as db:
                 if any(loaded.name == graph for loaded in loaded_graphs(db)):

@@ -3,40 +3,39 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hkgdb.core.errors import DamagedError, InputError, NotFoundError
+from hkgdb.core.graph import Graph
 from hkgdb.core.scores import with_score
 from hkgdb.storage.bundle import read_manifest
+from hkgdb.storage.graphs import read_graph_file, write_graph_file
 from hkgdb.storage.stores import GRAPHS, SUFFIX, GraphManifest
-from hkgdb.vocabulary.starter import starter_graph, starter_manifest
-
-if TYPE_CHECKING:
-    from hkgdb.core.graph import Graph
 
 BUILT_IN_FOLDER = Path(__file__).parents[1] / "builtin"
 BUILT_IN_GRAPHS = ("noisy_or_ed", "noisy_or_office", "rare_diseases", "starter", "us_visits")
 
 
-def get_graph(name: str) -> "Graph":
+def get_graph(name: str) -> Graph:
     """The graph stored under ``name``, or else the built-in graph of that name."""
-    from hkgdb.storage.graphs import read_graph_file
+    if path := graph_file(name):
+        return read_graph_file(path)
+    from hkgdb.vocabulary.starter import starter_graph
 
-    path = _file_of(name)
-    return read_graph_file(path) if path else starter_graph()
+    return starter_graph()
 
 
 def graph_manifest(name: str) -> GraphManifest:
     """That of the graph that ``get_graph`` gives. It needs no numeric library."""
-    path = _file_of(name)
-    manifest = read_manifest(path, GraphManifest) if path else starter_manifest()
-    return replace(manifest, provenance=with_score(manifest.provenance))
+    if path := graph_file(name):
+        manifest = read_manifest(path, GraphManifest)
+        return replace(manifest, provenance=with_score(manifest.provenance))
+    from hkgdb.vocabulary.starter import starter_manifest
+
+    return starter_manifest()
 
 
-def store_graph(graph: "Graph") -> None:
+def store_graph(graph: Graph) -> None:
     """Keep a learned or combined graph under its name."""
-    from hkgdb.storage.graphs import write_graph_file
-
     protect_reference(graph.name)
     write_graph_file(graph, GRAPHS.place(graph.name))
 
@@ -55,7 +54,7 @@ def is_built_in(name: str) -> bool:
     return name in BUILT_IN_GRAPHS and name not in GRAPHS.names()
 
 
-def _file_of(name: str) -> Path | None:
+def graph_file(name: str) -> Path | None:
     """None for the built-in ``starter``, which is made from a table of the vocabulary."""
     if name in (stored := GRAPHS.names()):
         return GRAPHS.find(name)

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pyarrow as pa
-
 from hkgdb.core.graph import Graph
 from hkgdb.core.scores import with_score
 from hkgdb.storage.bundle import read_bundle, write_bundle
@@ -14,6 +12,8 @@ _GRAPH_TABLES = ("edges", "diseases", "symptoms", "links", "comorbidities", "cal
 
 def write_graph_file(graph: Graph, path: Path) -> None:
     """Store a graph at ``path``, such as ``GRAPHS.place(graph.name)``."""
+    import pyarrow as pa
+
     manifest = GraphManifest(graph.name, graph.kind, len(graph.edges), graph.provenance)
     tables = {
         name: pa.Table.from_pandas(getattr(graph, name), preserve_index=False, nthreads=1)

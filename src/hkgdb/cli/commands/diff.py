@@ -34,13 +34,15 @@ def diff(
         a, b, top_k=top_k, threshold=threshold, fdr=fdr, out=out, small_counts=small_counts
     )
     if json:
-        show_json(difference)
+        rows = {change: table.to_pylist() for change, table in difference.changes.items()}
+        rest = {"unchanged": difference.unchanged, "model_labelled": difference.model_labelled}
+        show_json({"a": difference.a, "b": difference.b} | rows | rest)
         return
     first, second = (labelled(name, name in difference.model_labelled) for name in (a, b))
-    counts = [f"{len(table):,} {change}" for change, table in difference.tables.items()]
+    counts = [f"{len(table):,} {change}" for change, table in difference.changes.items()]
     say(f"From {first} to {second}: {', '.join(counts)}, {difference.unchanged:,} unchanged.")
-    for change, table in difference.tables.items():
+    for change, table in difference.changes.items():
         if limit and len(table):
             part = f": the largest {limit:,} of {len(table):,}" if len(table) > limit else ""
             say(f"\n{change.capitalize()}{part}")
-            show_table(table.head(limit))
+            show_table(table[:limit].to_pylist())
