@@ -82,3 +82,32 @@ def test_extract_gives_ids_and_on_request_the_codes(tmp_path):
     table = hkgdb.extract(notes, coded=True).table
     assert table["concept"].tolist() == ["pneumonia", "cough"]
     assert table["start"].tolist() == [pd.NA, 6]
+
+
+def test_a_long_text_with_no_code_is_a_note_whatever_its_type_is_called():
+    text = "The abscess was drained. " * 11
+    assert findings(type="Procedure", text=text) == {"abscess": "present"}
+    assert findings(type="Procedure", text=text, codes="cpt:10060") == {}
+
+
+def test_an_observations_answer_may_stand_in_its_text_or_its_value(tmp_path):
+    answers = {
+        "number": "Fever 39.0,",
+        "yes": "Fever,Yes",
+        "no": "Fever,No",
+        "zero": "Fever,0",
+        "worded": "Fever: none,",
+        "doubt": "Fever,suspected",
+        "unknown": "Fever,not asked",
+        "unasked": "Fever: not asked,",
+    }
+    rows = [f"{name},observation,icd10:R50.9,{cells}" for name, cells in answers.items()]
+    table = write(tmp_path / "n.csv", "note_id,type,code,text,value", *rows)
+    summary = hkgdb.ingest(table, "ed")
+    assert [record for record, found in mentions().items() if found] == ["number", "yes"]
+    assert list(details().index[hkgdb.get_dataset("ed").excluded.nonzero()[0]]) == [
+        "no",
+        "zero",
+        "worded",
+    ]
+    assert summary.set_aside["observations with no known answer"] == 2

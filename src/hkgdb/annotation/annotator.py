@@ -54,6 +54,7 @@ _ROLES = {
     "observation": Role.OBSERVATION,
 }
 _ONLY_KIND = {Role.TEST: "test", Role.DRUG: "drug"}
+_LONGER_THAN_A_LABEL = 256  # Characters. OMOP and SNOMED CT allow their names 255.
 
 
 class Annotator:
@@ -125,7 +126,12 @@ class Annotator:
         if "type" not in rows:
             return np.full(len(rows), Role.PROSE, np.int8)
         places, types = numbered(rows["type"])
-        return gathered(np.array([*map(self.role_of, types), Role.PROSE], np.int8), places)
+        roles = gathered(np.array([*map(self.role_of, types), Role.PROSE], np.int8), places)
+        # A hospital may well have notes of the type "Procedure" or "Allergy".
+        if "text" in rows and (silent := roles == Role.SILENT.value).any():
+            long = (rows["text"].str.len() >= _LONGER_THAN_A_LABEL).to_numpy(bool)
+            roles[silent & long & ~_has(rows, "codes") & ~_has(rows, "name")] = Role.PROSE
+        return roles
 
     @cached_property
     def _codes(self) -> CodeReader:
@@ -212,9 +218,14 @@ def _with_stated_details(rows: pd.DataFrame, roles: Integers) -> pd.DataFrame:
     from hkgdb.text.demographics import stated_demographics
 
     texts = rows["text"] if len(places) == len(rows) else rows["text"].iloc[places]
-    stated = stated_demographics(texts).set_axis(places).reindex(range(len(rows)))
-    given = rows.reindex(columns=stated.columns).astype(stated.dtypes).reset_index(drop=True)
-    return rows.assign(**{name: cells.array for name, cells in given.fillna(stated).items()})
+    sources = np.full(len(rows), -1)
+    sources[places] = np.arange(len(places))
+    filled = {}
+    for name, stated in stated_demographics(texts).items():
+        filled[name] = stated.array.take(sources, allow_fill=True)
+        if (given := _has(rows, name)).any():
+            filled[name][given] = rows[name].astype(stated.dtype).array[given]
+    return rows.assign(**filled)
 
 
 def _with_status(found: Mentions, rows: pd.DataFrame) -> Mentions:

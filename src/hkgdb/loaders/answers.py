@@ -77,11 +77,19 @@ def status_meaning(words: str) -> str | None:
     return next((key for key, pattern in _STATUSES.items() if re.search(pattern, plain)), None)
 
 
-def observation_status(rows: "pd.DataFrame") -> "pd.Series":
-    """The status of rows with only ``type``, ``value`` and a ``text`` that ends in an answer."""
-    asked = (rows["type"].str.lower() == "observation").to_numpy(bool)
-    denied = asked & (rows["value"] == 0)
-    if asked.any():
-        ends = rows["text"][asked].str.contains(rf"\b(?:{_NO}|{_NOT_KNOWN})\W*$", case=False)
-        denied[asked] |= ends.to_numpy(bool)
-    return denied.map({True: "negated"}).astype("str")
+def observation_status(rows: "pd.DataFrame", unknown: str = "negated") -> "pd.Series":
+    """The status of rows with only ``type``, ``value`` and a ``text`` that may end in an answer.
+
+    A column ``answer`` has the words that stood in place of a value, and overrules the text.
+    """
+    asked = rows[rows["type"].str.lower() == "observation"]
+    status = (asked["value"] == 0).map({True: "negated"}).astype("str")
+    if len(asked):
+        for meaning, ending in ("negated", _NO), (UNKNOWN, _NOT_KNOWN):
+            # The 0 of "Fever 39.0" is no answer.
+            pattern = rf"(?:^|[^\w.,]|\D[.,])(?:{ending})\W*$"
+            status = status.mask(asked["text"].str.contains(pattern, case=False), meaning)
+        if "answer" in asked:
+            meanings = {words: answer_meaning(words) for words in asked["answer"].dropna().unique()}
+            status = asked["answer"].map(meanings).astype("str").fillna(status)
+    return status.mask(status == PRESENT).replace(UNKNOWN, unknown).reindex(rows.index)

@@ -101,3 +101,11 @@ def test_parquet_may_hold_a_list_of_codes(tmp_path):
 def test_a_row_of_concepts_over_an_empty_row_is_no_header(tmp_path):
     hkgdb.ingest(write(tmp_path / "v.csv", "id,cc,dx", "1,rash,asthma", ",,"), "ed")
     assert mentions() == {"1": {"rash", "asthma"}}
+
+
+def test_a_code_of_two_digits_shows_that_a_spreadsheet_took_the_zeros(tmp_path):
+    table = write(tmp_path / "v.csv", "id,dx", "1,389", "2,42", "3,4280")
+    with pytest.raises(hkgdb.InputError, match="line 3: dx was stored as numbers"):
+        hkgdb.ingest(table, "ed")
+    hkgdb.ingest(write(table, "id,dx", "1,0389", "2,42", "3,99"), "ed")
+    assert mentions() == {"1": {"sepsis"}, "2": set(), "3": set()}

@@ -123,10 +123,13 @@ def _items(table: Table, name: str, named_by_user: bool) -> pd.DataFrame:
 
 
 def _refuse_numbers(table: Table, name: str, cells: pd.Series) -> None:
-    """Codes that kept their dots show where the zeros were."""
+    """Codes that kept their dots show where the zeros were. No code has fewer than three digits."""
     lossy = r"\d{4,5}[.,]0"
-    if name in table.numeric and not cells.str.fullmatch(r"\d{1,3}\.\d+").any():
-        lossy = r"\d{1,4}"
+    if not cells.str.fullmatch(r"\d{1,3}\.\d+").any():
+        if name in table.numeric:
+            lossy = r"\d{1,4}"
+        elif cells.str.fullmatch(r"\d{3,5}").any() and not cells.str.match(r"0\d*[1-9]").any():
+            lossy += r"|[1-8]\d?"  # 0, 9 and 99 often mark an empty cell.
     if cells.str.fullmatch(lossy).any():
         table.refuse(table.frame[name].str.fullmatch(lossy), f"{name} {_STORED_AS_NUMBERS}")
 
@@ -139,6 +142,8 @@ def _split(cell: str) -> list[tuple[str, str]]:
     >>> _split("486 - pneumonia; B12 deficiency; r/o J18.9")
     [('486', ''), ('', 'B12 deficiency'), ('?', '')]
     """
+    if _CODE.fullmatch(cell):
+        return [(cell.rstrip(".-"), "")]
     cell = re.sub(r"^(\d{1,3}),(\d\d?)$", r"\1.\2", cell)  # 250.00 saved as a number.
     items = [item[0].strip() for item in _ITEM.finditer(cell)]
     coded = [(item, _codes(item)) for item in items if item.strip("[]'\"").lower() not in MISSING]
@@ -157,8 +162,10 @@ def _codes(item: str) -> list[str]:
         apart = re.findall(r"^ *([\w.]+) *[-–:(]|[-–:(\[] *([\w.]+)[)\] ]*$", item)
         marked = {word for pair in apart for word in pair}
         codes = [code for code in codes if code in marked or _stands_out(code, code == words[0])]
-    rest = re.sub(rf"^\W*{re.escape(codes[0])}", "", item) if codes else ""
-    return [_DOUBTED] if codes and _DOUBT.search(rest) else codes
+    if not codes:
+        return []
+    before, _, after = item.partition(codes[0])
+    return [_DOUBTED] if _DOUBT.search(item if re.search(r"\w", before) else after) else codes
 
 
 def _stands_out(code: str, first: bool) -> bool:

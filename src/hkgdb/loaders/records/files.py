@@ -2,15 +2,19 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import SourceFile
+from hkgdb.loaders.records.columns import USUAL_NAMES, Columns
 from hkgdb.loaders.records.worker_access import from_anywhere, workers_can_read
 from hkgdb.loaders.tables.compression import ZipMember, zip_members
-from hkgdb.loaders.tables.grid import EncodedFile, Source
+from hkgdb.loaders.tables.grid import PARQUET_SUFFIXES, FileView, Partition, Source, format_suffix
+from hkgdb.loaders.tables.reading import headers
 from hkgdb.storage.files import StrPath
 from hkgdb.storage.remote import Location, RemotePath, locations
 
@@ -19,6 +23,8 @@ Paths = StrPath | RemotePath | Iterable[StrPath | RemotePath]
 _LEFTOVERS = (".", "__macosx", "~$", "_success", "_temporary", "_metadata", "_common_metadata")
 _PAPERWORK = ("readme", "license", "licence", "changelog", "sha256sums")
 _EXPORT_LOGS = ("manifest.json", "log.ndjson")
+_VERSIONED_TABLE = re.compile(r"/_delta_log/|/metadata/[^/]*\.metadata\.json$")
+_PARTITION = re.compile(r"([^/=]+)=([^/]*)/")
 
 
 def given_paths(paths: Paths) -> list[Location]:
@@ -38,7 +44,29 @@ def is_container(path: Location) -> bool:
 
 def files_in(path: Location) -> list[Source]:
     """The data files below a folder or in a zip, in order of name."""
-    return sorted(_below(path), key=full_name)
+    files = sorted(_below(path), key=full_name)
+    if any(_VERSIONED_TABLE.search(full_name(file)) for file in files):
+        message = (
+            "this holds a Delta or Iceberg table, whose files keep rows that were deleted or "
+            "corrected. Export the table as plain Parquet or CSV."
+        )
+        raise InputError.at(str(path), None, message)
+    return files
+
+
+def with_partition(file: Source, folder: Location, columns: Columns) -> Source:
+    """Spark and Hive move a column out of the files, into the names of the folders below one."""
+    if format_suffix(file) not in PARQUET_SUFFIXES:
+        return file
+    moved = dict(_PARTITION.findall(full_name(file).removeprefix(full_name(folder))))
+    ours = [name for name in USUAL_NAMES if moved and columns.found(list(moved), name)]
+    lacking = [name for name in ours if not columns.header_with(headers(file), name)]
+    cells = tuple(
+        (key, "" if cell == "__HIVE_DEFAULT_PARTITION__" else unquote(cell))
+        for key, cell in moved.items()
+        if any(columns.found([key], name) for name in lacking)
+    )
+    return Partition(file, cells) if cells else file
 
 
 def full_name(file: Source) -> str:
@@ -71,7 +99,7 @@ def source_files(files: Sequence[Source], named: bool) -> list[SourceFile]:
 
 
 def _stored(file: Source) -> Source:
-    return file.file if isinstance(file, EncodedFile) else file
+    return file.file if isinstance(file, FileView) else file
 
 
 def _below(path: Location) -> Iterator[Source]:

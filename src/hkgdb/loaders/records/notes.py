@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from hkgdb.core.entries import COMPARATORS, NOTE, Entries
-from hkgdb.loaders.answers import observation_status
+from hkgdb.loaders.answers import UNKNOWN, observation_status
 from hkgdb.loaders.records.codes import code_columns, written_codes
 from hkgdb.loaders.records.columns import DETAIL_COLUMNS, Columns, Header
 from hkgdb.loaders.records.ids import optional_ids, required_ids
@@ -64,5 +64,11 @@ def _rows(table: Table) -> pd.DataFrame:
     for name, cells in stated.items():
         rows[name] = cells.fillna(rows[name]) if name in rows else cells
     if "type" in table:
-        rows["status"] = observation_status(rows.reindex(columns=["type", "text", "value"]))
+        said = rows.reindex(columns=["type", "text", "value"])
+        if "value" in table:
+            said["answer"] = frame["value"].where(rows["value"].isna())
+        status = observation_status(said, UNKNOWN)
+        rows["status"] = status.mask(unknown := status == UNKNOWN)
+        if unknown.any():
+            rows["aside"] = unknown.map({True: "observations with no known answer"})
     return rows

@@ -1,6 +1,7 @@
 """The one way from files of any format to entries, here or on a cluster's workers."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,14 +9,11 @@ from functools import partial
 from itertools import chain
 from typing import TypeVar
 
-import pandas as pd
-
 from hkgdb.compute.cluster import current_scheduler
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.entries import SIMULATED_BY, Entries
 from hkgdb.core.provenance import SourceFile, Sources
 from hkgdb.loaders.ehr.table_set import table_name
-from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.records.files import source_files
 from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.nhamcs import SAS_SUFFIX
@@ -23,8 +21,7 @@ from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.records.worker_access import from_anywhere, workers_can_read
 from hkgdb.loaders.tables.dates import YEAR_LAST
 from hkgdb.loaders.tables.grid import Source, format_suffix
-from hkgdb.loaders.tables.parquet import ParquetPart, first_cells, parquet_parts
-from hkgdb.loaders.tables.reading import column_key, has_columns
+from hkgdb.loaders.tables.reading import column_key, headers
 
 log = logging.getLogger(__name__)
 
@@ -66,15 +63,8 @@ def map_entries(function: Callable[[Entries], Result], parts: Iterable[Part]) ->
 
 
 def sources_of(requests: Sequence[Request]) -> Sources:
-    """A table says that it is simulated by having the column ``simulated_by``."""
     terms = (FORMATS[request.format].terms for request in requests)
-    simulated = all(
-        FORMATS[request.format].find_header
-        and format_suffix(file) != SAS_SUFFIX
-        and has_columns(file, [SIMULATED_BY])
-        for request in requests
-        for file in request.files
-    )
+    simulated = all(_is_simulated(request, file) for request in requests for file in request.files)
     return Sources(tuple(dict.fromkeys(filter(None, terms))), simulated)
 
 
@@ -93,25 +83,33 @@ def _files_read(request: Request) -> list[SourceFile]:
     return source_files(read, named=format.standard_names or bool(few_tables))
 
 
+def _is_simulated(request: Request, file: Source) -> bool:
+    """A table says so by having the column ``simulated_by``."""
+    find_header, columns = FORMATS[request.format].find_header, request.options.columns
+    if not find_header or format_suffix(file) == SAS_SUFFIX:
+        return False
+    for row in headers(file):
+        if (marked := columns.found(row, SIMULATED_BY)) or find_header([row], columns):
+            return marked
+    return False
+
+
 def _mapped(function: Callable[[Entries], Result], part: Part) -> list[Result]:
     return list(map(function, read_entries(part)))
 
 
 def _file_parts(request: Request, file: Source) -> Iterator[Part]:
+    from hkgdb.loaders.tables.parquet import first_cells, parquet_parts
+
     pieces = parquet_parts(from_anywhere(file))
-    if not _dates_stand_alone(pieces[0], request.options.columns):
+    first, dates = pieces[0], set(map(column_key, request.options.columns.spellings("date")))
+    written = {name for name in first.names if column_key(name) in dates} - {*first.date_names}
+    # Whether 01/02/2024 is in January may show only in another part.
+    if any(re.match(YEAR_LAST, cell) for name in written for cell in first_cells(first, name)):
         log.info("%s: its dates must be read in order, so this machine reads it.", file)
         yield from read_entries(replace(request, files=[file]))
         return
-    header = replace(pieces[0], groups=range(0), rows=range(0))
+    header = replace(first, groups=range(0), rows=range(0))
     for _ in read_entries(replace(request, files=[header])):
         pass  # No row is read, but the user hears about the header from this process.
     yield from (replace(request, files=[piece]) for piece in pieces)
-
-
-def _dates_stand_alone(part: ParquetPart, columns: Columns) -> bool:
-    """Whether ``01/02/2024`` is in January may show only in another part."""
-    spellings = set(map(column_key, columns.spellings("date")))
-    written = {name for name in part.names if column_key(name) in spellings} - {*part.date_names}
-    starts = (pd.Series(first_cells(part, name), dtype="str") for name in written)
-    return not any(texts.str.match(YEAR_LAST).any() for texts in starts)

@@ -11,7 +11,14 @@ from hkgdb.loaders.ehr import fhir, mimic
 from hkgdb.loaders.ehr.table_set import table_name
 from hkgdb.loaders.records import nhamcs, notes, phenopackets, text_files, wide
 from hkgdb.loaders.records.columns import ROW_KEYS, Columns, Header
-from hkgdb.loaders.records.files import Paths, common_folder, files_in, given_paths, is_container
+from hkgdb.loaders.records.files import (
+    Paths,
+    common_folder,
+    files_in,
+    given_paths,
+    is_container,
+    with_partition,
+)
 from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.request import Options, Request
 from hkgdb.loaders.tables.delimited import SEPARATORS
@@ -49,7 +56,10 @@ def recognise(
         raise NotFoundError.among("format", format, FORMATS)
     given = given_paths(paths)
     encoded = partial(_encoded, options.encoding)
-    contents = {path: encoded(files_in(path)) for path in given if is_container(path)}
+    contents = {
+        path: [with_partition(file, path, options.columns) for file in encoded(files_in(path))]
+        for path in filter(is_container, given)
+    }
     singles = encoded([path for path in given if path not in contents])
     found = _system(format, [*singles, *(file for files in contents.values() for file in files)])
     used = {str(file) for files in found.values() for file in files}
@@ -85,16 +95,16 @@ def _system(format: str | None, files: Sequence[Source]) -> Sorted:
         first = files[names.index(tables[0])] if tables[0] in names else None
         is_own = FORMATS[name].is_own
         if first and (format or (len(own) > 1 and (not is_own or is_own(first)))):
-            if name == "mimic-ed" and not format and _system_has("mimic-iv", files):
+            if (
+                name == "mimic-ed"
+                and not format
+                and any(table_name(f, ["admissions"]) for f in files)
+            ):
                 log.info("Reading the ED stays. For the admissions, use --format mimic-iv.")
             return {name: own}
         if format:
             raise InputError(f"{name} needs the table {tables[0]}. Give the folder that holds it.")
     return {}
-
-
-def _system_has(format: str, files: Sequence[Source]) -> bool:
-    return any(table_name(file, list(FORMATS[format].tables)[:1]) for file in files)
 
 
 def _joined(first: Sorted, second: Sorted) -> Sorted:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hkgdb.core.concepts import name_key
 from hkgdb.core.demographics import MAX_AGE, SEX_NAMES
@@ -125,7 +127,7 @@ class Table:
         """``parse`` sees each distinct text once, and leaves missing what it cannot read."""
         codes, distinct = self.frame[column].factorize()
         texts = pd.Series(distinct, dtype="str")
-        given = ~texts.str.lower().isin(MISSING)
+        given = ~np.asarray(pc.is_in(pc.utf8_lower(pa.array(texts)), pa.array(MISSING)))
         values = parse(texts) if given.all() else parse(texts[given]).reindex(texts.index)
         self._refuse_distinct(given & values.isna(), codes, f"{column} {fault}")
         return self._per_row(values, codes)

@@ -67,6 +67,13 @@ class EncodedFile(FileView):
 
 
 @dataclass(frozen=True)
+class Partition(FileView):
+    """A Parquet file with the further columns that folders such as ``sex=F/`` give all its rows."""
+
+    columns: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
 class Grid:
     """One way to read a file: a header row and the rows below it.
 

@@ -17,6 +17,7 @@ from hkgdb.loaders.tables.grid import (
     BATCH_ROWS,
     FileView,
     Grid,
+    Partition,
     Source,
     decompressed,
     lines_from,
@@ -50,7 +51,13 @@ def parquet_grids(path: Source) -> Iterator[Grid]:
     parts = [path] if isinstance(path, ParquetPart) else parquet_parts(path)
     names, start = parts[0].names, parts[0].rows.start
     numeric = [i for i, name in enumerate(names) if name in parts[0].number_names]
-    yield Grid(names, None, partial(_batches, parts), lines_from(1), start=start, numeric=numeric)
+    fixed = dict(path.columns if isinstance(path, Partition) else ())
+
+    def batches() -> Iterator[list[pa.Array]]:
+        for columns in _batches(parts):
+            yield columns + [pa.repeat(cell, len(columns[0])) for cell in fixed.values()]
+
+    yield Grid([*names, *fixed], None, batches, lines_from(1), start=start, numeric=numeric)
 
 
 def parquet_parts(path: Source) -> list[ParquetPart]:
@@ -72,11 +79,11 @@ def parquet_parts(path: Source) -> list[ParquetPart]:
     return parts or [part(range(0), range(0), 0)]
 
 
-def first_cells(part: ParquetPart, name: str) -> pa.Array:
+def first_cells(part: ParquetPart, name: str) -> list[str]:
     """The start of one column, as text."""
     with _opened(part.file) as stream:
         batches = _reader(stream).iter_batches(1000, part.groups, [name])
-        return next((_texts(batch.column(0)) for batch in batches), pa.array([], pa.string()))
+        return next((_texts(batch.column(0)).to_pylist() for batch in batches), [])
 
 
 def _batches(parts: Sequence[ParquetPart]) -> Iterator[list[pa.Array]]:
