@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from hkgdb.core.concepts import CONCEPT_KINDS, KINDS, ConceptKind, Kind, concept_id, name_key
@@ -25,6 +25,7 @@ Key = tuple[str, str]  # A concept's kind and name.
 Step = Callable[[Key], list[Concept]]
 Value = TypeVar("Value")
 
+_MOST_CODES = 1 << 16
 _DAY = 24 * 3600
 _PAST = ("historical", "family")  # The assertions of ``HISTORY_COLUMNS``.
 
@@ -48,6 +49,7 @@ class Vocabulary:
         self.layers = (Layer(compiled(concepts)), *layers) if concepts or not layers else layers
         self.edits = edits or LinkEdits()
         self._by_key: dict[Key, Concept | None] = {}
+        self._read_code = lru_cache(_MOST_CODES)(self._reading)
         self._ancestors: dict[Key, list[Concept]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -186,6 +188,9 @@ class Vocabulary:
         """
         if system not in CODE_SYSTEMS:
             raise NotFoundError.among("code system", system, CODE_SYSTEMS)
+        return self._read_code(system, code)
+
+    def _reading(self, system: str, code: str) -> CodeReading:
         keys = [f"{system}:{key}" for key in enclosing_keys(system, code)]
         readings = [found for layer in self.layers if (found := self._listed_under(layer, keys))]
         if not readings:

@@ -20,7 +20,7 @@ from hkgdb.loaders.ehr.entries import asked_for, reason
 from hkgdb.loaders.ehr.fhir_bundles import DELETED, Json
 from hkgdb.loaders.ehr.fhir_passes import rows, survey
 from hkgdb.loaders.ehr.fhir_referents import Referents
-from hkgdb.loaders.ehr.fhir_rows import BINARY, READERS
+from hkgdb.loaders.ehr.fhir_rows import BINARY, DRUG, READERS
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.tables.grid import Source, decompressed, format_suffix, read_whole
 
@@ -40,11 +40,7 @@ _GIVES = {
     "AllergyIntolerance": ["allergy"],
     "Observation": ["observation", "complaint", "allergy", "lab", "vital"],
     "Procedure": ["procedure"],
-    **{
-        name: ["medication"]
-        for name in READERS
-        if name.removeprefix("Medication") not in ("", name)
-    },
+    **{name: ["medication"] for name in READERS if name.startswith(DRUG) and name != DRUG},
     "Immunization": ["medication"],
     "DocumentReference": [NOTE],
     _REPORT: [NOTE, "diagnosis"],
@@ -72,8 +68,8 @@ class _Export:
     def rows(self) -> Iterator[pd.DataFrame]:
         """US Core has servers give a note both as a document and as a report. It counts once."""
         self._report_unread()
-        yield from self._referents.rows()
         types = set(self._request.options.types)
+        yield from self._referents.rows(types)
         wanted = {name for name, gives in _GIVES.items() if types.intersection(gives)}
         documents, has_reports = [np.empty(0, np.uint64)], bool(self._files([_REPORT]))
         for frame in self._with_binaries(wanted - {_REPORT}):

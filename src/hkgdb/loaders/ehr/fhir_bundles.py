@@ -56,7 +56,7 @@ class Resource(msgspec.Struct, gc=False):
             path, _, token = url.partition("?identifier=")
             return path.rpartition("/")[2], BY_IDENTIFIER + unquote(token).lstrip("|")
         if not url and identifier.value:
-            return reference.type.rpartition("/")[2], tokens([identifier])[0]
+            return reference.type.rpartition("/")[2], tokens([identifier]).partition("\t")[0]
         type, id = _type_and_id(self.bundled.get(url, url))
         return type or reference.type.rpartition("/")[2], None if url.startswith(
             "#"
@@ -98,10 +98,10 @@ def decode(shape: Any, json: bytes | msgspec.Raw) -> Any:
     return _decoder(shape).decode(json)
 
 
-def tokens(identifiers: Sequence[r4.Identifier]) -> list[str]:
-    """The ways in which a reference may give these identifiers."""
-    given = [(each.system, each.value) for each in identifiers if each.value]
-    return [BY_IDENTIFIER + t.lstrip("|") for pair in given for t in ("|".join(pair), pair[1])]
+def tokens(identifiers: Sequence[r4.Identifier]) -> str:
+    """How a reference may give each identifier, with its system and without. Tabs part them."""
+    given = [(f"{one.system}|{one.value}", one.value) for one in identifiers if one.value]
+    return "\t".join([BY_IDENTIFIER + token.lstrip("|") for pair in given for token in pair])
 
 
 @cache

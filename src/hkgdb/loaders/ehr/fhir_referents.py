@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -58,34 +59,38 @@ class Referents:
 
     def __init__(self, surveys: Iterable[Survey]) -> None:
         self.counts = Counter[tuple[Origin, str]]()
-        frames, versions = [frame_of([])], [_versions([])]
+        frames, versions = [], []
         for survey in surveys:
             self.counts.update(survey.counts)
             frames.append(frame_of(survey.rows))
-            versions.append(_versions(survey.versions))
-        found = pd.concat(frames, ignore_index=True)
+            versions += [_versions(survey.versions)] if survey.versions else []
+        found = pd.concat(frames or [frame_of([])], ignore_index=True)
         prefixes = id_prefixes({origin for origin, _ in self.counts}, _people(found))
         if servers := len(set(prefixes.values()) - {""}):
             log.info("The FHIR files are from %d servers, so each id starts with its own.", servers)
         self._prefixes = pd.Series(prefixes, dtype="str") if servers else None
-        self._newest = _newest(self._prefixed(pd.concat(versions, ignore_index=True)))
+        self._newest = pd.Series()
+        if versions:
+            self._newest = _newest(self._prefixed(pd.concat(versions, ignore_index=True)))
         found = self._current(found)
-        links = found[found["aside"] != _OLDER]
-        refuse_shared_ids(_people(self._prefixed(links)))
-        self._learn_ids(links)
+        self._found = self._prefixed(found[found["aside"] != _OLDER])
+        refuse_shared_ids(_people(self._found))
+        self._learn_links()
         self._own = self._with_ids(found[~found["type"].isin(_LINKS)])
         self._learn(self._own[self._own["aside"] != _OLDER])
 
-    def rows(self) -> list[pd.DataFrame]:
-        """The entries that the first pass has read."""
-        dead, visits = (self._own[self._own["type"] == type] for type in ("death", "encounter"))
-        dead = dead[dead["aside"].isna()].drop_duplicates("patient_id")
-        within = self._own[self._own["type"].isin(["complaint", "diagnosis"])]
-        died = deaths(dead["patient_id"], dead["date"])
-        dated = map(self._patients.complete, [died, visits.drop(columns="status")])
-        within = self._patients.complete(within)
-        visited = lookup(within["visit_id"], self._visits["date"])
-        return [self._patients.demographics(), *dated, _with_past(within, visited)]
+    def rows(self, types: Collection[str]) -> Iterator[pd.DataFrame]:
+        """The entries of these types that the first pass has read."""
+        own = self._own[self._own["type"].isin(["encounter", "complaint", "diagnosis"])]
+        own = own.assign(status=own["status"].mask(own["type"] == "encounter"))
+        if "demographics" in types:
+            yield self._patients.demographics()
+        if "death" in types:
+            dead = self._own[(self._own["type"] == "death") & self._own["aside"].isna()]
+            dead = dead.drop_duplicates("patient_id")
+            yield self._patients.complete(deaths(dead["patient_id"], dead["date"]))
+        visited = lookup(own["visit_id"], self._visits["date"])
+        yield _with_past(self._patients.complete(own), visited)
 
     def complete(self, rows: Sequence[Cells]) -> pd.DataFrame:
         """The rows of a later pass, with all that they take from other resources."""
@@ -103,18 +108,27 @@ class Referents:
         frame = self._patients.complete(with_results(frame, frame["result"]))
         return _with_past(frame, visits["date"])
 
-    def _learn_ids(self, found: pd.DataFrame) -> None:
-        """What stands for what: an identifier for an id, and a merged patient for the other."""
-        links = self._prefixed(found[found["type"].isin(_LINKS)])
-        known, pairs = links[links["type"] == IDENTIFIER], links[links["type"] != IDENTIFIER]
-        self._identified = indexed([(known["note_id"], known["cites"])])
+    @cached_property
+    def _identified(self) -> pd.Series:
+        """The resource that each ``Type/?identifier`` stands for. Few exports refer to any so."""
+        known = self._found[self._found["type"].isin([PATIENT, "encounter", IDENTIFIER])]
+        known = known.assign(token=known["result"].str.split("\t")).explode("token")
+        types = known["resource"].str.replace("[^/]*$", "", regex=True)
+        return indexed([(types + known["token"].astype("str"), known["resource"])])
+
+    def _learn_links(self) -> None:
+        """Which resources others replace, and which patient stands for each that was merged."""
+        links = self._found[self._found["type"].isin([REPLACEMENT, SAME])]
+        self._replaced = self._merged = links["note_id"]
+        if links.empty:
+            return
         old, new = (
-            lookup(pairs[c], self._identified).fillna(pairs[c]) for c in ("note_id", "cites")
+            lookup(links[c], self._identified).fillna(links[c]) for c in ("note_id", "cites")
         )
-        here = self._prefixed(found[found["type"] == PATIENT])["resource"]
-        holds = (old != new) & ((pairs["type"] != SAME) | (old.isin(here) & new.isin(here)))
+        here = self._found.loc[self._found["type"] == PATIENT, "resource"]
+        holds = (old != new) & ((links["type"] != SAME) | (old.isin(here) & new.isin(here)))
         self._replaced = old[holds]
-        is_patient = holds & pairs["resource"].str.contains(f"(?:^|/){PATIENT}/")
+        is_patient = holds & links["resource"].str.contains(f"(?:^|/){PATIENT}/")
         old, new = (keys[is_patient].str.replace(f"{PATIENT}/", "") for keys in (old, new))
         self._merged = indexed([(old, new)])
         for _ in range(_MOST_MERGES if len(self._merged) else 0):
@@ -135,9 +149,14 @@ class Referents:
         self._visits = self._visits[["patient_id", "date", "aside"]]
         self._citing = cited[["cites", "visit_id"]].set_axis(["resource", "citing"], axis=1)
         self._citing = self._citing.drop_duplicates()
-        sources = {"text": drugs, "codes": drugs, "name": drugs, "specimen": specimens}
-        sources["aside"] = pd.concat([drugs, specimens])
-        self._given = {
+        self._drugs, self._specimens = drugs, specimens
+
+    @cached_property
+    def _given(self) -> dict[str, pd.Series]:
+        """By column, what a row takes from the drug or the specimen that it cites."""
+        sources = dict.fromkeys(("text", "codes", "name"), self._drugs)
+        sources |= {"specimen": self._specimens, "aside": pd.concat([self._drugs, self._specimens])}
+        return {
             name: indexed([(rows["resource"], rows[name].replace("", None))])
             for name, rows in sources.items()
         }

@@ -47,16 +47,17 @@ _OF_THE_PATIENT = {"Condition", "BodyStructure", "Observation", "Procedure", "Sp
 _OF_THE_PATIENT |= {"Encounter", "AllergyIntolerance", "MedicationRequest", "MedicationStatement"}
 _NO = CodedValue(words="no")
 
-# Types of row that are no entries. The last four link their ``note_id`` to what it ``cites``.
+# Types of row that are no entries. The last three link their ``note_id`` to what it ``cites``.
 PATIENT, DRUG, SPECIMEN, BINARY = "Patient", "Medication", "Specimen", "Binary"
-CITATION, REPLACEMENT, SAME, IDENTIFIER = "citation", "replacement", "same", "identifier"
+IDENTIFIER, CITATION, REPLACEMENT, SAME = "identifier", "citation", "replacement", "same"
 
 
 class Row(Struct, gc=False):
     """An entry of the ``resource`` with this type and id, or something that entries refer to.
 
     ``cites`` is the resource that has the rest of it: its drug, its specimen or its text.
-    ``result`` is one that is written as text. A patient's ``date`` is that of birth.
+    ``result`` is one that is written as text, or else the ``tokens`` of a patient, encounter or
+    document. A patient's ``date`` is that of birth.
     A condition was over by the day ``ended``, as the number YYYYMMDD, or by the age ``ended_at``.
     If it is only known to be over, ``ended`` is infinite.
     """
@@ -161,11 +162,6 @@ def _cited(resource: Resource, reference: r4.Reference, type: str) -> str | None
     return id and f"{type}/{id}"
 
 
-def _identifiers(row: Row, type: str, identifiers: Sequence[r4.Identifier]) -> Iterator[Row]:
-    for token in tokens(identifiers):
-        yield _link(row, IDENTIFIER, f"{type}/{token}", row.resource)
-
-
 def _patient(patient: r4.Patient, row: Row, resource: Resource) -> Iterator[Row]:
     """Linked records are of one person. Where neither is the main one, the lower id serves."""
     row.patient_id = resource.id
@@ -181,9 +177,9 @@ def _patient(patient: r4.Patient, row: Row, resource: Resource) -> Iterator[Row]
             yield _link(row, REPLACEMENT, old, new)
         elif link.type in ("refer", "seealso") and resource.is_local(link.other):
             yield _link(row, SAME, old, new)
-    yield from _identifiers(row, PATIENT, patient.identifier)
-    known_as = "\t".join(tokens(patient.identifier)[::2])
-    yield replace(row, date=patient.birth_date, text=patient.gender, result=known_as)
+    yield replace(
+        row, date=patient.birth_date, text=patient.gender, result=tokens(patient.identifier)
+    )
 
 
 def _drug(drug: r4.Medication, row: Row, resource: Resource) -> Iterator[Row]:
@@ -209,8 +205,10 @@ def _specimen_name(words: str) -> str | None:
 def _encounter(encounter: r4.Encounter, row: Row, resource: Resource) -> Iterator[Row]:
     row.visit_id, row.date = resource.id, encounter.period.date
     kind = " ".join(term.name or term.words for term in map(_term, encounter.type))
-    yield replace(row, type="encounter", name=kind, text=kind, status=encounter.status)
-    yield from _identifiers(row, "Encounter", encounter.identifier)
+    known_as = tokens(encounter.identifier)
+    yield replace(
+        row, type="encounter", name=kind, text=kind, status=encounter.status, result=known_as
+    )
     if row.aside:
         return
     for number, reason in enumerate(encounter.reason_code):
@@ -409,7 +407,7 @@ def document_links(resource: Resource) -> Iterator[Row]:
     row = Row("", "", resource.key, "\t".join(resource.origin), resource.version)
     if document.status == "superseded":
         known_as = [*document.identifier, document.master_identifier]
-        yield from _identifiers(row, resource.type, known_as)
+        yield replace(row, type=IDENTIFIER, result=tokens(known_as))
     wrong = "entered-in-error" in (document.status, document.doc_status)
     if not wrong and best_form(content.attachment for content in document.content):
         for relation in document.relates_to:

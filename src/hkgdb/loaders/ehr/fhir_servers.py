@@ -12,7 +12,7 @@ Origin = tuple[str, str, str]  # A resource's file, its own server, and that of 
 
 
 class Person(NamedTuple):
-    """A Patient resource. ``known_as`` has its identifiers, with tabs between."""
+    """A Patient resource. ``known_as`` has the ``tokens`` of its identifiers."""
 
     origin: str
     id: str
@@ -22,7 +22,8 @@ class Person(NamedTuple):
     def is_not(self, other: "Person") -> bool:
         """A birth date may be corrected, but the record's numbers then stay."""
         shorter = min(len(self.birth), len(other.birth))
-        shared = set(self.known_as.split("\t")).intersection(other.known_as.split("\t")) - {""}
+        own, others = (set(one.known_as.split("\t")[::2]) for one in (self, other))
+        shared = own & others - {""}
         return self.birth[:shorter] != other.birth[:shorter] and not shared
 
 

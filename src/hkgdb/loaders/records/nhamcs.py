@@ -11,6 +11,7 @@ import pandas as pd
 from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.entries import Entries, joined_findings
 from hkgdb.core.errors import InputError, listing
+from hkgdb.loaders.ehr.entries import per_distinct
 from hkgdb.loaders.records.columns import Columns, Header
 from hkgdb.loaders.records.digits import plain_digits
 from hkgdb.loaders.records.request import Request
@@ -82,9 +83,9 @@ def _entries(site: Site, boxes: Sequence[str], table: Table) -> Entries:
     table.refuse(~year.between(1992, 2100), "YEAR must be a year of the survey, like 2021.")
     ids = year.astype("str") + f"-{site.mark}" + place.astype("str") + "-" + patient.astype("str")
     rows = of_visits(_details(table, year), ids)
-    reasons = pd.concat(plain_digits(table.frame[name]) for name in _REASONS if name in table)
-    reasons = reasons[reasons.str.match(r"[1-8]\d")]
-    complaints = reasons.str.match("[12]")
+    written = pd.concat(table.frame[name] for name in _REASONS if name in table)
+    reasons = per_distinct(_reasons, written).dropna()
+    complaints = reasons != ""
     diagnoses, set_aside = _diagnoses(table, year)
     set_aside["reasons for visit that name no symptom or disease"] = int((~complaints).sum())
     ticked = [
@@ -92,7 +93,7 @@ def _entries(site: Site, boxes: Sequence[str], table: Table) -> Entries:
         for box in boxes
         if box in table
     ]
-    codes = pd.concat(["rfv:" + reasons[complaints], diagnoses, *ticked])
+    codes = pd.concat([reasons[complaints], diagnoses, *ticked])
     return table_entries(table, rows.assign(codes=joined_findings(codes, rows.index)), set_aside)
 
 
@@ -116,22 +117,30 @@ def _details(table: Table, year: pd.Series) -> pd.DataFrame:
     return details
 
 
+def _reasons(cells: pd.Series) -> pd.Series:
+    """The code of a symptom or disease, "" for another reason, and missing for a blank."""
+    codes = plain_digits(cells)
+    return ("rfv:" + codes).where(codes.str.match("[12]"), "").where(codes.str.match(r"[1-8]\d"))
+
+
+def _codes(cells: pd.Series) -> pd.Series:
+    """The code of a diagnosis, "" for an entry that is none, and missing for a blank."""
+    codes = cells.str.upper().str.rstrip("-")
+    given = codes.str.match(r"\w") & ~codes.isin(["00000", "NA"])
+    return codes.mask(codes.str.match("V99|ZZZ"), "").where(given)
+
+
 def _diagnoses(table: Table, year: pd.Series) -> tuple[pd.Series, dict[str, int]]:
+    names = [name for name in _DIAGNOSES if name in table]
+    codes = per_distinct(_codes, pd.concat(table.frame[name] for name in names))
+    doubts = [table.numbers(f"PR{name}") if f"PR{name}" in table else year * 0 for name in names]
+    doubted = pd.concat(doubts).to_numpy() == 1
+    coded = (codes.fillna("") != "").to_numpy()
+    sure = codes[coded & ~doubted]
     systems = pd.Series("icd10:", year.index, "str").mask(year <= LAST_ICD9_YEAR, "icd9:")
-    counted, doubted, uncoded = [], 0, 0
-    for name, doubt in zip(_DIAGNOSES, _DOUBTS, strict=True):
-        if name not in table:
-            continue
-        codes = table.frame[name].str.upper().str.rstrip("-")
-        given = codes.str.match(r"\w") & ~codes.isin(["00000", "NA"])
-        coded = given & ~codes.str.match("V99|ZZZ")
-        sure = coded & (table.numbers(doubt) != 1) if doubt in table else coded
-        counted.append(systems[sure] + codes[sure])
-        uncoded += int((given & ~coded).sum())
-        doubted += int((coded & ~sure).sum())
-    return pd.concat(counted), {
-        "diagnoses marked probable, questionable or rule-out": doubted,
-        "entries that are no diagnosis, such as 'left before being seen'": uncoded,
+    return systems.reindex(sure.index) + sure, {
+        "diagnoses marked probable, questionable or rule-out": int((coded & doubted).sum()),
+        "entries that are no diagnosis, such as 'left before being seen'": int((codes == "").sum()),
     }
 
 
