@@ -55,12 +55,14 @@ COMMANDS = (
         "extract notes.csv --nested --out all.csv",
         "ingest notes.csv --dataset notes",
         *(f"cohort {one.format(name)}" for name in ("notes", "long") for one in COHORT_COMMANDS),
-        "diagnose fever cough --absent rash",
+        "diagnose '70-year-old woman with fever' --absent rash",
     ],
     [
         "vocabulary show",
         "simulate --dataset made --records 1000 --diseases 3 --symptoms 3",
         *(f"learn --dataset made --model {model}" for model in MODELS.split()),
+        "diagnose HP:0001166 --graph rare_diseases",
+        "diagnose HP:0001945 --graph noisy_or_ed",
     ],
 )
 RUN = """
