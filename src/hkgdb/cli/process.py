@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import LazyLoader
@@ -17,7 +18,8 @@ def tune_process() -> None:
     gc.set_threshold(100_000, 50, 100)
     atexit.register(gc.freeze)
     sys.meta_path.insert(0, _Deferring())
-    # glibc would hand each freed array back to the system, and then fault in the next one's pages.
+    # Arrow and glibc would hand freed arrays back to the system, and fault in the next ones' pages.
+    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "5000")
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 128 << 20)
