@@ -1,5 +1,6 @@
 """Fixtures for every test: a private workspace, the public data and the command line."""
 
+import gc
 import json
 import shutil
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ pytest_plugins = [
 ]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+# No Java process of the tests lives long enough to gain from the optimising compiler.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
 
 settings.register_profile(
     "seeded",
@@ -32,9 +35,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    gc.set_threshold(100_000, 50, 100)  # As the command does.
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _away_from_the_users_own_data(tmp_path_factory):
+def _environment(tmp_path_factory):
+    """Away from the user's own data."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAVA_TOOL_OPTIONS", QUICK_JAVA)
         patch.setenv("HKGDB_HOME", str(tmp_path_factory.mktemp("home")))
         for name in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
             patch.delenv(name, raising=False)
@@ -79,6 +92,12 @@ def cli(capsys):
         return Outcome(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def without_figures(monkeypatch):
+    """Drawing would take most of a small study's time."""
+    monkeypatch.setattr("hkgdb.report.study.save_figure", lambda *_: ["data:,"])
 
 
 @pytest.fixture(scope="module")

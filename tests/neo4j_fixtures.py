@@ -9,6 +9,7 @@ from hkgdb.database.address import Address
 from hkgdb.database.connection import connect
 from hkgdb.database.jars import SERVER_VERSION
 from hkgdb.database.server import LocalServer
+from hkgdb.database.settings import neo4j_settings
 
 
 def _docker_answers():
@@ -20,17 +21,21 @@ def _docker_answers():
         return False
 
 
+def _keeping_plans(ports):
+    """Neo4j would plan every statement again and again, as the tests empty and fill it."""
+    return neo4j_settings(ports) | {"dbms.cypher.min_replan_interval": "1h"}
+
+
 @pytest.fixture(scope="session")
-def local_server(tmp_path_factory):
+def local_server(request, tmp_path_factory):
     """hkgdb's own server, running, in a workspace whose path has a space."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HKGDB_HOME", str(tmp_path_factory.mktemp("neo4j") / "my workspace"))
+        patch.setattr("hkgdb.database.server.neo4j_settings", _keeping_plans)
         server = LocalServer()
-    try:
+        request.addfinalizer(server.kill)
         server.start()
-        yield server
-    finally:
-        server.stop()
+    return server
 
 
 @pytest.fixture(scope="session")
@@ -47,8 +52,8 @@ def neo4j_address(request):
 
 
 @contextmanager
-def emptied(address):
-    """A connection to a server without data, which the ``NEO4J_*`` variables select meanwhile."""
+def selected(address):
+    """A connection to a server, which the ``NEO4J_*`` variables select meanwhile."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NEO4J_URI", address.uri)
         patch.setenv("NEO4J_USERNAME", address.username)
@@ -56,8 +61,18 @@ def emptied(address):
         patch.setenv("NEO4J_DATABASE", address.database)
         patch.setenv("HKGDB_BROWSER_URL", address.browser or "")
         with connect() as db:
-            db.write("MATCH (node) DETACH DELETE node")
             yield db
+
+
+def empty(db):
+    db.write("MATCH (node) DETACH DELETE node")
+
+
+@contextmanager
+def emptied(address):
+    with selected(address) as db:
+        empty(db)
+        yield db
 
 
 @pytest.fixture

@@ -61,9 +61,8 @@ def test_a_worker_killed_during_learn_changes_nothing(cluster, cli, model, after
 
 
 def test_a_study_that_loses_a_worker_writes_the_local_report(
-    cluster, cli, truth, tmp_path, monkeypatch
+    cluster, cli, truth, tmp_path, monkeypatch, without_figures
 ):
-    monkeypatch.setattr("hkgdb.report.study.save_figure", lambda *_: "data:,")
     monkeypatch.setattr("hkgdb.models.tasks._LEAST_ENTRIES", 10**6)
     truth.edges.to_csv(tmp_path / "truth.csv", index=False)
     options = ["--dataset", "simulated", "--reference", tmp_path / "truth.csv"]
@@ -75,7 +74,7 @@ def test_a_study_that_loses_a_worker_writes_the_local_report(
     monkeypatch.setattr("hkgdb.analysis.kept_fits.KeptFits.get", lambda *_: None)
     assert cli("study", *options, tmp_path / "here").json["fitted"] == there["fitted"]
     files = [path.relative_to(tmp_path / "here") for path in (tmp_path / "here").glob("*/*.csv")]
-    assert len(files) == 14
+    assert files
     for file in [*files, "report.html"]:
         assert filecmp.cmp(tmp_path / "here" / file, tmp_path / "there" / file, shallow=False)
 

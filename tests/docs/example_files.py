@@ -172,4 +172,13 @@ def supply(names, folder, public_data):
         if name in OWN:
             OWN[name](folder / name)
         elif name in PUBLIC:
-            shutil.copy(public_data() / PUBLIC[name] / name, folder)
+            _copy(public_data() / PUBLIC[name] / name, folder / name)
+
+
+def _copy(source, copy):
+    """Of the survey's long table, every twentieth visit is enough."""
+    if source.name.endswith(".csv.gz"):
+        lines = gzip.decompress(source.read_bytes()).splitlines(keepends=True)
+        copy.write_bytes(gzip.compress(b"".join(lines[::20]), 1))
+    else:
+        shutil.copy(source, copy)

@@ -80,10 +80,16 @@ NOT_RUN = [
     (r"^hkgdb .*\bsigir\b", "tests/cohorts/taxonomy runs it on the public files", options_parse),
 ]
 
+# On a page that shows no output, a command is run with the pattern replaced, so that it ends soon.
+SMALLER = [
+    (r"^(hkgdb cohort simulate)(.*?)( --patients \d+|$)", r"\1 --patients 200\2"),
+    (r"^(hkgdb simulate .*--records) \d{5,}", r"\1 5000"),
+    (r"^(hkgdb simulate .*--patients) \d{4,}", r"\1 500"),
+    (r"(columbia.xlsx --out study|--out simulated_study)$", r"\1 --model noisy_or"),
+]
+
 # An example is run with the pattern replaced. Names in braces are servers of the tests' own.
 ADAPTED = [
-    (r"(?<=columbia.xlsx --out study)$", " --model noisy_or", "all models take a minute here"),
-    (r"(?<=--out simulated_study)$", " --model noisy_or", "the same"),
     (r"^hkgdb fetch (?=\w)", "hkgdb fetch --mirror {mirror} ", "publishers are out of reach"),
     (r"NEO4J_URI=\S+", "NEO4J_URI={neo4j.uri}", "stands for the user's own server"),
     (r"NEO4J_USERNAME=\S+", "NEO4J_USERNAME={neo4j.username}", "the same"),

@@ -12,45 +12,47 @@ import requests
 
 from hkgdb.cohorts.judging.server import JudgingServer
 from tests.docs.example_files import TABLES, supply
-from tests.docs.not_run import ADAPTED, NOT_RUN
+from tests.docs.not_run import ADAPTED, NOT_RUN, SMALLER
+from tests.docs.pages import Example, examples
 
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"| #.*")
 # An IRI, in angle brackets or as a base, names no server.
 _SERVER = re.compile(r"(?<![<\w+])(?<!iri[ =])(?<!iri=\")[a-z][\w+]*://[\w.:-]+")
 
-# What a page may take for granted: how it shows that it needs it, and the command that makes it.
-_GIVEN = [
-    (r"--dataset ed\b", r"(ingest|simulate) .*--dataset ed\b", "ingest visits.csv --dataset ed"),
-    (
-        r"noisy_or_ed|hkgdb query",
-        r"load( --graph |\((graph=)?\")noisy_or_ed",
-        "load --graph noisy_or_ed",
-    ),
-]
+# A page may take the dataset `ed` and the loaded built-in graph for granted.
+_DATASET = r"--dataset ed\b"
+_MAKES_DATASET = r"(ingest|simulate) .*--dataset ed\b"
+_BUILT_IN_GRAPH = r"noisy_or_ed|hkgdb query"
+
+
+def needs_built_in_graph(page):
+    return any(re.search(_BUILT_IN_GRAPH, example.code) for example in examples(page))
 
 
 class Reader:
-    """``servers`` stand for those that a page names; ``public_data()`` is that folder."""
+    """``servers`` stand for those that a page names."""
 
-    def __init__(self, cli, monkeypatch, database, servers, public_data):
+    def __init__(self, cli, monkeypatch, database, servers):
         self._cli, self._patch, self._database = cli, monkeypatch, database
-        self._servers, self._public_data = servers, public_data
-        self._names, self._prefixes, self._given = {}, "", list(_GIVEN)
+        self._servers = servers
+        self._names, self._prefixes, self._has_dataset = {}, "", False
         monkeypatch.setattr("webbrowser.open", lambda address: True)
         monkeypatch.setattr("builtins.input", _judge_some)
         monkeypatch.setattr(JudgingServer, "wait", lambda server: _judge_some(str(server.links)))
 
-    def follow(self, example):
+    def follow(self, example, smaller=False):
         for pattern, _reason, check in NOT_RUN if example.language == "sh" else ():
             if re.search(pattern, example.code):
                 check(example.code)
                 return
-        example = replace(example, code=self._adapted(example))
+        example = replace(example, code=self._adapted(example, smaller))
         self._prepare(example.code)
         getattr(self, f"_{example.language}")(example)
 
-    def _adapted(self, example):
+    def _adapted(self, example, smaller):
         code = example.code
+        for pattern, replacement in SMALLER if smaller else ():
+            code = re.sub(pattern, replacement, code)
         for pattern, replacement, _reason in ADAPTED:
             code = re.sub(pattern, lambda _, new=replacement: new.format_map(self._servers), code)
         if example.language in ("sh", "python"):
@@ -60,17 +62,14 @@ class Reader:
         return code
 
     def _prepare(self, code):
-        supply(re.findall(r"[\w.-]+/?", code), Path.cwd(), self._public_data)
+        supply(re.findall(r"[\w.-]+/?", code), Path.cwd(), self._servers.public_data)
         for url in re.findall(r"s3://[\w./-]+", code):
             if (local := Path(url.rstrip("/").rpartition("/")[2])).name in TABLES:
                 self._servers["bucket"].files.put(str(local), url)
-        for given in list(self._given):
-            needed, made, command = given
-            if re.search(needed, code):
-                self._given.remove(given)
-                if not re.search(made, code):
-                    supply(command.split(), Path.cwd(), self._public_data)
-                    self._hkgdb(command.split(), "")
+        if not self._has_dataset and re.search(_DATASET, code):
+            self._has_dataset = True
+            if not re.search(_MAKES_DATASET, code):
+                self.follow(Example("sh", "hkgdb ingest visits.csv --dataset ed"))
 
     def _sh(self, example):
         line = example.code
@@ -78,7 +77,7 @@ class Reader:
             self._servers.start_dask(line)
             return
         if line.startswith("hkgdb ") and not re.search(r"[|&;<>]", _QUOTED.sub("", line)):
-            printed = self._hkgdb(_bash(rf"printf '%s\0' {line}").split("\0")[1:-1], example.shown)
+            printed = self._hkgdb(_words(line)[1:], example.shown)
         elif line.startswith("export "):
             printed = _bash(f"{line}\nprintf '%s\\0' " + " ".join(_exported(line)))
             for setting in printed.split("\0")[:-1]:
@@ -119,6 +118,11 @@ def _bash(script):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def _words(line):
+    """As bash reads them, which expands variables and patterns."""
+    return _bash(rf"printf '%s\0' {line}").split("\0")[:-1]
 
 
 def _exported(line):

@@ -42,8 +42,11 @@ class Servers(dict):
     def _neo4j(self):
         return self._fixture("local_server").start()
 
+    def public_data(self):
+        return self._fixture("shared_data")
+
     def _mirror(self):
-        data = self._fixture("shared_data")
+        data = self.public_data()
         files = {f"/{name}": (data / place / name).read_bytes() for name, place in PUBLIC.items()}
         return self._stack.enter_context(serving(files))[0]
 

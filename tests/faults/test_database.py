@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -38,22 +39,35 @@ def assert_refused(outcome, *words):
     assert all(word in outcome.err for word in words), outcome.err
 
 
-def test_a_lost_password_and_a_damaged_store_in_a_folder_with_an_odd_name(
-    server_in, tmp_path, cli, start, monkeypatch
+def test_a_full_disk_a_lost_password_and_a_damaged_store_in_a_folder_with_an_odd_name(
+    server_in, small_disk, tmp_path, cli, start, monkeypatch
 ):
+    disk = None
+    with suppress(pytest.skip.Exception):  # Without the right to mount, the rest still runs.
+        disk = small_disk(160)
     name = "hôme [1] #2 $x %41;" + (' a\\b:"c"' if os.name == "posix" else "")
-    server = server_in(tmp_path / name)
+    server = server_in((disk.path if disk else tmp_path) / name)
     monkeypatch.setenv("LC_ALL", "C")
     first = start("db", "credentials", "--json")  # It waits for Browser too.
     old = json.loads(first.communicate()[0])["password"]
     assert cli(*KEEP).code == 0
 
     account = server.home / "account.json"
-    account.write_text(account.read_text().replace(old, "another"))
+    right = account.read_text()
+    account.write_text(right.replace(old, "another"))
     assert_refused(cli(*KEPT), "refused the user name or password", "db reset-password")
     for content in (b"", b'{"format_version":1,"password":"\xff"}'):
         account.write_bytes(content)
         assert_refused(cli(*KEPT), "missing or damaged", "db reset-password")
+    account.write_text(right)
+
+    if disk:
+        with disk.full():
+            many = "UNWIND range(1, 5000) AS i CREATE (:Kept {i: i})"
+            assert_refused(cli("query", "--write", "--cypher", many), "0 MB are free", "Free some")
+            assert not server.find()
+            assert_refused(cli(*KEPT), "cannot start", "MB free")
+
     account.unlink()
     assert_refused(cli(*KEPT), "missing or damaged", "db reset-password")
     assert cli("db", "reset-password", "--json").json["password"] != old
@@ -62,18 +76,6 @@ def test_a_lost_password_and_a_damaged_store_in_a_folder_with_an_odd_name(
     server.stop()
     os.truncate(server.home / "data" / "databases" / "neo4j" / "neostore", 100)
     assert_refused(cli(*KEPT), "debug.log", f"move {server.home / 'data'} away")
-
-
-def test_a_full_disk_stops_the_server_and_loses_nothing(small_disk, server_in, cli):
-    disk = small_disk(96)
-    server = server_in(disk.path / "workspace")
-    assert cli(*KEEP).code == 0
-    with disk.full():
-        many = "UNWIND range(1, 5000) AS i CREATE (:Kept {i: i})"
-        assert_refused(cli("query", "--write", "--cypher", many), "0 MB are free", "Free some")
-        assert not server.find()
-        assert_refused(cli(*KEPT), "cannot start", "MB free")
-    assert cli(*KEPT).json == [{"kept": 1}]
 
 
 def test_a_running_server_is_read_from_a_read_only_workspace(

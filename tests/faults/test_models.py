@@ -15,9 +15,8 @@ STUDY = ["study", "--dataset", "sim", "--reference", "truth_sim", "--model", "no
 
 
 @pytest.fixture(autouse=True)
-def sim(monkeypatch):
-    """Drawing would take most of a small study's time, and so would its many variants."""
-    monkeypatch.setattr("hkgdb.report.study.save_figure", lambda *_: "data:,")
+def sim(monkeypatch, without_figures):
+    """A study's many variants would take most of the time."""
     monkeypatch.setattr("hkgdb.analysis.robustness.SMALLEST_GROUP", 750)
     monkeypatch.setattr("hkgdb.analysis.bootstrap.RESAMPLES", 50)
     hkgdb.simulate(**SIZE)

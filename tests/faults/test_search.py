@@ -1,9 +1,7 @@
 """Whatever befalls an index or a folder of runs, an answer is the right one or a clear error."""
 
-import tarfile
 import time
 from contextlib import suppress
-from pathlib import Path
 from random import Random
 
 import pandas as pd
@@ -18,9 +16,9 @@ from hkgdb.cohorts.index.catalog import DRAFTS, index_folder, index_names, kept_
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.segment import draft_segment
 from tests.cohorts.indexes import indexed, scores
+from tests.released.archives import unpack
 
 WORDS = ["fever", "no", "cough", "chest", "pain", "mother", "has", "asthma", "rash.", "Ménière"]
-RELEASED = Path(__file__).parents[1] / "released" / "small" / "raw_cells_0.2.0.tar.xz"
 PARTS = ("postings", "details", "text", "checksums", "json")
 
 
@@ -149,8 +147,7 @@ def test_a_read_only_workspace_is_searched_but_not_changed(workspace, read_only,
 
 
 def test_a_released_index_has_mentions_even_when_read_only(workspace, read_only):
-    with tarfile.open(RELEASED) as archive:
-        archive.extractall(workspace, filter="data")
+    unpack("small/raw_cells_0.2.0", workspace)
     with read_only(workspace):
         assert hkgdb.cohort.select("hypertension", index="old").patient_ids == ["A"]
     assert not list(index_folder("old").glob("*.mentions"))

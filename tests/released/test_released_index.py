@@ -1,20 +1,17 @@
 """An index that 0.2.0 made of ``small/raw_cells.csv``, whose cells it stored as written."""
 
-import tarfile
-from pathlib import Path
-
 import pytest
 
 import hkgdb
 from hkgdb.api.cohort.earlier_sources import earlier_index_built_from
+from tests.released.archives import HERE, unpack
 
-SMALL = Path(__file__).parent / "small"
+SMALL = HERE / "small"
 
 
 @pytest.fixture(autouse=True)
 def _unpacked(workspace):
-    with tarfile.open(SMALL / "raw_cells_0.2.0.tar.xz") as archive:
-        archive.extractall(workspace, filter="data")
+    unpack("small/raw_cells_0.2.0", workspace)
 
 
 def chosen(definition, index="old"):
