@@ -48,6 +48,7 @@ class Cluster:
         # Workers get an empty workspace, as they would on other machines.
         self.environment = {**os.environ, **(settings or {}), "HKGDB_HOME": str(folder / "home")}
         self.environment["DASK_DISTRIBUTED__ADMIN__LOW_LEVEL_LOG_LENGTH"] = "1000000"  # To count.
+        self.environment["DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED"] = "False"
         self.log = folder / "log"
 
     def start(self, workers=2):
@@ -128,7 +129,7 @@ def running_cluster(folder, workers=2, **options):
         cluster.stop()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     with running_cluster(tmp_path_factory.mktemp("cluster")) as running:
         yield running

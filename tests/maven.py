@@ -1,18 +1,15 @@
 """Java programs that the tests run beside hkgdb, fetched by Maven."""
 
-import os
 import shutil
 import subprocess
 
-import pytest
+from tests.missing import absent
 
 CLASS_PATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
 
 
 def needed(program, reason):
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    return program
+    return program or absent(reason)
 
 
 def run(*command):

@@ -1,13 +1,18 @@
 """What the process that ``tests.processes`` forks from imports, once."""
 
 import gc
-import importlib
-import pkgutil
+from importlib import import_module
+from pkgutil import walk_packages
 
-import hkgdb.api
+import hkgdb
 
-for module in pkgutil.walk_packages(hkgdb.api.__path__, "hkgdb.api."):
-    importlib.import_module(module.name)
-for name in ("tests.processes", "distributed.cli.dask_scheduler", "distributed.cli.dask_worker"):
-    importlib.import_module(name)
+OURS = [module.name for module in walk_packages(hkgdb.__path__, "hkgdb.")]
+DASK = ["distributed.cli.dask_scheduler", "distributed.cli.dask_worker"]
+
+gc.disable()
+for name in [*OURS, *DASK, "tests.processes"]:
+    if name != "hkgdb.__main__":
+        import_module(name)
 gc.freeze()
+gc.set_threshold(100_000, 50, 100)
+gc.enable()

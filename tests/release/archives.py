@@ -8,7 +8,7 @@ import zipfile
 from email import message_from_bytes
 from pathlib import Path
 
-ONTOLOGIES = "hkgdb_ontologies/"
+ONTOLOGIES, PREPARED = "hkgdb_ontologies/", "hkgdb/prepared/"  # What the build adds.
 
 
 def tracked(checkout, *options):
@@ -26,15 +26,17 @@ def check_wheel(path, checkout):
         assert b"hkgdb = hkgdb.cli.app:main" in wheel.read(info + "entry_points.txt")
     sources = tracked(checkout, "--cached", "--others", "--exclude-standard", "src")
     expected = {file.removeprefix("src/") for file in sources if (checkout / file).exists()}
-    packaged = {file for file in files if not file.startswith((info, ONTOLOGIES))}
+    packaged = {file for file in files if not file.startswith((info, ONTOLOGIES, PREPARED))}
     assert packaged == expected, packaged ^ expected
     assert {"hkgdb/py.typed", info + "licenses/LICENSE", info + "licenses/NOTICE"} <= files
     assert ONTOLOGIES + "hp.obo" in files
+    prepared = {file.split("/")[2] for file in files if file.startswith(PREPARED)}
+    assert prepared == {"hkgdb-kernels", "vocabulary"}, prepared
     assert tags == ["py3", "none", "any"]
     assert metadata["License-Expression"] == project["license"]
     assert metadata["Requires-Python"] == project["requires-python"]
     assert metadata["Description-Content-Type"] == "text/markdown"
-    assert path.stat().st_size < 12_000_000
+    assert path.stat().st_size < 40_000_000
 
 
 def check_source_archive(path):
@@ -51,4 +53,4 @@ if __name__ == "__main__":
     (wheel,), (archive,) = dist.glob("*.whl"), dist.glob("*.tar.gz")
     check_wheel(wheel, checkout)
     check_source_archive(archive)
-    sys.stdout.write(f"{wheel.name} holds every file of src/, the ontologies and nothing else.\n")
+    sys.stdout.write(f"{wheel.name} holds src/ and what the build adds, and nothing else.\n")

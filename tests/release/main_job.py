@@ -45,6 +45,14 @@ def own_records():
     assert abs(strongest["importance"] - 0.5) < 0.01
 
 
+def nothing_is_compiled_twice():
+    """What the build did not compile for this Python, the first use has kept in the home folder."""
+    learn = [sys.executable, "-X", "importtime", "-m", "hkgdb", "learn", "--dataset", "mine"]
+    imports = subprocess.run(learn, capture_output=True, text=True, check=True).stderr
+    assert "hkgdb.compute.kernels" in imports
+    assert " numba\n" not in imports
+
+
 def every_module_imports():
     """With the core dependencies alone: an extra's library must be imported only when used."""
     package = Path(hkgdb.__file__).parent
@@ -66,4 +74,4 @@ if __name__ == "__main__":
     finally:
         run("db stop")
     every_module_imports()
-    assert any(Path.home().rglob("*.nbi")), "The compiled kernels were not kept."
+    nothing_is_compiled_twice()
