@@ -1,5 +1,7 @@
 """An index that 0.2.0 made of ``small/raw_cells.csv``, whose cells it stored as written."""
 
+from pathlib import Path
+
 import pytest
 
 import hkgdb
