@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +22,10 @@ from hkgdb.core.entries import NOTE, TYPES, Entries
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.mentions import ASSERTIONS, CODED
 from hkgdb.core.progress import progress
-from hkgdb.loaders.ontologies.terms import read_terms
 from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.records.reading import map_entries, parts
 from hkgdb.loaders.records.recognition import recognise
 from hkgdb.loaders.records.request import Options
-from hkgdb.report.mentions import ReviewedNote, write_mentions_page
 from hkgdb.storage.files import StrPath
 from hkgdb.storage.remote import locations, shown
 from hkgdb.storage.spreadsheet import check_table_path, table_writer
@@ -34,6 +33,8 @@ from hkgdb.text.extractor import Extractor
 from hkgdb.vocabulary.current import current_vocabulary
 
 MAX_PAGE_CHARACTERS = 5_000_000
+
+_Note = tuple[str, str, pa.Table]  # Its id, its text and its mentions.
 
 _log = logging.getLogger(__name__)
 
@@ -100,6 +101,8 @@ def extract(
             write(find(Entries(pd.DataFrame())).mentions)
         assertions = dict(zip(ASSERTIONS, tally.assertions.tolist(), strict=True))
         if html:
+            from hkgdb.report.mentions import write_mentions_page
+
             write_mentions_page(tally.shown, tally.notes, assertions, html)
     if not tally.notes_with_mentions:
         _log.warning("No term occurs in these notes. Check that 'text' is the column of free text.")
@@ -124,8 +127,7 @@ class _Found:
     notes: int
     notes_with_mentions: int
     assertions: NDArray[np.intp]
-    first_notes: pd.DataFrame
-    first_mentions: pd.DataFrame
+    first_notes: list[_Note]
     set_aside: Mapping[str, int]
 
 
@@ -136,7 +138,7 @@ class _Tally:
         self.notes = self.notes_with_mentions = 0
         self.assertions = np.zeros(len(ASSERTIONS), dtype=np.int64)
         self.set_aside: Counter[str] = Counter()
-        self.shown: list[ReviewedNote] = []
+        self.shown: list[_Note] = []
         self.most_shown, self._room = most_shown, MAX_PAGE_CHARACTERS
 
     def add(self, found: _Found) -> None:
@@ -144,18 +146,17 @@ class _Tally:
         self.notes_with_mentions += found.notes_with_mentions
         self.assertions += found.assertions
         self.set_aside.update(found.set_aside)
-        mentions = found.first_mentions
-        for row, (note_id, text) in enumerate(found.first_notes.itertuples(index=False)):
-            if self._room <= 0 or len(self.shown) == self.most_shown:
-                break
-            self.shown.append(ReviewedNote(note_id, text, mentions[mentions["text"] == row]))
-            self._room -= len(text)
+        for note in found.first_notes[: self.most_shown - len(self.shown)]:
+            if self._room > 0:
+                self.shown.append(note)
+                self._room -= len(note[1])
 
 
 def _annotator(terms: StrPath | None, nested: bool) -> Annotator:
     if not terms:
         return Annotator(current_vocabulary(), TermFinder(current_vocabulary(), nested))
     from hkgdb.loaders.ontologies.formats import is_ontology, ontology_vocabulary
+    from hkgdb.loaders.ontologies.terms import read_terms
 
     if is_ontology(terms):
         vocabulary = ontology_vocabulary(terms)
@@ -196,14 +197,17 @@ def _find(
         ),
     }
     table = pa.table(columns)
-    first = np.flatnonzero((found.entry < most_shown) & (found.start != CODED))
+    first = notes[["note_id", "text"]][:most_shown].fillna("").itertuples(index=False)
+    bounds = pairwise(np.searchsorted(found.entry, range(min(most_shown, len(notes)) + 1)))
     return _Found(
         mentions=table,
         notes=len(notes),
         notes_with_mentions=int(np.count_nonzero(np.diff(found.entry, prepend=-1))),
         assertions=np.bincount(found.assertion, minlength=len(ASSERTIONS)),
-        first_notes=notes[["note_id", "text"]].take(np.arange(min(most_shown, len(notes)))),
-        first_mentions=table.take(first).to_pandas().assign(text=found.entry[first]),
+        first_notes=[
+            (note_id, text, table.take(np.arange(*rows)))
+            for (note_id, text), rows in zip(first, bounds, strict=True)
+        ],
         set_aside=entries.set_aside,
     )
 

@@ -80,9 +80,8 @@ def _word_stop(tokens: Tokens, first: int) -> int:
 @inner_kernel
 def _long_form(tokens: Tokens, data: Bytes, bracket: int, start: int, end: int) -> int:
     """The nearest token from which the letters follow in order, the first at its start; or 0."""
-    for first in range(
-        bracket - 1, max(bracket - 1 - min(2 * (end - start), end - start + 5), 0), -1
-    ):
+    most_words = min(2 * (end - start), end - start + 5)
+    for first in range(bracket - 1, max(bracket - 1 - most_words, 0), -1):
         if tokens[first + 1].gap > LINE or tokens[first].shape == SYMBOL:
             return 0
         letter = start

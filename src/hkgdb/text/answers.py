@@ -10,6 +10,7 @@ from hkgdb.text.cues import (
     closes_item,
     cue_start,
     is_answer,
+    is_set_off,
 )
 from hkgdb.text.rulebook import Reach, Role, Signal
 from hkgdb.text.tokens import GLUED, LINE, NUMBER, SYMBOL, Tokens, as_int, key_of
@@ -44,8 +45,7 @@ def mark_answers(marks: Marks, tokens: Tokens) -> None:
 @inner_kernel
 def _is_nought(marks: Marks, tokens: Tokens, zero: int) -> bool:
     """A zero that is a whole answer: "Fever: 0" or "pain 0/10"."""
-    sign = marks[cue_start(marks, zero - 1)].role
-    set_off = Role.COLON <= sign <= Role.DASH or sign == Role.QUESTION
+    sign, set_off = marks[cue_start(marks, zero - 1)].role, is_set_off(marks, zero)
     if tokens[zero - 1].shape == NUMBER or tokens[zero - 2].shape == NUMBER:
         return False  # A range or a time.
     if zero + 2 < len(tokens) and tokens[zero + 1].key == _SLASH and tokens[zero + 2].key == _TEN:

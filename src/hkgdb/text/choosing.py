@@ -113,11 +113,9 @@ def _items_before(
         length = 0
         while length < 2 and _is_content(tokens, words, cut - length - 1):
             length += 1
-        listed = words[cut - length - 1].parts & Part.COMMA != 0
-        governed = (
-            words[cut - length - 1].parts & Part.ARTICLE
-            and words[cut - length - 2].parts & Part.LINK
-        )
+        before = cut - length - 1
+        listed = words[before].parts & Part.COMMA != 0
+        governed = words[before].parts & Part.ARTICLE and words[before - 1].parts & Part.LINK
         if not length or governed or (cut < first - 1 and not item and not listed):
             break
         for start in range(cut - length, cut):
@@ -156,10 +154,8 @@ def _items_after(
 @inner_kernel
 def _is_content(tokens: Tokens, words: Words, at: int) -> bool:
     parts = words[at].parts
-    grammar = (
-        parts & (Part.LINK | Part.BARRIER | Part.FOLLOWER)
-        or parts & (Part.ARTICLE | Part.LABEL) == Part.ARTICLE
-    )
+    article = parts & (Part.ARTICLE | Part.LABEL) == Part.ARTICLE
+    grammar = article or parts & (Part.LINK | Part.BARRIER | Part.FOLLOWER)
     return at < len(tokens) and tokens[at].shape != SYMBOL and not grammar
 
 

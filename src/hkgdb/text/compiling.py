@@ -16,7 +16,7 @@ from hkgdb.text.senses import context_words, contexts_of
 from hkgdb.text.spellings import NO_CONCEPT, Origin, Spelling, spellings_of
 from hkgdb.text.strings import Strings
 from hkgdb.text.terms import Term
-from hkgdb.text.tokens import Tokens, tokenize
+from hkgdb.text.tokens import Tokens, borders_of, tokenize
 from hkgdb.text.words import look_up, word_table
 from hkgdb.vocabulary.concept import Wording
 
@@ -67,12 +67,10 @@ def _searchable(spellings: list[Spelling], rules: Sequence[Mapping[str, Any]]) -
         array.flags.writeable = False  # As they will be when read, so that Numba compiles once.
     numbers = {text: number for number, rule in enumerate(rules, 1) for text in rule["wordings"]}
     rows = np.zeros(len(spellings), dtype=SPELLING)
-    rows["origin"], rows["needs"] = (
-        [one.origin for one in spellings],
-        [one.needs for one in spellings],
-    )
+    rows["origin"] = [one.origin for one in spellings]
+    rows["needs"] = [one.needs for one in spellings]
     rows["context"] = [numbers.get(one.text, 0) for one in spellings]
-    bounds = np.append(np.flatnonzero(tokens["end"] == tokens["start"]), len(tokens))
+    bounds = np.append(borders_of(tokens), len(tokens))
     pairs = np.zeros(min(8 << len(tokens).bit_length(), MOST_PAIR_BYTES), dtype=np.uint8)
     parts = np.zeros(table["root"].max() + 1, dtype=np.uint32)
     words, bags = look_up(tokens, word_slots, keys, table), np.zeros(len(rows), np.uint64)
@@ -80,24 +78,22 @@ def _searchable(spellings: list[Spelling], rules: Sequence[Mapping[str, Any]]) -
     while len(pairs) > 8 and np.bitwise_count(pairs).mean() < 8 * SPARSEST_PAIRS:
         pairs = np.bitwise_or(*np.split(pairs, 2))
     stems = look_up(tokenize(Strings.of([" ".join(near)])), word_slots, keys, table)["stem"][1:-1]
-    contexts, table = contexts_of(rules, stems), table.copy()
+    table = table.copy()
     table["parts"] |= parts[table["root"]]
     return _filed(bags, rows, spellings) | {
         "word_slots": word_slots,
         "word_keys": keys,
         "words": table,
         "pairs": pairs,
-        "contexts": contexts.rules,
-        "context_stems": contexts.stems,
+        "contexts": contexts_of(rules),
+        "context_stems": stems,
     }
 
 
 def _distinct_words(texts: Strings, tokens: Tokens) -> Iterator[str]:
     """Each word once, as its key reads it: in small letters, without accents or apostrophes."""
     data, distinct = texts.data.tobytes(), tokens[np.unique(tokens["key"], return_index=True)[1]]
-    for start, end in np.sort(distinct[distinct["key"] != 0], order="start")[
-        ["start", "end"]
-    ].tolist():
+    for start, end in sorted(distinct[["start", "end"]][distinct["key"] != 0].tolist()):
         word = data[start:end].decode()
         plain = unicodedata.normalize("NFKD", word.casefold())
         letters = "".join(filter(str.isalnum, plain))

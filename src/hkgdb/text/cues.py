@@ -11,8 +11,7 @@ from hkgdb.text.batches import Positions
 from hkgdb.text.buffers import zeros
 from hkgdb.text.hashing import Rows
 from hkgdb.text.phrases import NO_PHRASE
-from hkgdb.text.rulebook import NO_RULE, RULE, Role, Signal, When, rulebook
-from hkgdb.text.strings import Bytes
+from hkgdb.text.rulebook import NO_RULE, RULE, Role, Rulebook, Signal, When, rulebook
 from hkgdb.text.tokens import (
     GLUED,
     HYPHENATED,
@@ -56,27 +55,20 @@ _COLON = key_of(":")
 
 def mark_cues(tokens: Tokens, firsts: Positions, stops: Positions) -> Marks:
     """A mark per token. A cue inside one of the given terms, as in "not eating", is no cue."""
-    phrases, varies, senses, rules, signals = rulebook()
-    marks, (words, cues) = zeros(len(tokens) + 1, MARK), phrases.find(tokens)
-    _place(marks, firsts, stops, words, cues, phrases.lengths, senses, rules, signals)
+    book = rulebook()
+    marks, (words, cues) = zeros(len(tokens) + 1, MARK), book.phrases.find(tokens)
+    _place(marks, firsts, stops, words, cues, book)
     _split_sentences(marks, tokens)
-    _choose_senses(marks, tokens, cues, varies, senses, rules)
+    _choose_senses(marks, tokens, cues, book)
     return marks
 
 
 @kernel
 def _place(
-    marks: Marks,
-    firsts: Positions,
-    stops: Positions,
-    words: Rows,
-    cues: Rows,
-    lengths: Bytes,
-    senses: NDArray[np.uint16],
-    rules: Marks,
-    signals: Rows,
+    marks: Marks, firsts: Positions, stops: Positions, words: Rows, cues: Rows, book: Rulebook
 ) -> None:
     """Keep the longest ``cues``, from left to right, with the sense that they have anywhere."""
+    lengths, senses, rules, signals = book.phrases.lengths, book.senses, book.rules, book.signals
     for term in range(len(firsts)):
         for at in range(firsts[term] + 1, stops[term]):
             marks[at].in_term = True
@@ -170,11 +162,14 @@ def is_numbering(marks: Marks, tokens: Tokens, at: int) -> bool:
 @inner_kernel
 def _is_answered(marks: Marks, cue: int) -> bool:
     """Whether the last word of a line is a "no" that answers a label."""
-    sign = marks[cue_start(marks, cue - 1)].role
-    return bool(
-        marks[cue].opens == Scope.NEGATED
-        and (Role.COLON <= sign <= Role.DASH or sign == Role.QUESTION)
-    )
+    return bool(marks[cue].opens == Scope.NEGATED and is_set_off(marks, cue))
+
+
+@inner_kernel
+def is_set_off(marks: Marks, at: int) -> bool:
+    """Whether a colon, bar, dash or question mark stands before this token."""
+    sign = marks[cue_start(marks, at - 1)].role
+    return bool(Role.COLON <= sign <= Role.DASH or sign == Role.QUESTION)
 
 
 @inner_kernel
@@ -198,14 +193,8 @@ def is_label(marks: Marks, tokens: Tokens, first: int) -> bool:
 
 
 @kernel
-def _choose_senses(
-    marks: Marks,
-    tokens: Tokens,
-    cues: Rows,
-    varies: NDArray[np.bool_],
-    senses: NDArray[np.uint16],
-    rules: Marks,
-) -> None:
+def _choose_senses(marks: Marks, tokens: Tokens, cues: Rows, book: Rulebook) -> None:
+    varies, senses, rules = book.varies, book.senses, book.rules
     for at in range(len(tokens)):
         if varies[cues[at]]:
             for when in range(When.ANYWHERE):
@@ -249,9 +238,8 @@ def _hedge(marks: Marks, cue: int, doubts: bool) -> int:
 def _join_hedge(marks: Marks, tokens: Tokens, hedge: int, cue: int) -> None:
     """The hedge denies nothing itself, and the subject of both stands before it."""
     for at in range(hedge, cue):
-        if marks[at].opens == Scope.NEGATED and (
-            at == hedge or marks[at].role == Role.OR
-        ):  # "Nor".
+        joined = at == hedge or marks[at].role == Role.OR  # "Nor".
+        if joined and marks[at].opens == Scope.NEGATED:
             marks[at].opens = marks[at].forward = marks[at].backward = 0
     if marks[cue].backward and _is_predicate(marks, tokens, cue):
         marks[cue].forward = 0
@@ -297,22 +285,12 @@ def _is_affected(marks: Marks, at: int) -> bool:
 @inner_kernel
 def _is_heading(marks: Marks, tokens: Tokens, at: int) -> bool:
     """A name before a colon, on a line of its own, or in capitals before a sentence."""
-    first, after = at, at + marks[at].length
-    while (
-        tokens[first].gap < LINE
-        and first > at - LABEL_TOKENS
-        and _may_lead(marks, tokens, first - 1)
-    ):
+    first, after, earliest = at, at + marks[at].length, at - LABEL_TOKENS
+    while tokens[first].gap < LINE and first > earliest and _may_lead(marks, tokens, first - 1):
         first -= 1
     leads = marks[at].starts or tokens[first].gap >= LINE
     if marks[after].role == Role.OPEN and leads:  # "Family history (reviewed):".
-        while (
-            marks[after].role != Role.CLOSE
-            and not marks[after + 1].starts
-            and after < at + LOOK_AHEAD
-        ):
-            after += 1
-        after += 1
+        after = closing_bracket(marks, after, at + LOOK_AHEAD) + 1
     if marks[after].role == Role.COLON and tokens[after].gap < LINE:
         return leads or tokens[at].shape != LOWER or marks[at - 1].role >= Role.COMMA
     if not leads:
@@ -327,6 +305,14 @@ def _is_heading(marks: Marks, tokens: Tokens, at: int) -> bool:
         return marked or titled or (tokens[at].gap >= LINE and marks[at].length > 1)
     shouted = tokens[at].shape == UPPER and marks[at].length > 1 and tokens[after].shape == TITLE
     return shouted or (marked and marks[after - 1].role == Role.CLOSE)
+
+
+@inner_kernel
+def closing_bracket(marks: Marks, at: int, latest: int) -> int:
+    """Where an open bracket closes, or else the last token of its sentence."""
+    while marks[at].role != Role.CLOSE and not marks[at + 1].starts and at < latest:
+        at += 1
+    return at
 
 
 @inner_kernel
@@ -359,9 +345,8 @@ def is_answer(marks: Marks, tokens: Tokens, at: int) -> bool:
         return False
     if Role.DASH <= marks[after].role <= Role.OPEN and tokens[after].gap == SPACE:
         return bool(sign != Role.OPEN and not marks[at].starts)  # "Fever: no (checked at home)".
-    if is_numbering(marks, tokens, after) or (
-        sign == Role.QUESTION and tokens[after].shape == TITLE
-    ):
+    next_question = sign == Role.QUESTION and tokens[after].shape == TITLE
+    if next_question or is_numbering(marks, tokens, after):
         return True
     if not is_label(marks, tokens, after):
         return False
@@ -388,9 +373,8 @@ def _is_predicate(marks: Marks, tokens: Tokens, at: int) -> bool:
     if closes_item(marks, after) or is_answer(marks, tokens, at):
         return True
     if role != Role.WORD:
-        return (
-            role != Role.DETERMINER and role != Role.QUALIFIER and marks[after].ends & Scope.NEGATED
-        )
+        starts_object = role in (Role.DETERMINER, Role.QUALIFIER)
+        return not starts_object and marks[after].ends & Scope.NEGATED != 0
     return tokens[after].shape == NUMBER
 
 

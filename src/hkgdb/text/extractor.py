@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hkgdb.compute.kernels import kernel
+from hkgdb.core.arrays import Booleans
 from hkgdb.core.concepts import CONCEPT_KINDS
 from hkgdb.core.errors import InputError
 from hkgdb.core.mentions import ASSERTIONS, Assertion
@@ -22,6 +23,7 @@ from hkgdb.text.rulebook import read_rules, rulebook
 from hkgdb.text.scopes import mark_scopes
 from hkgdb.text.sections import mark_sections
 from hkgdb.text.spellings import Origin
+from hkgdb.text.strings import Bytes
 from hkgdb.text.terms import Term
 from hkgdb.text.tokens import TEXT, Tokens, tokenize
 from hkgdb.vocabulary.concept import Wording
@@ -41,7 +43,7 @@ class Mentions(NamedTuple):
     start: Positions
     end: Positions
     concept: NDArray[np.int32]
-    assertion: NDArray[np.uint8]
+    assertion: Bytes
 
 
 class Spans(NamedTuple):
@@ -50,7 +52,7 @@ class Spans(NamedTuple):
     text: Positions
     start: Positions
     end: Positions
-    assertion: NDArray[np.uint8]
+    assertion: Bytes
 
 
 class Extractor:
@@ -62,9 +64,11 @@ class Extractor:
     [[3, 9, 'fever', 'negated'], [17, 22, 'cough', 'present']]
     """
 
-    def __init__(self, terms: Iterable[Term], other_senses: Iterable[str] = ()) -> None:
-        """A phrase of ``other_senses`` hides the terms within it, unless it is a term itself."""
-        self._use(Lexicon(compiled(terms, {"other_senses": other_senses})), None)
+    def __init__(self, terms: Iterable[Term] | Lexicon) -> None:
+        self._lexicon = terms if isinstance(terms, Lexicon) else Lexicon(compiled(terms, {}))
+        self._vocabulary: Vocabulary | None = None
+        self.concepts = self._lexicon.concepts
+        rulebook()  # Opened here once, and not by every thread.
 
     @classmethod
     def from_vocabulary(cls, vocabulary: Vocabulary) -> "Extractor":
@@ -76,24 +80,22 @@ class Extractor:
                 return compiled(terms, read_rules("senses"), _phenotypes(vocabulary))
 
         name = f"lexicon-{vocabulary.digest[:16]}-{rules_digest(SOURCES)}"
-        return _with_lexicon(vocabulary.derived(name, build, Lexicon), vocabulary)
-
-    def _use(self, lexicon: Lexicon, vocabulary: Vocabulary | None) -> None:
-        self._lexicon, self._vocabulary, self.concepts = lexicon, vocabulary, lexicon.concepts
-        rulebook()  # Built here once, and not by every thread.
+        extractor = cls(vocabulary.derived(name, build, Lexicon))
+        extractor._vocabulary = vocabulary
+        return extractor
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A cluster's worker maps its own copy of a vocabulary's lexicon."""
         if self._vocabulary:
             return Extractor.from_vocabulary, (self._vocabulary,)
-        return _with_lexicon, (self._lexicon,)
+        return Extractor, (self._lexicon,)
 
     def mentions(
         self,
         texts: Texts,
         nested: bool = False,
         complaints: ArrayLike | None = None,
-        byte_assertions: NDArray[np.uint8] | None = None,
+        byte_assertions: Bytes | None = None,
     ) -> Mentions:
         """Every mention, in the order of the texts. Offsets count characters, as Python does.
 
@@ -115,19 +117,20 @@ class Extractor:
         """The mentions with names for their concepts, kinds and assertions."""
         import pandas as pd
 
-        kinds = self.concepts.kind_numbers[mentions.concept]
+        used, places = np.unique(mentions.concept, return_inverse=True)
+        keys = [self.concepts[number] for number in used.tolist()]
         return pd.DataFrame(
             {
                 "text": mentions.text,
                 "start": mentions.start,
                 "end": mentions.end,
-                "concept": pd.array(self.concepts.names.take(mentions.concept), "str"),
-                "kind": pd.Categorical.from_codes(kinds, self.concepts.kinds),
+                "concept": pd.array([name for _, name in keys], "str")[places],
+                "kind": pd.Categorical([kind for kind, _ in keys], self.concepts.kinds)[places],
                 "assertion": pd.Categorical.from_codes(mentions.assertion, ASSERTIONS),
             }
         )
 
-    def assertions(self, texts: Texts, starts: ArrayLike, ends: ArrayLike) -> NDArray[np.uint8]:
+    def assertions(self, texts: Texts, starts: ArrayLike, ends: ArrayLike) -> Bytes:
         """The assertion of one given span of characters in each text, read as if it were a term."""
         strings, spans = strings_of(texts), np.array([starts, ends], dtype=np.int64)
         if spans.shape != (2, strings.size):
@@ -146,7 +149,7 @@ class Extractor:
             parts.append((*batch.locate(starts, ends), found))
         return Spans(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def byte_assertions(self, texts: Texts) -> NDArray[np.uint8]:
+    def byte_assertions(self, texts: Texts) -> Bytes:
         """An assertion for each UTF-8 byte of the texts, end to end: that of the word it is in.
 
         The texts are taken as they are, so give ``visible_texts`` of any that may have markup.
@@ -157,33 +160,28 @@ class Extractor:
             _spread(*self._token_assertions(batch), spread[batch.offset :])
         return spread
 
-    def _token_assertions(self, batch: ShownTexts) -> tuple[Tokens, NDArray[np.uint8]]:
+    def _token_assertions(self, batch: ShownTexts) -> tuple[Tokens, Bytes]:
         tokens = tokenize(batch.strings)
         firsts, stops, *_ = self._lexicon.find(batch.strings.data, tokens)
         return tokens, settle(_token_scopes(tokens, firsts, stops))
 
     def _batch_mentions(
-        self,
-        batch: ShownTexts,
-        nested: bool,
-        chief: NDArray[np.bool_],
-        spread: NDArray[np.uint8] | None,
+        self, batch: ShownTexts, nested: bool, chief: Booleans, spread: Bytes | None
     ) -> Mentions:
         tokens = tokenize(batch.strings)
         first, stop, concept, origin = self._lexicon.find(batch.strings.data, tokens, nested)
         around = _token_scopes(tokens, first, stop)
         if spread is not None:
             _spread(tokens, settle(around), spread[batch.offset :])
-        scopes = (
-            around[first] | around[stop - 1] | (origin == Origin.DENIAL) * np.uint8(Scope.NEGATED)
-        )
+        scopes = around[first] | around[stop - 1]
+        scopes[origin == Origin.DENIAL] |= np.uint8(Scope.NEGATED)
         text, start, end = batch.locate(tokens["start"][first], tokens["end"][stop - 1])
         meant = (origin != Origin.SHORTHAND) | chief[text] | (scopes & int(Scope.COMPLAINT) != 0)
         return Mentions(*(column[meant] for column in (text, start, end, concept, settle(scopes))))
 
     def _stretches(
         self, batch: ShownTexts, assertions: Collection[Assertion]
-    ) -> tuple[Positions, Positions, NDArray[np.uint8]]:
+    ) -> tuple[Positions, Positions, Bytes]:
         """The bytes at which runs of tokens with one of the assertions start and end."""
         tokens, found = self._token_assertions(batch)
         changes = tokens["gap"] == TEXT
@@ -199,18 +197,11 @@ def _phenotypes(vocabulary: Vocabulary) -> Iterator[Wording]:
     """The names that symptoms have left to diseases: scoliosis is both, in HPO and in Mondo."""
     for concept in vocabulary.every(["symptom"]):
         if concept.origin == "ontology":
-            yield from (
-                Wording(text, concept.name, concept.kind, False) for text in concept.aliases
-            )
+            for text in concept.aliases:
+                yield Wording(text, concept.name, concept.kind, False)
 
 
-def _with_lexicon(lexicon: Lexicon, vocabulary: Vocabulary | None = None) -> Extractor:
-    extractor = Extractor.__new__(Extractor)
-    extractor._use(lexicon, vocabulary)
-    return extractor
-
-
-def _token_scopes(tokens: Tokens, firsts: Positions, stops: Positions) -> NDArray[np.uint8]:
+def _token_scopes(tokens: Tokens, firsts: Positions, stops: Positions) -> Bytes:
     marks = mark_cues(tokens, firsts, stops)
     mark_scopes(marks)
     mark_sections(marks, tokens)
@@ -218,7 +209,7 @@ def _token_scopes(tokens: Tokens, firsts: Positions, stops: Positions) -> NDArra
     return marks["scopes"][:-1]
 
 
-def _span_assertions(batch: ShownTexts, starts: Positions, ends: Positions) -> NDArray[np.uint8]:
+def _span_assertions(batch: ShownTexts, starts: Positions, ends: Positions) -> Bytes:
     tokens, bounds = tokenize(batch.strings), batch.characters(batch.strings.offsets)
     for number, shown in batch.shown.items():
         starts[number], ends[number] = np.searchsorted(shown.starts, [starts[number], ends[number]])
@@ -231,7 +222,7 @@ def _span_assertions(batch: ShownTexts, starts: Positions, ends: Positions) -> N
 
 
 @kernel
-def _spread(tokens: Tokens, values: NDArray[np.uint8], spread: NDArray[np.uint8]) -> None:
+def _spread(tokens: Tokens, values: Bytes, spread: Bytes) -> None:
     for at in range(len(tokens)):
         if values[at]:
             for byte in range(tokens[at].start, tokens[at].end):

@@ -1,10 +1,8 @@
 """Terms compiled to bytes, which are searched where they lie, and the mentions that they find."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from hkgdb.text.abbreviations import choose_defined
@@ -12,7 +10,7 @@ from hkgdb.text.batches import Positions
 from hkgdb.text.buffers import CACHE_LINE, unpacked, zeros
 from hkgdb.text.choosing import CHOICE, choose, choose_shared, nested_in, shared_runs
 from hkgdb.text.matching import SPELLING, Filed, matches_in, promising_runs
-from hkgdb.text.senses import CONTEXT, Contexts, in_their_sense
+from hkgdb.text.senses import CONTEXT, in_their_sense
 from hkgdb.text.strings import Bytes, Strings
 from hkgdb.text.tokens import Tokens
 from hkgdb.text.words import WORD, look_up
@@ -48,28 +46,20 @@ class Occurrences(NamedTuple):
         return Occurrences(self.first[rows], self.stop[rows], self.concept[rows], self.origin[rows])
 
 
-class Concepts(Sequence[tuple[str, str]]):
+class Concepts:
     """The kind and name that each concept number stands for."""
 
-    def __init__(self, kinds: NDArray[np.int32], names: pa.LargeStringArray) -> None:
-        self.kind_numbers, self.names = kinds, names[: len(kinds)]
-        self.kinds: list[str] = names[len(kinds) :].to_pylist()
+    def __init__(self, kinds: NDArray[np.int32], names: Strings) -> None:
+        """``names`` are those of the concepts, and then those of the kinds."""
+        self._kinds, self._names, self._bounds = kinds.data, names.data.data, names.offsets.data
+        self.kinds = [name.decode() for name in names.encoded(len(kinds), names.size)]
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self._kinds)
 
-    @overload
-    def __getitem__(self, number: int) -> tuple[str, str]: ...
-    @overload
-    def __getitem__(self, number: slice) -> list[tuple[str, str]]: ...
-    def __getitem__(self, number: int | slice) -> Any:
-        if isinstance(number, slice):
-            return [self[one] for one in range(len(self))[number]]
-        return self.kinds[self.kind_numbers[number]], self.names[int(number)].as_py()
-
-    def __iter__(self) -> Iterator[tuple[str, str]]:
-        kinds = map(self.kinds.__getitem__, self.kind_numbers.tolist())
-        return zip(kinds, self.names.to_pylist(), strict=True)
+    def __getitem__(self, number: int) -> tuple[str, str]:
+        name = self._names[self._bounds[number] : self._bounds[number + 1]]
+        return self.kinds[self._kinds[number]], str(name, "utf-8")
 
 
 class Lexicon:
@@ -79,9 +69,7 @@ class Lexicon:
         self._data = data
         arrays = self._arrays = unpacked(LAYOUT, data)
         self._filed = Filed(*(arrays[name] for name in Filed._fields))
-        self._contexts = Contexts(arrays["contexts"], arrays["context_stems"])
-        names = Strings(arrays["names"], arrays["name_bounds"])
-        self.concepts = Concepts(arrays["kinds"], names.to_arrow())
+        self.concepts = Concepts(arrays["kinds"], Strings(arrays["names"], arrays["name_bounds"]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lexicon, (bytes(self._data),)
@@ -94,7 +82,8 @@ class Lexicon:
         runs = promising_runs(words, filed.pairs)
         _draw_in(len(tokens), filed.slots, filed.bags, filed.spellings)
         matches = matches_in(runs, tokens, words, filed)
-        matches = matches[: in_their_sense(matches, tokens, words, filed.spellings, self._contexts)]
+        contexts = arrays["contexts"], arrays["context_stems"]
+        matches = matches[: in_their_sense(matches, tokens, words, filed.spellings, *contexts)]
         choices = zeros(len(words), CHOICE)
         choose(choices, matches, tokens)
         runs = shared_runs(choices, matches, tokens, words)

@@ -39,7 +39,9 @@ MOST_SKIPPED = 5  # In a row: "pain (in the left lower) leg".
 MOST_READINGS = 8
 MOST_MATCHES = 6  # That start at one token.
 
-_SKIPPABLE = int(Part.LINK | Part.ARTICLE | Part.MODIFIER | Part.COPULA)
+_SMALL = int(Part.LINK | Part.ARTICLE)
+_LEADS_TO_NOUN = _SMALL | int(Part.MODIFIER)
+_SKIPPABLE = _LEADS_TO_NOUN | int(Part.COPULA)
 _WITH, _OF, _COLON = map(key_of, ("with", "of", ":"))
 
 
@@ -78,14 +80,10 @@ def describe(
                 sites &= words[at].parts & Part.SITE != 0
                 leading += leading == count and (not count or not words[at].parts & Part.BARRIER)
                 counting[count], count = at, count + 1
-        if (
-            count == 1
-            or sites
-            or (words[first].parts | words[stop - 1].parts) & (Part.LINK | Part.ARTICLE)
-        ):
+        if count == 1 or sites or (words[first].parts | words[stop - 1].parts) & _SMALL:
             spelling.needs = max(spelling.needs, Fit.LEMMAS)
         for one in range(leading if spelling.needs < Fit.LEMMAS else min(leading, 1)):
-            if one and words[counting[one]].parts & (Part.LINK | Part.ARTICLE):
+            if one and words[counting[one]].parts & _SMALL:
                 continue
             root, modified = words[counting[one]].root, True
             for other in range(min(count, LONGEST_TERM)):
@@ -152,21 +150,16 @@ def _match(
             word = words[at]
             counts = at == first or _has_pair(pairs, words[first].root, word.root)
             passable = at > first and _is_passable(tokens, words, at, before)
-            if (
-                not word.root
-                or not (counts or passable)
-                or not (at == first or continues(tokens[at]))
-            ):
+            follows = at == first or continues(tokens[at])
+            if not (word.root and follows and (counts or passable)):
                 break
             # Words on two lines are more likely two items than a term in other words.
             in_order |= at > first and tokens[at].gap == LINE and not passable and not skipped
             new = min(size, MOST_READINGS) if counts else 0
             found = False
             for reading in range(new):
-                bag, stems = (
-                    _added(readings[reading, 0], word),
-                    readings[reading, 1] + mixed(word.stem),
-                )
+                bag = _added(readings[reading, 0], word)
+                stems = readings[reading, 1] + mixed(word.stem)
                 grown[reading, 0], grown[reading, 1] = bag, stems
                 sought = at >= resume or (cut == resume and word.parts & Part.ALONE != 0)
                 row = as_int(slots[place_of(slots, bags, bag)]) if sought and not found else 0
@@ -237,9 +230,7 @@ def _is_attached(tokens: Tokens, words: Words, first: int, stop: int) -> bool:
     if stop < len(tokens) and (following.key in (_OF, _COLON) or following.gap == HYPHENATED):
         return True
     # In "loss of renal function", the noun is still to come.
-    unfinished = words[stop - 1].parts & Part.ADJECTIVE and words[stop - 2].parts & (
-        Part.LINK | Part.ARTICLE | Part.MODIFIER
-    )
+    unfinished = words[stop - 1].parts & Part.ADJECTIVE and words[stop - 2].parts & _LEADS_TO_NOUN
     return bool(unfinished or tokens[first].gap == HYPHENATED)
 
 

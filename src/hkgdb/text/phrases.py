@@ -11,7 +11,7 @@ from hkgdb.core.arrays import Integers
 from hkgdb.text.buffers import empty
 from hkgdb.text.hashing import Keys, Rows, find_rows, slots_of
 from hkgdb.text.strings import Bytes, Strings
-from hkgdb.text.tokens import NUMBER, YEAR, Tokens, as_int, continues, tokenize
+from hkgdb.text.tokens import NUMBER, YEAR, Tokens, as_int, borders_of, continues, tokenize
 
 NO_PHRASE = 0
 
@@ -36,7 +36,7 @@ class Phrases(NamedTuple):
     def of(cls, phrases: Sequence[str], other_words: Keys) -> tuple["Phrases", Integers]:
         """The tree, and the node of each phrase. ``other_words`` get nodes too."""
         tokens = tokenize(Strings.of(phrases))
-        borders = np.flatnonzero(tokens["end"] == tokens["start"])
+        borders = borders_of(tokens)
         sizes = np.diff(borders, append=len(tokens)) - 1
         keys = np.where(np.isin(tokens["shape"], (NUMBER, YEAR)), tokens["shape"], tokens["key"])
         word_keys = np.unique(

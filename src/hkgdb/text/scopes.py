@@ -73,9 +73,8 @@ def _scope_end(marks: Marks, cue: int) -> int:
         words += mark.role == Role.WORD and not mark.in_term
         if reach == Reach.ITEM and _leaves_item(marks, at, words):
             return at
-        if (at > first or mark.role == Role.COMMA) and _leaves_list(
-            marks, cue, at, commas, alternatives
-        ):
+        listing = at > first or mark.role == Role.COMMA
+        if listing and _leaves_list(marks, cue, at, commas, alternatives):
             return at
         if Role.COMMA <= mark.role <= Role.OR:
             separator, words = at, 0

@@ -12,6 +12,7 @@ from hkgdb.text.cues import (
     NOTE,
     ROW,
     Marks,
+    closing_bracket,
     cue_start,
     is_label,
     is_numbering,
@@ -50,9 +51,7 @@ def _mark_sections(marks: Marks, tokens: Tokens, state: Any) -> None:
                 _open(marks, tokens, now, scopes, at, at)
         elif now.scope and at >= now.body:
             # "Allergies: no known allergies" is a denial, though it stands among conditions.
-            mark.scopes |= (
-                now.scope & ~Scope.HYPOTHETICAL if mark.scopes & Scope.NEGATED else now.scope
-            )
+            mark.scopes |= now.scope & ~(Scope.HYPOTHETICAL if mark.scopes & Scope.NEGATED else 0)
 
 
 @inner_kernel
@@ -61,8 +60,7 @@ def _open(marks: Marks, tokens: Tokens, section: Any, scope: int, heading: int, 
     if marks[heading].role == Role.HEADING:
         section.level = _heading_level(marks, tokens, _line_start(tokens, heading))
     if marks[stop].role == Role.OPEN and not marks[stop].starts:
-        while marks[stop].role != Role.CLOSE and not marks[stop + 1].starts:
-            stop += 1
+        stop = closing_bracket(marks, stop, len(tokens))
     while stop < len(tokens) and marks[stop].starts < NOTE and _ends_heading(marks, tokens, stop):
         stop += 1
     section.body = stop
@@ -100,11 +98,8 @@ def _heading_level(marks: Marks, tokens: Tokens, first: int) -> int:
     if tokens[first].gap < LINE or stop > first + TITLE_TOKENS or _is_rule(tokens, first):
         return 0
     if tokens[first].key in _HASHES:
-        hashes = (
-            tokens[first].end
-            - tokens[first].start
-            + (stop > first + 1 and tokens[first + 1].key in _HASHES)
-        )
+        second = stop > first + 1 and tokens[first + 1].key in _HASHES
+        hashes = tokens[first].end - tokens[first].start + second
         return min(hashes, DEEPEST - 1) * (marks[stop - 1].role != Role.PERIOD)
     bracketed = marks[first].role == Role.OPEN and marks[stop - 1].role == Role.CLOSE
     framed = tokens[first].shape == SYMBOL and tokens[first].key == tokens[stop - 1].key
@@ -132,16 +127,14 @@ def _leaves(marks: Marks, tokens: Tokens, at: int, section: Any) -> bool:
     said, before = _sentence_signals(marks, tokens, at), section.said
     section.said = said | Signal.VERB * (at > section.body and before & Signal.VERB != 0)
     if at == section.body:
-        return bool(
-            _heading_level(marks, tokens, at) and not said & (Signal.KIN | Signal.SUBHEADING)
-        )
+        within = said & (Signal.KIN | Signal.SUBHEADING)
+        return bool(_heading_level(marks, tokens, at) and not within)
     if _is_relevant(said, scope) or not mark.starts:
         return bool(not _is_relevant(said, scope) and scope != Scope.COMPLAINT)
     if not before:
         before = _sentence_signals(marks, tokens, as_int(section.body))
-    return _changes_subject(tokens, section, said, before) or _changes_layout(
-        marks, tokens, at, section
-    )
+    moves_on = _changes_subject(tokens, section, said, before)
+    return moves_on or _changes_layout(marks, tokens, at, section)
 
 
 @inner_kernel
@@ -153,9 +146,8 @@ def _sentence_signals(marks: Marks, tokens: Tokens, first: int) -> int:
             break
         own = marks[at].signals
         said |= own & ~Signal.EMPTY & ~((Signal.PERSON | Signal.PRONOUN) * (at > first + 3))
-        said |= Signal.NOW * (marks[at].opens == Scope.CURRENT) | Signal.PAST * (
-            marks[at].opens == Scope.HISTORICAL
-        )
+        said |= Signal.NOW * (marks[at].opens == Scope.CURRENT)
+        said |= Signal.PAST * (marks[at].opens == Scope.HISTORICAL)
         said |= Signal.VERB * (Role.SINGULAR <= marks[at].role <= Role.VERB)
         empty &= own if tokens[at].shape != SYMBOL else Signal.EMPTY
     return said | empty | Signal.NOW * _is_examination(marks, first)
@@ -173,22 +165,17 @@ def _is_examination(marks: Marks, first: int) -> bool:
 @inner_kernel
 def _is_relevant(said: int, scope: int) -> bool:
     """Whether a sentence names a relative under Family history, or a reaction under Allergies."""
-    return bool(
-        (scope == Scope.FAMILY and said & Signal.KIN)
-        or (scope == Scope.HYPOTHETICAL and said & Signal.REACTION)
-    )
+    wanted = Signal.KIN * (scope == Scope.FAMILY) | Signal.REACTION * (scope == Scope.HYPOTHETICAL)
+    return said & wanted != 0
 
 
 @inner_kernel
 def _changes_subject(tokens: Tokens, section: Any, said: int, before: int) -> bool:
     """Whether a sentence is about the patient today, as notes on one line go on to be."""
-    inline, about_someone = (
-        tokens[section.body].gap < LINE,
-        said & (Signal.PERSON | Signal.PRONOUN) != 0,
-    )
-    if section.scope == Scope.COMPLAINT or (
-        section.scope == Scope.HISTORICAL and said & (Signal.PAST | Signal.NOW) == Signal.PAST
-    ):
+    inline = tokens[section.body].gap < LINE
+    about_someone = said & (Signal.PERSON | Signal.PRONOUN) != 0
+    past = said & (Signal.PAST | Signal.NOW) == Signal.PAST
+    if section.scope == Scope.COMPLAINT or (section.scope == Scope.HISTORICAL and past):
         return False
     if before & Signal.EMPTY and (inline or about_someone):
         return True
@@ -196,15 +183,12 @@ def _changes_subject(tokens: Tokens, section: Any, said: int, before: int) -> bo
         after_a_list = inline and not before & (Signal.VERB | Signal.PERSON | Signal.PRONOUN)
         if after_a_list and (about_someone or said & (Signal.TELLS | Signal.NEWS)):
             return True
-        return bool(
-            (about_someone and said & Signal.TELLS)
-            or (said & Signal.NOW and (about_someone or inline))
-        )
+        today = said & Signal.NOW and (about_someone or inline)
+        return bool(today or (about_someone and said & Signal.TELLS))
     if section.scope == Scope.FAMILY and before & Signal.KIN and not said & Signal.PERSON:
         return bool(said & Signal.TELLS or said & Signal.NOW)  # "Mother is 80. She has diabetes."
-    moves_on = said & (Signal.NOW | Signal.NEWS | Signal.TELLS) or (
-        said & Signal.VERB and not said & Signal.CONTINUES
-    )
+    own_verb = said & Signal.VERB and not said & Signal.CONTINUES
+    moves_on = own_verb or said & (Signal.NOW | Signal.NEWS | Signal.TELLS)
     return bool(about_someone or (inline and moves_on))
 
 
@@ -215,9 +199,8 @@ def _changes_layout(marks: Marks, tokens: Tokens, at: int, section: Any) -> bool
     name = at + _is_item(marks, tokens, at) * (1 + (marks[at + 1].role == Role.BULLET))
     part = marks[min(name, len(tokens) - 1)].signals & Signal.SUBHEADING != 0
     if level:
-        return bool(level <= section.level and not (part and level == DEEPEST)) or not (
-            section.level or part
-        )
+        as_high = level <= section.level and not (part and level == DEEPEST)
+        return bool(as_high or not (section.level or part))
     if _is_item(marks, tokens, at) or _is_rule(tokens, at):
         return bool(starts == BLOCK and not listed and not section.level)
     if is_label(marks, tokens, at):
@@ -268,9 +251,8 @@ def _is_item(marks: Marks, tokens: Tokens, at: int) -> bool:
 def _leads_in(marks: Marks, tokens: Tokens, colon: int) -> bool:
     if marks[colon + 1].starts == NOTE or marks[colon].starts:
         return False
-    return tokens[colon + 1].gap >= LINE or (
-        _is_item(marks, tokens, colon + 1) and marks[colon + 1].role != Role.BAR
-    )
+    listed = _is_item(marks, tokens, colon + 1) and marks[colon + 1].role != Role.BAR
+    return bool(listed or tokens[colon + 1].gap >= LINE)
 
 
 @inner_kernel

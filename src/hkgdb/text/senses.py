@@ -1,12 +1,13 @@
 """Matches that mean something else where they stand, by the words near them or their capitals."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.compute.kernels import inner_kernel, kernel
+from hkgdb.text.hashing import Rows
 from hkgdb.text.matching import Matches, Spellings
 from hkgdb.text.spellings import Fit
 from hkgdb.text.tokens import LINE, NUMBER, TEXT, TITLE, UPPER, Tokens
@@ -17,47 +18,43 @@ CONTEXT = np.dtype([(name, "i4") for name in ("first", "split", "stop", "within"
 PLACE_TOKENS = 6  # "Dr. Smith, Ann Arbor, MI".
 
 
-class Contexts(NamedTuple):
-    """The contexts of ``rules/senses.toml``, numbered from 1."""
-
-    rules: NDArray[np.void]
-    stems: NDArray[np.uint32]
-
-
 def context_words(rules: Sequence[Mapping[str, Any]]) -> list[list[str]]:
     """Two lists for each context: the words that rule it out, and those of which it needs one."""
     return [rule.get(field, "").split() for rule in rules for field in ("not_near", "only_near")]
 
 
-def contexts_of(rules: Sequence[Mapping[str, Any]], stems: NDArray[np.uint32]) -> Contexts:
-    """``stems`` are those of ``context_words``, end to end."""
+def contexts_of(rules: Sequence[Mapping[str, Any]]) -> NDArray[np.void]:
+    """The contexts of ``rules/senses.toml``, from row 1. They count in ``context_words``."""
     ends = np.cumsum([0, *map(len, context_words(rules))]).tolist()
     rows = [(*ends[2 * n : 2 * n + 3], rule["within"]) for n, rule in enumerate(rules)]
-    return Contexts(np.array([(0, 0, 0, 0), *rows], dtype=CONTEXT), stems)
+    return np.array([(0, 0, 0, 0), *rows], dtype=CONTEXT)
 
 
 @kernel
 def in_their_sense(
-    matches: Matches, tokens: Tokens, words: Words, spellings: Spellings, contexts: Contexts
+    matches: Matches,
+    tokens: Tokens,
+    words: Words,
+    spellings: Spellings,
+    contexts: NDArray[np.void],
+    stems: Rows,
 ) -> int:
     """Close up the matches over those that something rules out, and tell how many are left."""
     count = 0
     for number in range(len(matches)):
         match = matches[number]
         context = spellings[match.spelling].context
-        if context and not _suits(tokens, words, match, contexts.rules[context], contexts.stems):
+        if context and not _suits(tokens, words, match, contexts[context], stems):
             continue
-        short = match.fit == Fit.CASE and match.stop == match.first + 1
-        if short and (
-            _is_shouted(tokens, words, match.first) or _is_place(tokens, words, match.first)
-        ):
+        at, short = match.first, match.fit == Fit.CASE and match.stop == match.first + 1
+        if short and (_is_shouted(tokens, words, at) or _is_place(tokens, words, at)):
             continue
         matches[count], count = match, count + 1
     return count
 
 
 @inner_kernel
-def _suits(tokens: Tokens, words: Words, match: Any, rule: Any, stems: NDArray[np.uint32]) -> bool:
+def _suits(tokens: Tokens, words: Words, match: Any, rule: Any, stems: Rows) -> bool:
     first, stop, supported = match.first, match.stop, rule.split == rule.stop
     while first > match.first - rule.within and tokens[first].gap != TEXT:
         first -= 1
@@ -81,9 +78,8 @@ def _is_shouted(tokens: Tokens, words: Words, at: int) -> bool:
     before = tokens[at - 1].shape == UPPER and tokens[at].gap < LINE
     after = at + 1 < len(tokens) and tokens[at + 1].shape == UPPER and tokens[at + 1].gap < LINE
     leads = words[at - 1].parts & (Part.INTRODUCER | Part.ALONE) != 0
-    return (before and not leads) or (
-        after and not words[at + 1].parts & (Part.FOLLOWER | Part.ALONE)
-    )
+    follows = words[at + 1].parts & (Part.FOLLOWER | Part.ALONE) != 0
+    return bool((before and not leads) or (after and not follows))
 
 
 @inner_kernel

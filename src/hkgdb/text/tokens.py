@@ -51,6 +51,11 @@ def tokenize(texts: Strings) -> Tokens:
     return tokens[: _tokenize(*texts, c.character_table(), tokens)]
 
 
+def borders_of(tokens: Tokens) -> Positions:
+    """Where the empty token before each text stands."""
+    return np.flatnonzero(tokens["end"] == tokens["start"])
+
+
 def key_of(word: str) -> np.uint64:
     """The key of one sign, or of a word in small letters without accents."""
     return np.uint64(reduce(lambda key, letter: (key * c.BASE + ord(letter)) % 2**64, word, 0))

@@ -4,12 +4,14 @@ Each word has three numbers, which ever more words share. Its *lemma* is the sam
 and the plural, its *stem* in "atrophy" and "atrophic", and its *root* in "renal" and "kidney".
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Mapping
 from enum import IntFlag, auto
 from functools import cache
-from itertools import count, takewhile
-from typing import NamedTuple, TypeAlias
+from itertools import chain, count
+from os.path import commonprefix
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +21,8 @@ from hkgdb.text.buffers import empty
 from hkgdb.text.hashing import Keys, Rows, find_rows
 from hkgdb.text.rulebook import read_rules
 from hkgdb.text.strings import Strings
-from hkgdb.text.tokens import Tokens, tokenize
+from hkgdb.text.tokens import Tokens, borders_of, tokenize
+from hkgdb.vocabulary.names import grouped
 
 Words: TypeAlias = NDArray[np.void]
 
@@ -56,26 +59,22 @@ class Part(IntFlag):
     MODIFIED = auto()  # Is a term with no more than modifiers and links: "acute pain".
 
 
-class _Family(NamedTuple):
-    endings: list[str]
-    kept: str  # What they all start with.
-
-
 def word_table(written: Iterable[str]) -> tuple[Keys, Words]:
     """A row for each of these words in small letters, each word of the rules, and their forms."""
-    rules = read_rules("forms")
+    rules, forms = read_rules("forms"), _forms()
     groups = [group.split() for group in (*rules["sites"], *rules["synonyms"])]
     parts = {Part[name.upper()]: words.split() for name, words in rules["parts"].items()}
     listed = (word for words in (*groups, *parts.values()) for word in words)
     known = dict.fromkeys([*written, *listed])
-    lemmas = {word: _lemma(word, known) for word in known}
-    stems = {lemma: _stem(lemma) for lemma in lemmas.values()}
+    lemmas = {word: forms.lemma(word, known) for word in known}
+    families = {lemma: forms.family(lemma) for lemma in lemmas.values()}
+    stems = {lemma: stem for lemma, (stem, _) in families.items()}
     roots = {stems[lemmas[word]]: stems[lemmas[group[0]]] for group in groups for word in group}
     for word, lemma in list(lemmas.items()):
-        for form in _inflections(word):
+        for form in forms.inflections(word):
             lemmas.setdefault(form, lemma)
-    for lemma, stem in list(stems.items()):
-        for form in _derivations(lemma):
+    for stem, relatives in families.values():
+        for form in relatives:
             if form not in lemmas:
                 lemmas[form], stems[form] = form, stems.get(form, stem)
     numbers: defaultdict[str, int] = defaultdict(count(1).__next__)
@@ -90,13 +89,8 @@ def word_table(written: Iterable[str]) -> tuple[Keys, Words]:
         table["parts"][[rows[word] for word in words]] |= np.uint32(part)
     sites = table["root"][[rows[group.split()[0]] for group in rules["sites"]]]
     table["parts"][np.isin(table["root"], sites)] |= np.uint32(Part.SITE)
-    return np.append(np.uint64(0), keys_of(list(lemmas))), table
-
-
-def keys_of(words: list[str]) -> Keys:
-    """The key of each word's first token."""
-    tokens = tokenize(Strings.of(words))
-    return tokens["key"][np.flatnonzero(tokens["end"] == tokens["start"]) + 1]
+    tokens = tokenize(Strings.of(lemmas))
+    return np.append(np.uint64(0), tokens["key"][borders_of(tokens) + 1]), table
 
 
 def look_up(tokens: Tokens, slots: Rows, keys: Keys, table: Words) -> Words:
@@ -116,71 +110,71 @@ def _look_up(
         words[at] = table[rows[at]]
 
 
-def _lemma(word: str, known: Collection[str]) -> str:
-    """The singular, in American spelling."""
-    rules = read_rules("forms")
-    if len(word) <= 3 or not word.isalpha() or word in rules["only_plural"]:
-        return word
-    for american, british in rules["british"]:
-        if british in word:
+class _Forms:
+    """The rules of ``rules/forms.toml`` for the other forms of a word."""
+
+    def __init__(self, rules: Mapping[str, Any]) -> None:
+        self._only_plural, self._british = frozenset(rules["only_plural"]), rules["british"]
+        self._varies = re.compile("|".join(chain(*self._british))).search
+        # Both by their last letter.
+        self._to_plural = grouped((one[-1], (one, many)) for one, many in rules["plurals"])
+        self._to_singular = grouped((many[-1], (many, one)) for one, many in rules["plurals"])
+        # For each ending, what all endings of its family start with, and those endings.
+        self._families = grouped(
+            (ending, (commonprefix(family), tuple(family)))  # noqa: RUF071
+            for family in rules["families"]
+            for ending in family
+        )
+        self._longest_ending = max(map(len, self._families))
+        grammar = (rules["parts"][part] for part in ("link", "article", "barrier", "copula"))
+        self._unrelated = frozenset(" ".join([rules["unrelated"], *grammar]).split())
+
+    def lemma(self, word: str, known: Collection[str]) -> str:
+        """The singular, in American spelling."""
+        if len(word) <= 3 or not word.isalpha() or word in self._only_plural:
+            return word
+        for american, british in self._british if self._varies(word) else ():
             word = word.replace(british, american)
-    for one, many in rules["plurals"]:
-        if word.endswith(many) and (singular := word.removesuffix(many) + one) in known:
-            return singular
-    return word[:-1] if _is_plural(word) else word
+        for singular in _with_other_ending(word, self._to_singular):
+            if singular in known:
+                return singular
+        return word[:-1] if _is_plural(word) else word
+
+    def inflections(self, word: str) -> list[str]:
+        """The word in the other number and the other spelling."""
+        if len(word) < 3 or not word.isalpha():
+            return []
+        if _is_plural(word):
+            forms = [*_with_other_ending(word, self._to_singular), word[:-1]]
+        else:
+            forms = _with_other_ending(word, self._to_plural)
+            forms += [] if word.endswith("s") else [f"{word}s"]
+        for pair in self._british if self._varies(word) else ():
+            if pair[0] in word or pair[1] in word:
+                old, new = pair[::-1] if pair[1] in word else pair
+                forms += [form.replace(old, new) for form in (word, *forms)]
+        return forms
+
+    def family(self, lemma: str) -> tuple[str, list[str]]:
+        """The stem that is left without the longest ending, and the words with other endings."""
+        if lemma.isalpha() and lemma not in self._unrelated:
+            for cut in range(max(len(lemma) - self._longest_ending, 2), len(lemma) + 1):
+                if families := self._families.get(lemma[cut:]):
+                    base = lemma[:cut]
+                    if fitting := [one for one in families if len(base + one[0]) >= SHORTEST_STEM]:
+                        forms = [base + ending for _, endings in fitting for ending in endings]
+                        return base + fitting[0][0], forms
+        return lemma, []
+
+
+@cache
+def _forms() -> _Forms:
+    return _Forms(read_rules("forms"))
+
+
+def _with_other_ending(word: str, changes: Mapping[str, Iterable[tuple[str, str]]]) -> list[str]:
+    return [word[: -len(old)] + new for old, new in changes.get(word[-1], ()) if word.endswith(old)]
 
 
 def _is_plural(word: str) -> bool:
     return word.endswith("s") and not word.endswith(("ss", "us", "is"))
-
-
-def _inflections(word: str) -> list[str]:
-    """The word in the other number and the other spelling."""
-    if len(word) < 3 or not word.isalpha():
-        return []
-    rules = read_rules("forms")
-    if _is_plural(word):
-        forms = [word[: -len(many)] + one for one, many in rules["plurals"] if word.endswith(many)]
-        forms.append(word[:-1])
-    else:
-        forms = [word[: -len(one)] + many for one, many in rules["plurals"] if word.endswith(one)]
-        forms += [] if word.endswith("s") else [f"{word}s"]
-    for pair in rules["british"]:
-        if pair[0] in word or pair[1] in word:
-            old, new = pair[::-1] if pair[1] in word else pair
-            forms += [form.replace(old, new) for form in (word, *forms)]
-    return forms
-
-
-def _stem(lemma: str) -> str:
-    return next((base + family.kept for base, family in _splits(lemma)), lemma)
-
-
-def _derivations(lemma: str) -> list[str]:
-    return [base + ending for base, family in _splits(lemma) for ending in family.endings]
-
-
-def _splits(lemma: str) -> Iterator[tuple[str, _Family]]:
-    """The word without its longest ending, with each family that has that ending."""
-    families, unrelated = _endings()
-    if lemma in unrelated or not lemma.isalpha():
-        return
-    for cut in range(max(len(lemma) - 7, 2), len(lemma) + 1):
-        fitting = families.get(lemma[cut:], ())
-        splits = [(lemma[:cut], one) for one in fitting if cut + len(one.kept) >= SHORTEST_STEM]
-        if splits:
-            yield from splits
-            return
-
-
-@cache
-def _endings() -> tuple[dict[str, list[_Family]], frozenset[str]]:
-    """The families of each ending, and the words that belong to none."""
-    rules, families = read_rules("forms"), defaultdict(list)
-    for family in rules["families"]:
-        shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*family, strict=False))
-        kept = "".join(letters[0] for letters in shared)
-        for ending in family:
-            families[ending].append(_Family(family, kept))
-    grammar = " ".join(rules["parts"][part] for part in ("link", "article", "barrier", "copula"))
-    return dict(families), frozenset(f"{rules['unrelated']} {grammar}".split())
