@@ -27,6 +27,7 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.progress import progress
 from hkgdb.loaders.records.reading import Part, read_entries
 from hkgdb.text.batches import visible_texts
+from hkgdb.text.buffers import zeros
 from hkgdb.text.strings import Strings
 
 MAX_DOCUMENT_BYTES = 100_000_000
@@ -160,7 +161,7 @@ def _draft(folder: Path, finder: MentionFinder, documents: pa.Table) -> str:
     documents = documents.sort_by([("patient_id", "ascending"), ("type", "ascending")])
     documents = documents.combine_chunks()
     texts = documents["text"].chunk(0)
-    assertions = np.zeros(len(Strings.from_arrow(texts).data), np.uint8)
+    assertions = zeros(len(Strings.from_arrow(texts).data), np.uint8)
     mentions = finder.find(documents, assertions)
     name = draft_segment(folder, documents, invert(texts, assertions))
     finder.files.write(folder / DRAFTS / name, mentions)

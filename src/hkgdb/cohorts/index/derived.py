@@ -13,7 +13,7 @@ import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
 from hkgdb.cohorts.index.checksums import sealed, unsealed
-from hkgdb.cohorts.index.segment import Segment, arrow_file, arrow_reader, mapped, write_new
+from hkgdb.cohorts.index.segment import Segment, arrow_reader, mapped, write_arrow, write_new
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.errors import HkgdbError
 from hkgdb.core.progress import progress
@@ -63,7 +63,8 @@ class Derived:
                 path.unlink()
 
     def _encoded(self, table: pa.Table) -> bytes:
-        return sealed(arrow_file(table), self._seed)
+        write_arrow(sink := pa.BufferOutputStream(), table)
+        return sealed(sink.getvalue(), self._seed)
 
     def _decoded(self, contents: pa.Buffer | bytes) -> pa.Table:
         return arrow_reader(pa.py_buffer(unsealed(contents, self._seed))).read_all()

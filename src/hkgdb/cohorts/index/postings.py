@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from hkgdb.cohorts.index.tokens import Tokens, number_terms, tokenize
 from hkgdb.compute.kernels import kernel
 from hkgdb.core.mentions import Assertion
+from hkgdb.text.buffers import empty
 from hkgdb.text.strings import Strings
 
 if TYPE_CHECKING:
@@ -131,10 +132,12 @@ def pack(
 ) -> Postings:
     """Postings from the occurrences of each term in turn."""
     size = occurrence_starts[-1]
-    documents, counts = np.empty(size, np.uint16), np.empty(size, np.uint32)
-    positions = np.empty(5 * size, np.uint8)
+    documents, counts = empty(size, np.uint16), empty(size, np.uint32)
+    positions = empty(5 * size, np.uint8)
     starts, position_starts = _encode(occurrences, occurrence_starts, documents, counts, positions)
     counts = counts[: starts[-1]]
+    peaks = np.maximum.reduceat(counts, starts[:-1])
+    counts = counts.astype(np.min_scalar_type(peaks.max(initial=0)))
     irregular = pc.match_substring_regex(terms, _IRREGULAR).to_numpy(zero_copy_only=False)
     return Postings(
         *Strings.from_arrow(terms),
@@ -142,11 +145,11 @@ def pack(
         starts=starts,
         position_starts=position_starts,
         occurrence_starts=occurrence_starts.astype(np.uint32),
-        peaks=np.maximum.reduceat(counts, starts[:-1]),
+        peaks=peaks,
         documents=documents[: starts[-1]],
-        counts=counts.astype(np.min_scalar_type(counts.max(initial=0))),
+        counts=counts,
         positions=positions[: position_starts[-1]],
-        distinct_counts=np.union1d(counts[counts > 3], [1, 2, 3]),
+        distinct_counts=np.flatnonzero(np.bincount(np.append(counts[counts > 3], [1, 2, 3]))),
         lengths=lengths.astype(np.uint32),
     )
 

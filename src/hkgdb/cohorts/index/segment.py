@@ -2,11 +2,11 @@
 
 import os
 import secrets
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -170,19 +170,24 @@ def draft_segment(folder: Path, documents: pa.Table, postings: Postings) -> str:
         for name in stated
         if documents[name].null_count < len(documents)
     }
-    contents = {
-        "postings": arrow_file(pa.table(arrays)),
-        "details": arrow_file(pa.table(details), "zstd"),
-        "text": arrow_file(documents.select(["text"]), "lz4", _TEXTS_PER_BATCH),
+    tables: dict[str, tuple[Any, ...]] = {
+        "postings": (pa.table(arrays),),
+        "details": (pa.table(details), "zstd"),
+        "text": (documents.select(["text"]), "lz4", _TEXTS_PER_BATCH),
     }
-    for part, data in (contents | {_CHECKSUMS: packed(_blocks(contents))}).items():
-        write_new(_file(path, part), data)
+    for part, table in tables.items():
+        with _writing(_file(path, part), "xb"), pa.OSFile(str(_file(path, part)), "wb") as file:
+            write_arrow(file, *table)
+    blocks = _blocks({part: mapped(_file(path, part)) for part in _PARTS})
+    write_new(_file(path, _CHECKSUMS), packed(blocks))
     return path.name
 
 
 def accept_segment(folder: Path, name: str) -> Segment:
-    """Move a finished draft into the index's folder."""
+    """Move a finished draft into the index's folder. No task has waited for the disk."""
     for path in list((folder / DRAFTS).glob(f"{name}.*")):
+        with _writing(path, "rb+") as file:
+            os.fsync(file.fileno())
         path.replace(folder / path.name)
     return Segment(folder, name)
 
@@ -196,21 +201,25 @@ def _file(segment: Path, part: str) -> Path:
 
 
 def write_new(path: Path, contents: pa.Buffer | bytes) -> None:
+    with _writing(path, "xb") as file:
+        file.write(contents)
+
+
+@contextmanager
+def _writing(path: Path, mode: str) -> Iterator[IO[bytes]]:
     try:
-        with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
-            file.write(contents)
-            file.flush()
-            os.fsync(file.fileno())
+        with open(path, mode, opener=partial(os.open, mode=0o600)) as file:
+            yield file
     except OSError as error:
         raise StoreError(explained(error, path)) from error
 
 
-def arrow_file(table: pa.Table, codec: str | None = None, rows: int | None = None) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
+def write_arrow(
+    sink: pa.NativeFile, table: pa.Table, codec: str | None = None, rows: int | None = None
+) -> None:
     options = pa.ipc.IpcWriteOptions(compression=codec, use_threads=False)
     with pa.ipc.new_file(sink, table.schema, options=options) as writer:
         writer.write_table(table.combine_chunks(), rows)
-    return sink.getvalue()
 
 
 def mapped(path: Path) -> pa.Buffer:

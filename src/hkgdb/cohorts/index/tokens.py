@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from hkgdb.compute.kernels import inner_kernel, kernel
 from hkgdb.core.arrow import as_arrow
+from hkgdb.text.buffers import empty
 from hkgdb.text.strings import Strings, sorted_distinct
 
 GAP, LETTER, DIGIT, JOINS_LETTERS, JOINS_DIGITS, UNDERSCORE, IDEOGRAPH = 0, 1, 2, 4, 8, 16, 32
@@ -47,8 +48,9 @@ class Tokens(NamedTuple):
 
 
 def tokenize(texts: Strings) -> Tokens:
-    edges = np.empty(len(texts.data) + len(texts.offsets) + 1, np.uint32)
-    kinds = _character_kinds(0x80 if texts.data.max(initial=0) < 0x80 else 0x10000)
+    edges = empty(len(texts.data) + len(texts.offsets) + 1, np.uint32)
+    short_ascii = len(texts.data) < 1 << 22 and texts.data.max(initial=0) < 0x80
+    kinds = _character_kinds(0x80 if short_ascii else 0x10000)
     lengths = _find_edges(*texts, kinds, edges)
     return Tokens(edges[: 2 * lengths.sum()].reshape(-1, 2), lengths)
 
@@ -77,7 +79,7 @@ def number_terms(texts: Strings, tokens: Tokens) -> tuple[pa.Array, NDArray[np.u
     """The distinct terms in order, and each token's place among them."""
     data = texts.data if len(texts.data) > 8 else texts.data.tobytes().ljust(9)
     eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    numbers = np.empty(len(tokens.spans), np.uint32)
+    numbers = empty(len(tokens.spans), np.uint32)
     bits = 17
     while not (firsts := _number_spellings(eights, tokens.spans, bits, numbers))[0]:
         bits += 2
