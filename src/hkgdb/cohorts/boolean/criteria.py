@@ -5,11 +5,11 @@ the patients who have one.
 """
 
 import math
-from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -57,15 +57,13 @@ class Interval(NamedTuple):
         return (values >= self.low) & (values <= self.high)
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(msgspec.Struct, frozen=True):
     """``span`` is where it stands in the definition."""
 
     span: Span
 
 
-@dataclass(frozen=True)
-class Words(Criterion):
+class Words(Criterion, frozen=True):
     """Unless they are ``quoted``, the concept that the words name, or else any form of them.
 
     An ``exact`` concept has no descendants. Words are sought ``in_allergies`` only on request.
@@ -79,25 +77,21 @@ class Words(Criterion):
     in_allergies: bool = False
 
 
-@dataclass(frozen=True)
-class Codes(Criterion):
+class Codes(Criterion, frozen=True):
     codes: tuple[str, ...]
     stance: Stance = Stance.DEFINITE
     exact: bool = False
 
 
-@dataclass(frozen=True)
-class Type(Criterion):
+class Type(Criterion, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class Sex(Criterion):
+class Sex(Criterion, frozen=True):
     sex: str
 
 
-@dataclass(frozen=True)
-class Age(Criterion):
+class Age(Criterion, frozen=True):
     """In units of which there are ``per_year``. With ``whole`` ones, 65 and a half is 65."""
 
     units: Interval
@@ -105,30 +99,26 @@ class Age(Criterion):
     whole: bool
 
 
-@dataclass(frozen=True)
-class Value(Criterion):
+class Value(Criterion, frozen=True):
     of: Words | Codes
     values: Interval
     unit: str = ""
 
 
-@dataclass(frozen=True)
-class Period(Criterion):
+class Period(Criterion, frozen=True):
     """Days are counted from ``EPOCH``."""
 
     days: Interval
 
 
-@dataclass(frozen=True)
-class Together(Criterion):
+class Together(Criterion, frozen=True):
     """Both hold of one document."""
 
     subject: Criterion
     other: Criterion
 
 
-@dataclass(frozen=True)
-class Timed(Criterion):
+class Timed(Criterion, frozen=True):
     """The subject's day less that of one of the patient's anchors lies within ``gap``."""
 
     subject: Criterion
@@ -136,38 +126,32 @@ class Timed(Criterion):
     gap: Interval
 
 
-@dataclass(frozen=True)
-class Observed(Criterion):
+class Observed(Criterion, frozen=True):
     """One observation period holds the days ``around`` that of the subject."""
 
     subject: Criterion
     around: Interval
 
 
-@dataclass(frozen=True)
-class Extreme(Criterion):
+class Extreme(Criterion, frozen=True):
     """The documents of the patient's first day with the subject, or of the last."""
 
     subject: Criterion
     last: bool
 
 
-@dataclass(frozen=True)
-class Count(Criterion):
+class Count(Criterion, frozen=True):
     subject: Criterion
     days: Interval
 
 
-@dataclass(frozen=True)
-class Not(Criterion):
+class Not(Criterion, frozen=True):
     subject: Criterion
 
 
-@dataclass(frozen=True)
-class Either(Criterion):
+class Either(Criterion, frozen=True):
     parts: tuple[Criterion, ...]
 
 
-@dataclass(frozen=True)
-class All(Criterion):
+class All(Criterion, frozen=True):
     parts: tuple[Criterion, ...]

@@ -5,7 +5,6 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 import lark
 from lark import Lark, Token, Tree, UnexpectedInput
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from hkgdb.cohorts.boolean import criteria as c

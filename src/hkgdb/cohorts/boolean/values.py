@@ -202,7 +202,11 @@ def _several(names: list[str]) -> NotFoundError:
 def _words_of_other_tests(names: list[str], test: Concept | None, tests: list[Concept]) -> set[str]:
     """The words that other tests have before one of these names: "glycated" of "hemoglobin"."""
     own = {tuple(words_of(name)) for name in names}
-    others = (tuple(words_of(name)) for other in tests if other != test for name in _names(other))
+    ends = {words[-1] for words in own if words}
+    longer = (name for other in tests if other != test for name in _names(other))
+    # Most names need not be cut into words.
+    likely = (n for n in longer if not n.isascii() or any(end in n.lower() for end in ends))
+    others = map(tuple, map(words_of, likely))
     return {
         words[cut - 1] for words in others for cut in range(1, len(words)) if words[cut:] in own
     }
