@@ -107,13 +107,16 @@ def index(
 
 def _remove(index: str, patients: list[str]) -> tuple[Changes, int]:
     """After ``--replace``, or a removal that was cut short, only a pool may have the patient."""
-    stores, opened = (
-        [Assessment(index, name) for name in assessment_names(index)],
-        open_index(index),
-    )
+    stores = [Assessment(index, name) for name in assessment_names(index)]
+    opened = open_index(index)
     pooled = sorted({patient for store in stores for patient in store.patients()})
-    judged = dict(zip(pooled, _standard_ids(pooled), strict=True))
-    wanted = _standard_ids(patients)
+    # The pools of earlier releases may have 123.0 for 123.
+    ids = pd.Series([*patients, *pooled], dtype="str")
+    standard = optional_ids(ids).fillna(ids).tolist()
+    wanted, judged = (
+        standard[: len(patients)],
+        dict(zip(pooled, standard[len(patients) :], strict=True)),
+    )
     found = zip(wanted, opened.find_patients(patients), strict=True)
     named = [
         opened.patient_ids[place].as_py() if place >= 0 else patient
@@ -124,12 +127,6 @@ def _remove(index: str, patients: list[str]) -> tuple[Changes, int]:
     changes = remove_patients(index, named)
     forgotten = [written for written, patient in judged.items() if patient in wanted]
     return changes, sum(store.forget(forgotten) for store in stores)
-
-
-def _standard_ids(written: list[str]) -> list[str]:
-    """The pools of earlier releases may have 123.0 for 123."""
-    ids = pd.Series(written, dtype="str")
-    return optional_ids(ids).fillna(ids).tolist()
 
 
 def _texts(given: str | Iterable[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +14,7 @@ from hkgdb.cohorts.ranking.grid import (
     RUN_DEPTH,
     Runs,
     plain_ranker,
-    query_ranker,
+    query_rankings,
     run_topics,
     write_runs,
 )
@@ -64,7 +65,9 @@ def grid(
         if enhanced:
             from hkgdb.api.cohort.enhancing import enhanced_reader
 
-            runs |= run_topics(query_ranker(enhanced_reader(opened), ENHANCED, top), requests)
+            runs |= run_topics(
+                partial(query_rankings, enhanced_reader(opened), ENHANCED, top), requests
+            )
     files = write_runs(runs, opened.patient_ids, Path(out))
     _tell_of_gaps(runs, files)
     rows = [

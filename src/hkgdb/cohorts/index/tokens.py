@@ -4,6 +4,7 @@ These are Unicode's word boundaries (UAX 29): a token is a run of letters, digit
 which also runs on through ``.':`` between letters and through ``.',;`` between digits.
 """
 
+import re
 import unicodedata
 from functools import cache
 from typing import NamedTuple
@@ -68,11 +69,14 @@ def terms_of(text: str) -> list[str]:
     ["crohn's", 'anti', 'ccp', '40.5']
     """
     strings = Strings.of([text])
-    return _terms(strings, tokenize(strings).spans).to_pylist()
+    spans = tokenize(strings).spans
+    if text.isascii():  # Arrow would take longer than a small search.
+        return [text[start:end].lower() for start, end in spans.tolist()]
+    return _terms(strings, spans).to_pylist()
 
 
 def has_tokens(text: str) -> bool:
-    return len(tokenize(Strings.of([text])).spans) > 0
+    return bool(re.search("[A-Za-z0-9]", text) or terms_of(text))
 
 
 def number_terms(texts: Strings, tokens: Tokens) -> tuple[pa.Array, NDArray[np.uint32]]:

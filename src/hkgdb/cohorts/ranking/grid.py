@@ -37,11 +37,6 @@ def plain_ranker(index: Index, top: int = RUN_DEPTH) -> Ranker:
     return partial(_plain_rankings, index, top)
 
 
-def query_ranker(read: Callable[[str], Query], model: str, top: int = RUN_DEPTH) -> Ranker:
-    """The same for one model, which ``read`` stands for."""
-    return partial(_query_rankings, read, model, top)
-
-
 def _plain_rankings(index: Index, top: int, text: str) -> Rankings:
     scorer = scorer_of(index)
     request = scorer.request(terms_of(text), GRID_MODELS)
@@ -53,7 +48,8 @@ def _plain_rankings(index: Index, top: int, text: str) -> Rankings:
     }
 
 
-def _query_rankings(read: Callable[[str], Query], model: str, top: int, text: str) -> Rankings:
+def query_rankings(read: Callable[[str], Query], model: str, top: int, text: str) -> Rankings:
+    """By every subset and aggregate, for the one model that ``read`` stands for."""
     query = read(text)
     return {
         (*choices, model): best_patients(query.patient_scores(*choices, None), top)
