@@ -16,7 +16,7 @@ from hkgdb.core.entries import split_code
 from hkgdb.core.errors import NotFoundError, listing
 
 # The digits of these say nothing of a hierarchy, so a code is no prefix of others.
-_FLAT_SYSTEMS = ("snomed", "rxnorm", "loinc", "omop")
+_FLAT_SYSTEMS = ("snomed", "rxnorm", "loinc", "ndc", "omop")
 _RANGE = re.compile(r"([A-Z]\d[\w.]*)[-–]([A-Z]\d[\w.]*)|(\d[\d.]{1,5})[-–](\d[\d.]{1,5})")
 _WILDCARDS = re.compile(r"\.X+$|[.*]")
 _LAST = "\U0010ffff"
