@@ -1,16 +1,17 @@
 """The age and sex that notes state of their patient, as in "a 61-year-old man" and "45F"."""
 
 import re
-from itertools import product
+from collections.abc import Callable
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hkgdb.core.arrays import Integers
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.arrow import as_numpy
-from hkgdb.core.demographics import DAYS_IN, MAX_AGE, SEX_NAMES
+from hkgdb.core.demographics import DAYS_IN, MAX_AGE
 from hkgdb.text.batches import Texts, visible_texts
 from hkgdb.text.rulebook import read_rules
 
@@ -23,9 +24,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {word: number for number, word in enumerate(_ONES.split(), 1)}
 _NUMBERS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 _SEXES = {
-    **SEX_NAMES,
-    **dict.fromkeys(("lady", "girl", "wf", "gravida"), "female"),
-    **dict.fromkeys(("gentleman", "boy", "wm"), "male"),
+    "female": ("female", "woman", "lady", "girl", "f", "wf", "gravida"),
+    "male": ("male", "man", "gentleman", "boy", "m", "wm"),
 }
 
 _WORD = "|".join(_NUMBERS)
@@ -33,7 +33,8 @@ _OLD = r"(?:years?|yrs?|months?|mos?|weeks?|wks?|days?)[ -]*(?:old|of age)|y[./ 
 _PHRASE = (
     rf"(?i)(?:^|[^\w.])(?P<number>\d{{1,3}}(?:\.\d)?|(?:{_WORD})(?:[ -](?:{_WORD}))?)"
     rf"(?:[ -]1/2|½|[ -]and[ -]a[ -]half)?[ -]*(?P<unit>{_OLD})"
-    rf"(?:(?:[ ,]+[\w/-]+){{0,5}}?[ ,]*\b(?P<sex>{'|'.join(_SEXES)})\b|(?P<letter>[mf])\b|\W|$)"
+    rf"(?:(?:[ ,]+[\w/-]+){{0,5}}?[ ,]*\b(?P<sex>{'|'.join(chain(*_SEXES.values()))})\b"
+    r"|(?P<letter>[mf])\b|\W|$)"
 )
 _SHORT = (
     r"(?:^|\n|\bis an? |(?:HPI|CC|Pt|Patient):? )(?P<number>[1-8]?\d|9[0-5]) ?[yY]?(?P<sex>[MF])"
@@ -55,18 +56,18 @@ def stated_demographics(texts: Texts) -> pd.DataFrame:
     ([61.0, 0.5, nan], ['male', 'female', nan])
     """
     openings = pc.binary_slice(visible_texts(texts).cast(pa.large_binary()), 0, OPENING)
-    ages, sexes = np.full(len(openings), np.nan, np.float32), np.full(len(openings), None)
+    ages, sexes = np.full(len(openings), np.nan, np.float32), np.full(len(openings), -1)
     # A pass of several patterns takes no longer than one, and leaves fewer texts for the next.
     rows, openings = _with_any(np.arange(len(openings)), openings, *_FORMS, _PHRASE)
     openings = pc.replace_substring_regex(openings, _other_ages(), " ")
     forms = _with_any(rows, openings, *_FORMS)
     # What a later pattern finds replaces what an earlier one found.
     for pattern, (places, part) in (_PHRASE, (rows, openings)), *product(_FORMS[::-1], [forms]):
-        for row, match in zip(places, pc.extract_regex(part, pattern).to_pylist(), strict=True):
-            if match:
-                age, sex = _stated(**match)
-                ages[row], sexes[row] = ages[row] if age is None else age, sex or sexes[row]
-    return pd.DataFrame({"age": ages, "sex": pd.Categorical(sexes, ["female", "male"])})
+        found = pc.extract_regex(part, pattern)
+        age = _read(found, "number", _number) * _read(found, "unit", _years)
+        sex = np.maximum(_read(found, "sex", _sex), _read(found, "letter", _sex))
+        ages[places[age <= MAX_AGE]], sexes[places[sex >= 0]] = age[age <= MAX_AGE], sex[sex >= 0]
+    return pd.DataFrame({"age": ages, "sex": pd.Categorical.from_codes(sexes, list(_SEXES))})
 
 
 def _with_any(rows: Integers, texts: pa.Array, *patterns: str) -> tuple[Integers, pa.Array]:
@@ -87,10 +88,23 @@ def _other_ages() -> str:
     )
 
 
-def _stated(
-    number: bytes = b"", unit: bytes = b"", sex: bytes = b"", letter: bytes = b""
-) -> tuple[float | None, str | None]:
-    words = number.decode().lower().replace("-", " ").split()
-    age = sum(_NUMBERS.get(word) or float(word) for word in words)
-    age *= _YEARS[unit[:1].decode().lower() or "y"]
-    return age if words and age <= MAX_AGE else None, _SEXES.get((sex + letter).decode().lower())
+def _read(found: pa.StructArray, group: str, meaning: Callable[[str], float]) -> Floats:
+    """What a group of each match means. Where there is none, it is read as empty."""
+    if group not in found.type.names:
+        return np.full(len(found), meaning(""))
+    written = pc.struct_field(found, group).dictionary_encode(null_encoding="encode")
+    meanings = [meaning((one or b"").decode().lower()) for one in written.dictionary.to_pylist()]
+    return np.array(meanings)[as_numpy(written.indices)]
+
+
+def _number(written: str) -> float:
+    words = written.replace("-", " ").split()
+    return sum(_NUMBERS.get(word) or float(word) for word in words) if words else np.nan
+
+
+def _years(unit: str) -> float:
+    return _YEARS[unit[:1] or "y"]
+
+
+def _sex(word: str) -> int:
+    return next((code for code, words in enumerate(_SEXES.values()) if word in words), -1)
