@@ -76,20 +76,12 @@ def _imported(
 ) -> Imported:
     if isinstance(source, MappingSet):
         concepts, version = mapped_concepts(source.mappings.values(), known), None
-        log.info(
-            "%s: %s mappings gave new ids or codes to %s concepts.",
-            path.name,
-            f"{len(source.mappings):,}",
-            f"{len(concepts):,}",
-        )
+        outcome = f"mappings gave new ids or codes to {len(concepts):,} concepts"
+        log.info("%s: %s %s.", path.name, f"{len(source.mappings):,}", outcome)
     else:
         concepts, version = term_concepts(source, known, kind), source.version
         new = sum(not known.get(*concept.key) for concept in concepts)
-        log.info(
-            "%s: %s terms, of which %s are new concepts.",
-            path.name,
-            f"{len(source.terms):,}",
-            f"{new:,}",
-        )
+        outcome = f"terms, of which {new:,} are new concepts"
+        log.info("%s: %s %s.", path.name, f"{len(source.terms):,}", outcome)
     unversioned = f"sha256:{SourceFile.of(path).sha256[:12]}" if path.is_file() else "unknown"
     return Imported(name, version or unversioned, concepts)

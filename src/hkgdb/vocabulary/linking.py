@@ -6,16 +6,7 @@ from dataclasses import dataclass
 from hkgdb.core.concepts import concept_id
 from hkgdb.vocabulary.codes import code_key
 from hkgdb.vocabulary.concept import CODE_PREFIXES, Concept
-from hkgdb.vocabulary.links import (
-    BROAD,
-    BY_CODE,
-    BY_NAME,
-    CLOSE,
-    EXACT,
-    NARROW,
-    RELATED,
-    Link,
-)
+from hkgdb.vocabulary.links import BROAD, BY_CODE, BY_NAME, CLOSE, EXACT, NARROW, RELATED, Link
 from hkgdb.vocabulary.names import grouped, word_set_key
 from hkgdb.vocabulary.terms import KIND_OF, Mapping, OntologyTerm, prefix_of
 from hkgdb.vocabulary.vocabulary import Vocabulary
@@ -113,18 +104,16 @@ def _one_exact_concept_per_term(found: list[Link], settled: Sequence[Link]) -> l
 def by_hierarchy(links: Iterable[Link], vocabulary: Vocabulary) -> Iterator[Link]:
     """A term that is another concept's is a wider, a narrower or a related one."""
     for link in links:
-        if link.predicate in (EXACT, CLOSE) and vocabulary.contradicts(
-            link._replace(predicate=EXACT)
-        ):
-            other, key = vocabulary.match_term(link.term, link.kind), (link.kind, link.concept)
-            if other in vocabulary.ancestors(key):
-                yield link._replace(predicate=BROAD)
-            elif other and vocabulary.get(*key) in vocabulary.ancestors(other.key):
-                yield link._replace(predicate=NARROW)
-            else:
-                yield link._replace(predicate=RELATED)
-        else:
+        other, key = vocabulary.match_term(link.term, link.kind), (link.kind, link.concept)
+        same = link.predicate in (EXACT, CLOSE)
+        if not (same and vocabulary.contradicts(link._replace(predicate=EXACT))):
             yield link
+        elif other in vocabulary.ancestors(key):
+            yield link._replace(predicate=BROAD)
+        elif other and vocabulary.get(*key) in vocabulary.ancestors(other.key):
+            yield link._replace(predicate=NARROW)
+        else:
+            yield link._replace(predicate=RELATED)
 
 
 def _concept_keys(concept: Concept, links: Iterable[Link]) -> dict[str, list[str]]:

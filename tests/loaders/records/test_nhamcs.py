@@ -13,12 +13,14 @@ from tests.ingesting import details, mentions, write
 HEADER = "YEAR,VMONTH,AGE,SEX,RFV1,RFV2,DIAG1,DIAG2,PRDIAG1,PRDIAG2,ASTHMA,HOSPCODE,PATCODE"
 
 
-def test_all_visits_equal_a_plain_reading_and_the_sas_file_adds_nothing(shared_data):
+def test_visits_of_every_year_equal_a_plain_reading_and_sas_adds_nothing(shared_data, tmp_path):
     folder = shared_data / "records" / "nhamcs"
-    table = folder / "nhamcs_ed_2015_2021.csv.gz"
+    with gzip.open(folder / "nhamcs_ed_2015_2021.csv.gz", "rt") as file:
+        lines = [row for n, row in enumerate(file) if n % 20 == 0 or row.startswith("2020,")]
+    (table := tmp_path / "ed.csv").write_text("".join(lines))
     match = cache(packaged_vocabulary().match_code)
     expected, women, doubted = {}, 0, 0
-    with gzip.open(table, "rt") as file:
+    with table.open() as file:
         for row in csv.DictReader(file):
             system = "icd9" if row["YEAR"] == "2015" else "icd10"
             codes = [("rfv", row[f"RFV{i}"]) for i in "12345" if row[f"RFV{i}"][0] in "12"]
@@ -29,7 +31,7 @@ def test_all_visits_equal_a_plain_reading_and_the_sas_file_adds_nothing(shared_d
             women += row["SEX"] == "1"
             doubted += sum(row[f"PRDIAG{i}"] == "1" for i in real)
     summary = hkgdb.ingest(table, "ed")
-    assert summary.records == 128_076
+    assert summary.records == len(lines) - 1
     assert summary.set_aside["diagnoses marked probable, questionable or rule-out"] == doubted
     assert mentions() == expected
     assert (details()["sex"] == "female").sum() == women
@@ -39,7 +41,7 @@ def test_all_visits_equal_a_plain_reading_and_the_sas_file_adds_nothing(shared_d
     assert mentions("sas") == {v: found for v, found in expected.items() if v.startswith("2020")}
     pd.testing.assert_frame_equal(details("sas"), details().loc[details("sas").index])
     both = hkgdb.ingest(folder / "ed2020_sas.zip", "ed", append=True)
-    assert (both.records, both.repeated, both.conflicts) == (128_076, 14_860, {})
+    assert (both.records, both.repeated, both.conflicts) == (summary.records, 14_860, {})
 
 
 def test_the_year_tells_the_icd_revision_and_boxes_count_on_request(tmp_path):

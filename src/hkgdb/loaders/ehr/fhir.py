@@ -20,7 +20,7 @@ from hkgdb.loaders.ehr.entries import asked_for, reason
 from hkgdb.loaders.ehr.fhir_bundles import DELETED, Json
 from hkgdb.loaders.ehr.fhir_passes import rows, survey
 from hkgdb.loaders.ehr.fhir_referents import Referents
-from hkgdb.loaders.ehr.fhir_rows import BINARY, DRUG, READERS
+from hkgdb.loaders.ehr.fhir_rows import BINARY, DRUG_USES, READERS
 from hkgdb.loaders.records.request import Request
 from hkgdb.loaders.tables.grid import Source, decompressed, format_suffix, read_whole
 
@@ -40,8 +40,7 @@ _GIVES = {
     "AllergyIntolerance": ["allergy"],
     "Observation": ["observation", "complaint", "allergy", "lab", "vital"],
     "Procedure": ["procedure"],
-    **{name: ["medication"] for name in READERS if name.startswith(DRUG) and name != DRUG},
-    "Immunization": ["medication"],
+    **{name: ["medication"] for name in (*DRUG_USES, "Immunization")},
     "DocumentReference": [NOTE],
     _REPORT: [NOTE, "diagnosis"],
 }

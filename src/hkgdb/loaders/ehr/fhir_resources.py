@@ -131,6 +131,17 @@ class Event(Element, frozen=True):
     not_given: bool = False
 
 
+class Effective(Event, frozen=True):
+    effective_date_time: DateTime = ""
+    effective_period: Period = Period()
+    effective_instant: DateTime = ""
+    issued: DateTime = ""
+
+    @property
+    def effective(self) -> str:
+        return self.effective_date_time or self.effective_period.date or self.effective_instant
+
+
 class Diagnosis(Element, frozen=True):
     condition: Reference = Reference()
 
@@ -174,7 +185,9 @@ class FamilyMemberHistory(Event, frozen=True):
     condition: tuple[Coded, ...] = ()
 
 
-class Result(Element, frozen=True):
+class Observation(Effective, frozen=True):
+    """Also one of its components, which has only a code and a result."""
+
     code: CodeableConcept = CodeableConcept()
     value_quantity: Quantity = Quantity()
     value_codeable_concept: CodeableConcept = CodeableConcept()
@@ -183,20 +196,10 @@ class Result(Element, frozen=True):
     value_integer: Integer | None = None
     data_absent_reason: CodeableConcept | None = None
     interpretation: tuple[CodeableConcept, ...] = ()
-
-
-class Observation(Result, frozen=True):
-    status: str = ""
-    encounter: Reference = Reference()
-    contained: tuple[Raw, ...] = ()
     focus: tuple[Reference, ...] = ()
     specimen: Reference = Reference()
     category: tuple[CodeableConcept, ...] = ()
-    effective_date_time: DateTime = ""
-    effective_period: Period = Period()
-    effective_instant: DateTime = ""
-    issued: DateTime = ""
-    component: tuple[Result, ...] = ()
+    component: tuple["Observation", ...] = ()
 
 
 class Specimen(Event, frozen=True):
@@ -220,7 +223,7 @@ class Medication(Event, frozen=True):
     ingredient: tuple[Ingredient, ...] = ()
 
 
-class MedicationUse(Event, frozen=True):
+class MedicationUse(Effective, frozen=True):
     """A MedicationRequest, -Statement, -Administration or -Dispense. ``taken`` is STU3's."""
 
     medication_codeable_concept: CodeableConcept = CodeableConcept()
@@ -232,8 +235,6 @@ class MedicationUse(Event, frozen=True):
     reported_reference: Reference | None = None
     taken: str = ""
     authored_on: DateTime = ""
-    effective_date_time: DateTime = ""
-    effective_period: Period = Period()
     when_handed_over: DateTime = ""
     when_prepared: DateTime = ""
     date_asserted: DateTime = ""
@@ -244,10 +245,7 @@ class Immunization(Event, frozen=True):
     occurrence_date_time: DateTime = ""
 
 
-class DiagnosticReport(Event, frozen=True):
-    effective_date_time: DateTime = ""
-    effective_period: Period = Period()
-    issued: DateTime = ""
+class DiagnosticReport(Effective, frozen=True):
     conclusion: str = ""
     conclusion_code: tuple[CodeableConcept, ...] = ()
     presented_form: tuple[Attachment, ...] = ()

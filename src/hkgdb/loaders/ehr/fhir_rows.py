@@ -32,9 +32,8 @@ _SYSTEMS = {
     "null:": r"data-absent-reason|nullflavor",
     "hl7:": r"v2[-/]0(136|532|078)|observationinterpretation|v3[-/]actcode",
 }
-_NEVER_HAPPENED = frozenset(
-    ("entered-in-error", "cancelled", "planned", "not-done", "not-taken", "draft", "intended")
-) | {"preparation", "registered", "declined", "health-unknown"}
+_NEVER_HAPPENED = {"entered-in-error", "cancelled", "planned", "not-done", "not-taken", "draft"}
+_NEVER_HAPPENED |= {"intended", "preparation", "registered", "declined", "health-unknown"}
 _MODIFIED = re.compile(rb'modifierExtension"\s*:\s*\[\s*\{')
 _NO_VALUE_KNOWN = re.compile(rb'"_?value[A-Z]\w+"\s*:\s*\{[^}]*data-absent-reason')
 _YEARS_IN = {"mo": 1 / 12, "wk": 7 / 365.25, "d": 1 / 365.25}
@@ -50,6 +49,7 @@ _NO = CodedValue(words="no")
 # Types of row that are no entries. The last three link their ``note_id`` to what it ``cites``.
 PATIENT, DRUG, SPECIMEN, BINARY = "Patient", "Medication", "Specimen", "Binary"
 IDENTIFIER, CITATION, REPLACEMENT, SAME = "identifier", "citation", "replacement", "same"
+DRUG_USES = [DRUG + use for use in ("Request", "Statement", "Administration", "Dispense")]
 
 
 class Row(Struct, gc=False):
@@ -88,21 +88,23 @@ class Row(Struct, gc=False):
 def rows_of(resource: Resource) -> Iterator[Row]:
     shape, read = READERS[resource.type]
     found = decode(shape, resource.json)
-    row = Row(
-        resource.type, resource.key, resource.key, "\t".join(resource.origin), resource.version
-    )
-    if isinstance(found, r4.Event | r4.Observation):
+    row = _row(resource)
+    if isinstance(found, r4.Event):
         about, row.patient_id = resource.target(resource.subject)
         row.visit_id = resource.visit(found.encounter)
         if found.status in _NEVER_HAPPENED:
             row.aside = f"{resource.type} resources with status {found.status}"
         elif about in ("Group", "Device", "Location", "Practitioner"):
             row.aside = f"{resource.type} resources about no patient"
-        elif isinstance(found, r4.Event) and (found.not_done or found.not_given):
+        elif found.not_done or found.not_given:
             row.aside = f"{resource.type} resources marked as not done"
     if resource.header.implicit_rules or _MODIFIED.search(resource.json):
         row.aside = row.aside or "resources with a modifierExtension or implicitRules"
     return read(found, row, resource)
+
+
+def _row(of: Resource) -> Row:
+    return Row(of.type, of.key, of.key, "\t".join(of.origin), of.version)
 
 
 @cache
@@ -236,11 +238,8 @@ def _condition(condition: r4.Condition, row: Row, resource: Resource) -> Iterato
 
 def _end(condition: r4.Condition) -> tuple[float | None, float | None]:
     """``ended`` and ``ended_at``. A year or month stands for its last day."""
-    period, span, words = (
-        condition.abatement_period,
-        condition.abatement_range,
-        condition.abatement_string,
-    )
+    period, span = condition.abatement_period, condition.abatement_range
+    words = condition.abatement_string
     written = condition.abatement_date_time or (period.end if period else words)
     if date := re.search(r"\b(?:19|20)\d\d(?:-\d\d){0,2}(?!\d)", written):
         return float(date[0].replace("-", "").ljust(8, "9")), None
@@ -253,10 +252,8 @@ def _end(condition: r4.Condition) -> tuple[float | None, float | None]:
 @lru_cache(256)
 def _verification(status: r4.CodeableConcept) -> tuple[str | None, ...]:
     coded = answer_meaning("", _term(status).codes)
-    return (
-        *map(status_meaning, status.codes or [status.text]),
-        None if coded == UNKNOWN else coded,
-    )
+    worded = map(status_meaning, status.codes or [status.text])
+    return *worded, None if coded == UNKNOWN else coded
 
 
 def _family(history: r4.FamilyMemberHistory, row: Row, resource: Resource) -> Iterator[Row]:
@@ -266,15 +263,11 @@ def _family(history: r4.FamilyMemberHistory, row: Row, resource: Resource) -> It
 
 
 def _observation(observation: r4.Observation, row: Row, resource: Resource) -> Iterator[Row]:
-    period, instant = observation.effective_period.date, observation.effective_instant
-    row.date = observation.effective_date_time or period or instant or observation.issued
+    row.date = observation.effective or observation.issued
     categories = [code for category in observation.category for code in category.codes]
     type = next((_TYPES[name] for name in _TYPES if name in categories), "observation")
-    if (
-        not categories
-        and observation.value_quantity.unit
-        and not _term(observation.code).is_finding
-    ):
+    measured = observation.value_quantity.unit and not _term(observation.code).is_finding
+    if measured and not categories:
         type = "lab"
     stated = ["possible"] if observation.status == "preliminary" and type == "observation" else []
     for focus, id in map(resource.target, observation.focus):
@@ -282,8 +275,7 @@ def _observation(observation: r4.Observation, row: Row, resource: Resource) -> I
             stated.append("family")
         elif focus not in _OF_THE_PATIENT and id != row.patient_id:
             row.aside = row.aside or "observations whose focus is not the patient"
-    results: list[tuple[Row, r4.Result]] = [(row, observation)]
-    qualifiers = []
+    results, qualifiers = [(row, observation)], []
     for number, part in enumerate(observation.component, start=1):
         if type == "observation" and _QUALIFIERS.intersection(part.code.codes):
             answer = _answer(part)
@@ -307,29 +299,25 @@ def _own_specimen(observation: r4.Observation, resource: Resource) -> str | None
     return _specimen_name(words or observation.specimen.display)
 
 
-def _has_value(result: r4.Result) -> bool:
+def _has_value(result: r4.Observation) -> bool:
     values = result.value_quantity.value, result.value_integer, result.value_boolean
     return values != (None, None, None) or _answer(result) != NO_VALUE
 
 
-def _answer(result: r4.Result) -> CodedValue:
+def _answer(result: r4.Observation) -> CodedValue:
     if result.value_boolean is False:
         return _NO
-    return (
-        CodedValue(words=result.value_string)
-        if result.value_string
-        else _reply(result.value_codeable_concept)
-    )
+    words = result.value_string
+    return CodedValue(words=words) if words else _reply(result.value_codeable_concept)
 
 
 def _reply(concept: r4.CodeableConcept) -> CodedValue:
     """A bare code of no known system, such as N or NEG, serves as words."""
-    return (
-        term if (term := _term(concept)) != NO_VALUE else CodedValue(words=" ".join(concept.codes))
-    )
+    term = _term(concept)
+    return term if term != NO_VALUE else CodedValue(words=" ".join(concept.codes))
 
 
-def _result(result: r4.Result, row: Row, type: str, stated: list[str | None]) -> None:
+def _result(result: r4.Observation, row: Row, type: str, stated: list[str | None]) -> None:
     term, answer, quantity = _term(result.code), _answer(result), result.value_quantity
     row.value = quantity.value if result.value_integer is None else result.value_integer
     meanings = [answer_meaning(t.label, t.codes) for t in map(_reply, result.interpretation)]
@@ -353,12 +341,11 @@ def _procedure(procedure: r4.Procedure, row: Row, resource: Resource) -> Iterato
 
 def _medication(use: r4.MedicationUse, row: Row, resource: Resource) -> Iterator[Row]:
     """US Core gives the intent "plan" to what a patient reports taking."""
-    effective = use.effective_date_time or use.effective_period.date
     given = use.when_handed_over or use.when_prepared
-    row.date = use.authored_on or effective or given or use.date_asserted
+    row.date = use.authored_on or use.effective or given or use.date_asserted
     row.visit_id = row.visit_id or resource.visit(use.context)
     waiting = use.status in ("in-progress", "on-hold", "stopped") and not use.when_handed_over
-    over = use.status in ("completed", "stopped") and not effective
+    over = use.status in ("completed", "stopped") and not use.effective
     stated = ["historical"] if over and resource.type == "MedicationStatement" else []
     planned = use.intent == "plan" and not (use.reported_boolean or use.reported_reference)
     if use.do_not_perform or use.taken in ("n", "unk"):
@@ -382,10 +369,8 @@ def _immunization(shot: r4.Immunization, row: Row, resource: Resource) -> Iterat
 
 def _note(forms: Sequence[r4.Attachment], row: Row, resource: Resource) -> Row:
     form = best_form(forms)
-    row.type, (row.text, lacking) = (
-        "note",
-        text_of(form, resource.encoding) if form else ("", NO_TEXT),
-    )
+    row.type = "note"
+    row.text, lacking = text_of(form, resource.encoding) if form else ("", NO_TEXT)
     if form and not form.data:
         row.cites = _cited(resource, r4.Reference(form.url), BINARY)
     row.aside = row.aside or (None if row.cites else lacking)
@@ -404,7 +389,7 @@ def _document(document: r4.DocumentReference, row: Row, resource: Resource) -> I
 def document_links(resource: Resource) -> Iterator[Row]:
     """Which documents this one replaces, if it says anything itself; and how it is known."""
     document = decode(r4.DocumentReference, resource.json)
-    row = Row("", "", resource.key, "\t".join(resource.origin), resource.version)
+    row = _row(resource)
     if document.status == "superseded":
         known_as = [*document.identifier, document.master_identifier]
         yield replace(row, type=IDENTIFIER, result=tokens(known_as))
@@ -418,7 +403,7 @@ def document_links(resource: Resource) -> Iterator[Row]:
 
 def _report(report: r4.DiagnosticReport, row: Row, resource: Resource) -> Iterator[Row]:
     """One with no text only groups observations, which are read as such."""
-    row.date = report.effective_date_time or report.effective_period.date or report.issued
+    row.date = report.effective or report.issued
     stated = ["possible"] if report.status in ("partial", "preliminary") else []
     for number, conclusion in enumerate(report.conclusion_code):
         yield _said(_part(row, number), "diagnosis", _term(conclusion), stated=stated)
@@ -445,10 +430,7 @@ READERS: dict[str, tuple[type, Callable[[Any, Row, Resource], Iterator[Row]]]] =
     "FamilyMemberHistory": (r4.FamilyMemberHistory, _family),
     "Observation": (r4.Observation, _observation),
     "Procedure": (r4.Procedure, _procedure),
-    "MedicationRequest": (r4.MedicationUse, _medication),
-    "MedicationStatement": (r4.MedicationUse, _medication),
-    "MedicationAdministration": (r4.MedicationUse, _medication),
-    "MedicationDispense": (r4.MedicationUse, _medication),
+    **dict.fromkeys(DRUG_USES, (r4.MedicationUse, _medication)),
     "Immunization": (r4.Immunization, _immunization),
     "DocumentReference": (r4.DocumentReference, _document),
     "DiagnosticReport": (r4.DiagnosticReport, _report),

@@ -45,9 +45,8 @@ def ancestors(tables: TableSet, used: Iterable[pd.Series]) -> pd.Series:
     kept = []
     for table in tables.read("concept_ancestor", _ANCESTRY):
         above, below = (keys(table, name) for name in _ANCESTRY)
-        kept.append(
-            ("omop:" + above).set_axis(below)[(below.isin(wanted) & (above != below)).array]
-        )
+        chosen = below.isin(wanted) & (above != below)
+        kept.append(("omop:" + above[chosen]).set_axis(below[chosen]))
     return pd.concat(kept).dropna().groupby(level=0).agg(SAME_FINDING.join).astype("category")
 
 

@@ -37,9 +37,8 @@ def read_athena(path: Path) -> Ontology:
     if conditions.empty:
         message = "there is no SNOMED CT condition here. Tick SNOMED in Athena, and download again."
         raise InputError.at(path, None, message)
-    terms = dict(
-        zip(conditions["concept_id"], "SNOMEDCT:" + conditions["concept_code"], strict=True)
-    )
+    curies = "SNOMEDCT:" + conditions["concept_code"]
+    terms = dict(zip(conditions["concept_id"], curies, strict=True))
     names = zip(conditions["concept_id"], conditions["concept_name"], strict=True)
     drafts = {id_: TermDraft(name) for id_, name in names}
     ids = pd.Index(list(terms), dtype="str")
@@ -93,8 +92,7 @@ def _synonyms(files: Sequence[Source], ids: pd.Index) -> Iterator[tuple[str, str
 
 def _release(files: Sequence[Source]) -> str | None:
     for table in _tables(files, "vocabulary", ["vocabulary_id", "vocabulary_version"]):
-        for version in table.frame.loc[
-            table.frame["vocabulary_id"] == "SNOMED", "vocabulary_version"
-        ]:
+        rows = table.frame
+        for version in rows.loc[rows["vocabulary_id"] == "SNOMED", "vocabulary_version"]:
             return str(version) or None
     return None

@@ -112,11 +112,8 @@ class Phenopacket(_Part, frozen=True):
     def findings(self) -> Iterator[tuple[str, OntologyClass, str | None]]:
         """Each kind, term and status. Only a solved interpretation is a diagnosis."""
         for feature in self.phenotypic_features:
-            yield (
-                "symptom",
-                feature.type,
-                "negated" if feature.excluded or feature.negated else None,
-            )
+            excluded = feature.excluded or feature.negated
+            yield "symptom", feature.type, "negated" if excluded else None
         for disease in self.diseases:
             yield "disease", disease.term, "negated" if disease.excluded else None
         listed = {disease.term.id for disease in self.diseases}
