@@ -22,6 +22,11 @@ def test_show(cli):
     assert "Did you mean 'asthma'" in cli("vocabulary", "show", "astma").err
 
 
+def test_json_has_every_field_and_code_system_even_if_empty(cli):
+    (shown,) = cli("vocabulary", "show", "acute cystitis", "--json").json
+    assert (shown["lay_terms"], shown["close_terms"], shown["codes"]["rfv"]) == ([], [], [])
+
+
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_an_export_replaces_the_vocabulary_with_itself(cli, tmp_path, suffix):
     first, second = tmp_path / f"concepts.{suffix}", tmp_path / f"again.{suffix}"

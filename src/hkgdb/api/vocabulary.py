@@ -73,7 +73,7 @@ def find_concepts(text: str) -> list[Concept]:
     if not found:
         names = {concept.name for concept in vocabulary.concepts}
         raise NotFoundError.among("concept", text, names, "Add it with 'hkgdb vocabulary extend'.")
-    return list(dict.fromkeys(found))
+    return [one.listing({s: one.listed(s) for s in CODE_SYSTEMS}) for one in dict.fromkeys(found)]
 
 
 def export_vocabulary(out: StrPath, *, core: bool = False) -> VocabularySummary:

@@ -88,7 +88,7 @@ def compiled(concepts: Iterable[Concept], releases: Mapping[str, str] | None = N
     rows, meanings, entries = [], [], []
     encode = msgspec.msgpack.Encoder().encode
     for row, concept in enumerate(concepts):
-        rows.append(encode({name: v for name, v in vars(concept).items() if v or name == "name"}))
+        rows.append(encode(concept))
         meanings.append(encode(_meaning(concept)))
         entries += [_hash(sort, key) << 32 | row for sort, key in _labels(concept)]
     entries.sort()
