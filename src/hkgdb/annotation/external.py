@@ -1,7 +1,8 @@
 """Mentions that the user's own annotator, or another tool, found in the notes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def own_reader(
     """What reads the notes for the user who gave one of these. Codes stay the vocabulary's."""
     if annotator and mentions:
         raise InputError("Give an annotator or a table of mentions, not both.")
-    find = _Listed(_read_mentions(mentions)) if mentions else annotator
+    find = partial(_listed, _read_mentions(mentions)) if mentions else annotator
     return OwnReader(vocabulary, find) if find else None
 
 
@@ -77,12 +78,8 @@ class OwnReader:
         )
 
 
-@dataclass
-class _Listed:
-    mentions: pd.DataFrame = field(repr=False)
-
-    def __call__(self, notes: pd.DataFrame) -> pd.DataFrame:
-        return self.mentions[self.mentions["note_id"].isin(notes["note_id"])]
+def _listed(mentions: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
+    return mentions[mentions["note_id"].isin(notes["note_id"])]
 
 
 def _read_mentions(path: StrPath) -> pd.DataFrame:

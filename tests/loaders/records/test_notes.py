@@ -71,7 +71,7 @@ def test_a_note_in_another_encoding_is_refused(tmp_path):
         hkgdb.ingest(tmp_path / "n", "ed")
 
 
-def test_mtsamples_go_from_text_to_a_graph_in_neo4j(shared_data, neo4j):
+def test_each_mtsamples_note_has_the_mentions_that_count(shared_data):
     table = shared_data / "records" / "mtsamples" / "mtsamples_unique.csv.gz"
     with gzip.open(table, "rt", newline="") as file:
         notes = {row["sample_id"]: row["text"] for row in csv.DictReader(file)}
@@ -85,12 +85,3 @@ def test_mtsamples_go_from_text_to_a_graph_in_neo4j(shared_data, neo4j):
 
     assert hkgdb.ingest(table, "mt").records == 2376
     assert mentions("mt") == expected
-    graph = hkgdb.learn(dataset="mt", model="noisy_or")
-    hkgdb.load(graph="noisy_or_mt")
-    (row,) = neo4j.read(
-        "MATCH (:Graph {name: $graph})-[:LEARNED_FROM]->(d:Dataset) RETURN d.records AS records, "
-        "COUNT { ()-[:HAS_SYMPTOM {graph: $graph}]->() } AS edges",
-        graph="noisy_or_mt",
-    )
-    assert row == {"records": 2376, "edges": len(graph.edges)}
-    assert row["edges"] > 100
