@@ -233,7 +233,7 @@ def test_only_asserted_mentions_of_an_extract_table_count(tmp_path):
 @given(
     st.lists(
         st.tuples(
-            st.sampled_from("123456"),
+            st.sampled_from(["1", "2", "9", "10", "a", "aa"]),
             st.sampled_from(["disease", "symptom"]),
             st.sampled_from(["zq one", "Zq’s #2", "zq[left]", "a|b", "50%", "None", "x:y"]),
         ),

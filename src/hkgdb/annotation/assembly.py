@@ -1,8 +1,6 @@
 """Gathers pieces into records, one per id however often and wherever it occurs."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
-from operator import call
 
 import numpy as np
 import pandas as pd
@@ -16,7 +14,6 @@ from hkgdb.annotation.reused_ids import (
     check_mentions_agree,
     check_same_patients,
 )
-from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import DatasetProvenance
@@ -71,8 +68,8 @@ class Assembly:
             held = len(self._pieces[0].details)
             check_same_patients(details[:held], details[held:])
         self._pieces = [replace(piece, details=piece.details[[]]) for piece in self._pieces]
-        tasks = [partial(_record_numbers, details["record_id"]), self._stacked]
-        groups, (diseases, symptoms, excluded) = map_tasks(call, tasks)
+        groups = _record_numbers(details["record_id"])
+        diseases, symptoms, excluded = self._stacked()
         provenance = replace(provenance, records=int(groups.max(initial=-1)) + 1)
         rows = Records(
             diseases.matrix, symptoms.matrix, diseases.names, symptoms.names, details, provenance

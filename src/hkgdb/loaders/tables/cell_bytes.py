@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from hkgdb.core.arrays import Booleans
 
-Texts = pa.Array | pd.Series
 
-
-def may_hold(texts: Texts, up_to: str) -> bool:
+def may_hold(texts: pa.Array | pd.Series, up_to: str) -> bool:
     """False only if all characters are ASCII and come after ``up_to``.
 
     In ASCII, white space comes first, then most punctuation, then digits and letters.
@@ -25,7 +23,9 @@ def may_hold(texts: Texts, up_to: str) -> bool:
     return any(len(content) and content.min() <= ord(up_to) for content in contents)
 
 
-def end_bytes(texts: Texts, last: bool = False, if_empty: str = "z") -> NDArray[np.int8]:
+def end_bytes(
+    texts: pa.Array | pd.Series, last: bool = False, if_empty: str = "z"
+) -> NDArray[np.int8]:
     """The first byte of each text, or the last.
 
     >>> bytes(end_bytes(pa.array(["ab", "", "cd"]))), bytes(end_bytes(pa.array(["ab"]), last=True))
@@ -42,12 +42,12 @@ def end_bytes(texts: Texts, last: bool = False, if_empty: str = "z") -> NDArray[
     return np.concatenate(found)
 
 
-def may_start_with(texts: Texts, characters: str) -> Booleans:
+def may_start_with(texts: pa.Array | pd.Series, characters: str) -> Booleans:
     """False for each text that is not empty and starts with none of these characters."""
     wanted = np.frombuffer(characters.encode(), np.int8)
     return np.isin(end_bytes(texts, if_empty=characters[0]), wanted, kind="sort")
 
 
-def _chunks(texts: Texts) -> list[pa.Array]:
+def _chunks(texts: pa.Array | pd.Series) -> list[pa.Array]:
     cells = pa.array(texts) if isinstance(texts, pd.Series) else texts
     return list(filter(len, cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]))

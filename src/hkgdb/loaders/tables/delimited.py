@@ -155,7 +155,7 @@ class _Body:
 
     def _parsed(self, block: memoryview) -> pa.Table | None:
         content = np.frombuffer(block, np.uint8)
-        quotes = np.flatnonzero(content == _QUOTE) if self.quoting else ()
+        quotes = np.flatnonzero(self.quoting and content == _QUOTE)
         if (quoted := len(quotes) > 0) and not self._is_regular(content, quotes):
             return None
         names = [str(i) for i in range(self.width)]
