@@ -24,13 +24,13 @@ FILES = {
     "concepts.csv": "kind,name,synonyms\ndisease,dengue,breakbone fever\n",
     "terms.obo": "ontology: hp\n\n[Term]\nid: HP:0001945\nname: Fever\nis_a: HP:0000118\n\n"
     "[Term]\nid: HP:0000118\nname: Phenotypic abnormality\n",
-    "zebra.obo": "ontology: zo\n\n[Term]\nid: ZO:1\nname: zebra fever\n\n"
-    '[Term]\nid: ZO:2\nname: striped fever\nsynonym: "stripes" EXACT []\nis_a: ZO:1\n',
+    "zebra.obo": "ontology: zo\n\n[Term]\nid: ZO:1\nname: zebrosis\n\n"
+    '[Term]\nid: ZO:2\nname: striped zebrosis\nsynonym: "banded zebrosis" EXACT []\nis_a: ZO:1\n',
     "results.csv": "note_id,patient_id,visit_id,date,type,text,code,"
     "value,comparator,unit,specimen\n"
     "v1,high,a,2020-01-01,lab,Glucose,loinc:2345-7,12,>,mmol/L,serum\n"
     "v2,low,b,2020-01-01,lab,Glucose,loinc:2345-7,90,,mg/dL,serum\n"
-    "v3,low,b,2020-01-01,note,Striped fever with acute cystitis. Takes warfarin.,,,,,\n",
+    "v3,low,b,2020-01-01,note,Striped zebrosis with acute cystitis. Takes warfarin.,,,,,\n",
     "spanish.csv": "note_id,patient_id,text\ns1,tagged,Tiene tos.\ns2,other,Sin tos.\n",
     "tags.csv": "note_id,concept,assertion\ns1,cough,affirmed\ns2,cough,negated\n",
     "textbook.csv": "disease,symptom,importance\nacute cystitis,dysuria,0.8\nZO:2,rash,0.5\n",
@@ -85,7 +85,7 @@ MAKING = [
     "load --graph combined",
     "load --reference textbook --file textbook.csv",
     "cohort index results.csv --index results",
-    "cohort select 'zebra fever' --index results --dataset chosen",
+    "cohort select zebrosis --index results --dataset chosen",
     "cohort index spanish.csv --index tagged --mentions tags.csv",
 ]
 QUESTIONS = [
@@ -99,11 +99,11 @@ QUESTIONS = [
     "cohort judge --index clinic --status",
     "cohort recommend 'rheumatoid arthritis on methotrexate'",
     "query topic_features",
-    "vocabulary show stripes",
+    "vocabulary show 'banded zebrosis'",
     "query symptoms --param disease=asthma --param graph=combined",
     "query symptoms --param disease=cystitis --param graph=textbook",
     "cohort select 'glucose > 200 mg/dL' --index results",
-    "cohort select 'zebra fever AND warfarin' --index results",
+    "cohort select 'zebrosis AND warfarin' --index results",
     "cohort select cough --index tagged",
 ]
 
