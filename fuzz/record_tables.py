@@ -1,7 +1,5 @@
 """A table of NHAMCS, mentions, notes, visits or 0/1 columns gives sound records or a message."""
 
-from pathlib import Path
-
 import hkgdb
 from fuzz.files import written
 
@@ -18,11 +16,7 @@ SEEDS = [
 
 def one_input(data: bytes) -> None:
     with written("table.csv", data) as path:
-        check_ingest(path)
-
-
-def check_ingest(path: Path) -> None:
-    summary = hkgdb.ingest(path, "fuzzed", replace=True)
+        summary = hkgdb.ingest(path, "fuzzed", replace=True)
     records = hkgdb.get_dataset("fuzzed")
     assert len(records) == summary.records == records.details["record_id"].nunique()
     for matrix in (records.diseases, records.symptoms):

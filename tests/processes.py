@@ -5,10 +5,12 @@ A new interpreter spends a second or two on imports. Start one only to test what
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import cloudpickle
 import pytest
 
 from hkgdb.cli.app import main
@@ -99,3 +101,27 @@ def forked():
 def start(forked):
     """``start(*arguments)`` runs ``hkgdb`` as another process."""
     return lambda *arguments: forked(main, [str(argument) for argument in arguments])
+
+
+def _run_until(pickled, arguments):
+    """The process looks itself, whenever it touches a file, so it cannot miss the moment."""
+    condition = pickle.loads(pickled)
+
+    def look(event, _details):
+        if event in ("open", "os.rename", "os.remove") and condition():
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(look)
+    main(arguments)
+
+
+@pytest.fixture
+def killed(forked):
+    """``killed(*arguments, when=condition)`` kills that command as soon as the condition holds."""
+
+    def run(*arguments, when):
+        process = forked(_run_until, cloudpickle.dumps(when), [*map(str, arguments)])
+        printed = process.communicate()
+        assert process.wait() == -signal.SIGKILL, f"it ended first: {printed}"
+
+    return run

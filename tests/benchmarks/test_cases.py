@@ -2,11 +2,12 @@ import sys
 
 import pytest
 
+from benchmarks import scale
 from benchmarks.case import Case, Trial
 from benchmarks.cases.catalogue import GROUPS, chosen
 from benchmarks.peer import Peer
 from benchmarks.race import race
-from benchmarks.timing import process_cost
+from benchmarks.timing import Cost, process_cost
 from tests.docs.syntax import commands, is_group
 
 CASES = [case for group in GROUPS.values() for case in group]
@@ -54,3 +55,11 @@ def test_peak_memory_holds_a_childs_brief_peak_and_none_of_the_callers():
 def test_a_failed_command_is_an_error_with_its_message():
     with pytest.raises(RuntimeError, match="ended with 1:\nno such file"):
         process_cost([sys.executable, "-c", "exit('no such file')"])
+
+
+def test_a_job_over_four_gigabytes_fails_the_run(tmp_path, monkeypatch):
+    costs = [("lean", Cost(1, 3999)), ("greedy", Cost(20, 4100))]
+    monkeypatch.setattr(scale, "costs", lambda *_: costs)
+    page = tmp_path / "new.md"
+    with pytest.raises(SystemExit, match=r"Over 4.0 GB: greedy \(1/10\)$"):
+        scale.main([str(tmp_path), "--only", "records", "--share", "0.1", "--page", str(page)])

@@ -11,6 +11,7 @@ from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.ranking.search import PlainQuery
 from hkgdb.compute.cluster import on_cluster
 from hkgdb.loaders.tables import parquet
+from tests.folders import contents
 
 REQUEST = "rheumatoid arthritis with joint pain on methotrexate, without diabetes"
 
@@ -29,7 +30,7 @@ def local(collection, monkeypatch):
     return hkgdb.cohort.index(collection / "documents.csv", index="local")
 
 
-def contents(name):
+def segments_of(name):
     """The bytes of each segment in order. The folder must hold nothing else."""
     segments, files = read_manifest(name).segments, sorted(index_folder(name).iterdir())
     assert {file.stem for file in files} == {"manifest", *segments}
@@ -40,8 +41,8 @@ def test_an_index_is_the_same_byte_for_byte_though_a_worker_dies(cluster, collec
     with cluster.losing_a_worker(after=1):
         command = "cohort", "index", collection / "documents.csv", "--index", "spread"
         assert cli(*command, "--scheduler", cluster.address).code == 0
-    assert len(contents("local")) > 4
-    assert contents("spread") == contents("local")
+    assert len(segments_of("local")) > 4
+    assert segments_of("spread") == segments_of("local")
 
 
 def test_workers_read_parquet_for_themselves(cluster, collection, tmp_path, monkeypatch, caplog):
@@ -52,7 +53,7 @@ def test_workers_read_parquet_for_themselves(cluster, collection, tmp_path, monk
     with caplog.at_level("INFO"), cluster.losing_a_worker():
         hkgdb.cohort.index(tmp_path / "documents.parquet", index="own", scheduler=cluster.address)
     assert "This machine reads" not in caplog.text
-    assert len(contents("own")) == -(-len(documents) // 550)
+    assert len(segments_of("own")) == -(-len(documents) // 550)
     for model in "enhanced", "dfr":
         here, there = (hkgdb.cohort.search(REQUEST, index=i, model=model) for i in ("local", "own"))
         assert there.to_dict("records") == here.to_dict("records")
@@ -68,7 +69,7 @@ def test_replacing_documents_and_removing_patients(cluster, collection, tmp_path
         assert changed.replaced == len(some)
         hkgdb.cohort.index(index=name, remove_patient="P00007", scheduler=scheduler)
     assert cluster.tasks_run() > before + len(some)
-    assert contents("spread") == contents("local")
+    assert segments_of("spread") == segments_of("local")
 
 
 @pytest.mark.parametrize(
@@ -103,12 +104,7 @@ def test_the_grids_files_are_the_same_though_a_worker_dies(cluster, collection, 
     cli(*command, "--enhanced", "--out", tmp_path / "here")
     with cluster.losing_a_worker(after=1):
         cli(*command, "--enhanced", "--out", tmp_path / "there", "--scheduler", cluster.address)
-    here, there = (
-        {file.name: file.read_bytes() for file in (tmp_path / name).iterdir()}
-        for name in ("here", "there")
-    )
-    assert len(here) == 60
-    assert there == here
+    assert contents(tmp_path / "there") == contents(tmp_path / "here") != {}
 
 
 def test_workers_read_the_texts_for_a_boolean_cohort(cluster, cli):

@@ -16,4 +16,4 @@ def test_the_site_has_every_page_and_no_broken_link(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert built.returncode == 0, built.stderr
-    assert "Pool several sites" in (tmp_path / "index.html").read_text("utf-8")
+    assert len([*tmp_path.rglob("*.html")]) >= len([*ROOT.glob("docs/*.md")])

@@ -1,9 +1,8 @@
-"""Real faults: a disk that is full, a folder that cannot be written, a killed command."""
+"""Real faults: a disk that is full, and a folder that cannot be written."""
 
 import os
 import shutil
 import subprocess
-import time
 from contextlib import contextmanager
 
 import pytest
@@ -65,18 +64,3 @@ def read_only():
             _unmount(folder)
 
     return locked
-
-
-@pytest.fixture
-def killed(start):
-    """``killed(*arguments, when=condition)`` kills that command as soon as the condition holds."""
-
-    def run(*arguments, when):
-        process = start(*arguments)
-        while not when():
-            assert process.poll() is None, f"it ended first: {process.communicate()}"
-            time.sleep(0.001)
-        process.kill()
-        assert process.wait() != 0, "it ended first"
-
-    return run

@@ -15,13 +15,10 @@ from hkgdb.loaders.tables import compression
 from hkgdb.storage import bundle
 from hkgdb.storage.stores import RECOMMENDERS
 from tests.cohorts.taxonomy.planted import planted
+from tests.folders import contents
 
 RUN = b"".join(b"T1 Q0 MRN-%d %d %d.25 A.all.sum.bm25\n" % (n, n, 99 - n) for n in range(40))
 QRELS = b"".join(b"T1 0 MRN-%d %d\n" % (n, n % 2) for n in range(40))
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 @pytest.mark.parametrize(("whole", "read"), [(RUN, read_run), (QRELS, read_qrels)])
@@ -93,7 +90,7 @@ def test_documents_and_qrels_always_belong_together(small_disk):
 def test_a_killed_simulation_leaves_the_old_collection(killed, tmp_path):
     hkgdb.cohort.simulate(out=(out := tmp_path / "collection"), patients=3)
     before = contents(out)
-    command = "cohort", "simulate", "--out", out, "--patients=100000", "--replace"
+    command = "cohort", "simulate", "--out", out, "--patients=9", "--replace"
     killed(*command, when=lambda: len(list(out.glob(".*"))) == 2)
     assert before.items() < contents(out).items()
     hkgdb.cohort.simulate(out=out, patients=3, replace=True)

@@ -16,6 +16,7 @@ from hkgdb.cohorts.index.catalog import DRAFTS, index_folder, index_names, kept_
 from hkgdb.cohorts.index.reader import open_index
 from hkgdb.cohorts.index.segment import draft_segment
 from tests.cohorts.indexes import indexed, scores
+from tests.folders import contents
 from tests.released.archives import unpack
 
 WORDS = ["fever", "no", "cough", "chest", "pain", "mother", "has", "asthma", "rash.", "Ménière"]
@@ -42,20 +43,16 @@ def file_of(part, name="i"):
     return next(index_folder(name).glob(f"*.{part}"))
 
 
-def files(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-def put(path, contents):
+def put(path, content):
     kept_open.cache_clear()
     path.unlink(missing_ok=True)
-    path.write_bytes(contents)
+    path.write_bytes(content)
 
 
-def flipped(contents, count):
+def flipped(content, count):
     random = Random(0)
     for _ in range(count):
-        changed = bytearray(contents)
+        changed = bytearray(content)
         changed[random.randrange(len(changed))] ^= 1 << random.randrange(8)
         yield changed
 
@@ -87,9 +84,9 @@ def test_no_flipped_bit_changes_an_answer(part, monkeypatch):
 def test_a_search_checks_only_what_it_reads():
     indexed(notes(20_000))
     expected, path = scores("asthma", model="bm25"), file_of("postings")
-    contents = bytearray(path.read_bytes())
-    contents[-200_000] ^= 1  # Among the positions, which a plain model does not read.
-    put(path, contents)
+    content = bytearray(path.read_bytes())
+    content[-200_000] ^= 1  # Among the positions, which a plain model does not read.
+    put(path, content)
     assert scores("asthma", model="bm25") == expected
     with pytest.raises(StoreError, match="damaged"):
         hkgdb.cohort.index(index="i", remove_patient="p1")
@@ -99,8 +96,8 @@ def test_a_search_checks_only_what_it_reads():
 @pytest.mark.parametrize("kept", [0, 0.5, 0.99])
 def test_a_cut_off_file_is_named(part, kept, cli):
     indexed(notes(50))
-    contents = (path := file_of(part)).read_bytes()
-    put(path, contents[: int(len(contents) * kept)])
+    content = (path := file_of(part)).read_bytes()
+    put(path, content[: int(len(content) * kept)])
     outcome = cli("cohort", "search", "fever", "--index", "i", "--model", "bm25")
     assert outcome.code == 1
     assert path.name in outcome.err
@@ -111,11 +108,11 @@ def test_a_cut_off_file_is_named(part, kept, cli):
 
 def test_a_segment_without_checksums_gets_the_same_ones_back():
     indexed(notes(600))
-    before = files(index_folder("i"))
+    before = contents(index_folder("i"))
     kept_open.cache_clear()
     file_of("checksums").unlink()
     assert len(scores("fever", model="bm25")) == 20
-    assert files(index_folder("i")) == before
+    assert contents(index_folder("i")) == before
 
 
 @pytest.mark.parametrize("part", PARTS[:3])
@@ -161,13 +158,13 @@ def test_a_full_disk_leaves_the_index_as_it_was(spare, small_disk, tmp_path, mon
     disk = small_disk(2)
     monkeypatch.setenv("HKGDB_HOME", str(disk.path))
     indexed(notes(50))
-    before, more = files(index_folder("i")), written(notes(200, 50), tmp_path / "more.csv")
+    before, more = contents(index_folder("i")), written(notes(200, 50), tmp_path / "more.csv")
     with disk.full(spare):
         outcome = cli("cohort", "index", more, "--index", "i")
     assert outcome.code == 1
     assert f"{disk.path}" in outcome.err
     assert "No space" in outcome.err
-    assert files(index_folder("i")) == before
+    assert contents(index_folder("i")) == before
 
 
 def test_a_full_disk_leaves_no_mixture_of_old_and_new_runs(small_disk, tmp_path, cli):
@@ -176,11 +173,11 @@ def test_a_full_disk_leaves_no_mixture_of_old_and_new_runs(small_disk, tmp_path,
     command = "cohort", "grid", "--index", "i", "--topics", topics, "--out", disk.path / "runs"
     topics.write_text("topic,text\n1,fever\n")
     assert cli(*command).code == 0
-    before = files(disk.path / "runs")
+    before = contents(disk.path / "runs")
     topics.write_text("topic,text\n1,cough\n")
     with disk.full(spare=5 * 4096):
         assert "No space" in cli(*command).err
-    assert files(disk.path / "runs") == before
+    assert contents(disk.path / "runs") == before
 
 
 def test_what_a_killed_first_build_left_goes_with_the_next_command(forked):
@@ -197,10 +194,10 @@ def test_what_a_killed_first_build_left_goes_with_the_next_command(forked):
 
 def test_a_task_that_outlives_its_command_writes_nothing():
     index = indexed(notes(5))
-    before, old = files(index.folder), index.segments[0]
+    before, old = contents(index.folder), index.segments[0]
     with pytest.raises(StoreError):
         draft_segment(index.folder, old.documents(pd.RangeIndex(5).to_numpy()), old.postings)
-    assert files(index.folder) == before
+    assert contents(index.folder) == before
 
 
 def test_two_writers_take_turns_while_searches_go_on(start, tmp_path):
