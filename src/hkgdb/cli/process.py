@@ -15,7 +15,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 def tune_process() -> None:
     # Imports make objects that never die. Scanning them took a third of a short command.
-    gc.set_threshold(100_000, 50, 100)
+    gc.set_threshold(400_000, 50, 100)
     atexit.register(gc.freeze)
     sys.meta_path.insert(0, _Deferring())
     # Arrow and glibc would hand freed arrays back to the system, and fault in the next ones' pages.

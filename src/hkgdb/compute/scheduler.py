@@ -60,14 +60,14 @@ class Scheduler:
         while True:
             with self._failures(), suppress(TimeoutError):
                 return future.result(_POLL_SECONDS)
-            self.wait_for_a_worker()
+            self.wait_for_a_worker(unless=future.done)
 
-    def wait_for_a_worker(self) -> None:
+    def wait_for_a_worker(self, unless: Callable[[], bool] = lambda: False) -> None:
         if self.workers():
             return
         _log.info("Waiting for a worker to join %s.", self.address)
         deadline = time.monotonic() + WORKERLESS_SECONDS
-        while not self.workers():
+        while not self.workers() and not unless():
             if time.monotonic() > deadline:
                 raise ClusterError(
                     f"The cluster at {self.address} has had no worker for {WORKERLESS_SECONDS} s. "
