@@ -88,6 +88,7 @@ def test_a_long_text_with_no_code_is_a_note_whatever_its_type_is_called():
     text = "The abscess was drained. " * 11
     assert findings(type="Procedure", text=text) == {"abscess": "present"}
     assert findings(type="Procedure", text=text, codes="cpt:10060") == {}
+    assert findings(type="Allergy", text="Has asthma. <p>cough</p> " * 12) == {}
 
 
 def test_an_observations_answer_may_stand_in_its_text_or_its_value(tmp_path):

@@ -129,8 +129,7 @@ class Annotator:
         roles = gathered(np.array([*map(self.role_of, types), Role.PROSE], np.int8), places)
         # A hospital may well have notes of the type "Procedure" or "Allergy".
         if "text" in rows and (silent := roles == Role.SILENT.value).any():
-            long = (rows["text"].str.len() >= _LONGER_THAN_A_LABEL).to_numpy(bool)
-            roles[silent & long & ~_has(rows, "codes") & ~_has(rows, "name")] = Role.PROSE
+            roles[_notes_among(rows, silent)] = Role.PROSE
         return roles
 
     @cached_property
@@ -198,6 +197,19 @@ def _without_code(rows: pd.DataFrame, chosen: Booleans, systems: Collection[str]
         return chosen
     coded = rows["codes"].astype("str").str.contains("|".join(f"{name}:" for name in systems))
     return chosen & ~coded.to_numpy(bool)
+
+
+def _notes_among(rows: pd.DataFrame, chosen: Booleans) -> Integers:
+    """Those of the chosen rows that have no code or name, and more text than a label has."""
+    long = (rows["text"].str.len() >= _LONGER_THAN_A_LABEL).to_numpy(bool)
+    if not len(
+        places := np.flatnonzero(chosen & long & ~_has(rows, "codes") & ~_has(rows, "name"))
+    ):
+        return places
+    from hkgdb.text.batches import visible_texts
+
+    texts = visible_texts(rows["text"].iloc[places]).to_pylist()  # An index keeps no markup.
+    return places[[len(text) >= _LONGER_THAN_A_LABEL for text in texts]]
 
 
 def _fitting(found: Mentions, roles: Integers) -> Mentions:

@@ -1,6 +1,7 @@
 """Which rows have which concepts: a sparse matrix for each kind, with its columns by name."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from hkgdb.core.records import incidence
 
 EXCLUDED = "excluded"  # In place of a kind: a symptom that was looked for and not found.
 MARKED = (*KINDS, EXCLUDED)
+
+_name_key = lru_cache(1 << 16)(name_key)  # Each batch has much the same concepts.
 
 
 class Marks(NamedTuple):
@@ -65,7 +68,7 @@ def _rows(matrix: csr_array, first: int, height: int, width: int) -> csr_array:
 
 def _in_order(names: Sequence[str]) -> tuple[tuple[str, ...], Integers]:
     """The distinct names, each in the spelling that it first had; and the place of each name."""
-    keys = {name: name_key(name) for name in dict.fromkeys(names)}
+    keys = {name: _name_key(name) for name in dict.fromkeys(names)}
     first = {key: name for name, key in reversed(keys.items())}
     places = {key: place for place, key in enumerate(sorted(first))}
     return tuple(map(first.__getitem__, places)), np.array(
