@@ -23,6 +23,7 @@ from hkgdb.text.demographics import stated_demographics
         ("Temp\n101F with chills. A 16F Foley was placed.", None, None),
         ("Sex: M/F", None, None),
         ("A 200-year-old house.", None, None),
+        ("A 50-year-old woman.\nAge: 51", 51, "female"),
         (None, None, None),
     ],
 )

@@ -1,4 +1,5 @@
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,11 @@ from hkgdb.core.mentions import Assertion
 from hkgdb.text import batches
 from hkgdb.text.extractor import Extractor
 from hkgdb.text.terms import Term
-from hkgdb.vocabulary.current import packaged_vocabulary
+
+
+@cache
+def fever():
+    return Extractor([Term("fever", "fever")])
 
 
 def matches(terms, text):
@@ -97,7 +102,7 @@ def test_single_words_deny():
 @given(st.lists(st.lists(st.text() | st.sampled_from(["fever", "no", "\n", ":"])), max_size=5))
 def test_offsets_agree_with_a_regular_expression(pieces):
     texts = [" ".join(words) for words in pieces]
-    found = Extractor([Term("fever", "fever")]).mentions(texts)
+    found = fever().mentions(texts)
     expected = [
         (number, *match.span())
         for number, text in enumerate(texts)
@@ -116,7 +121,7 @@ def test_offsets_agree_with_a_regular_expression(pieces):
     ],
 )
 def test_containers_and_missing_texts(container):
-    found = Extractor([Term("fever", "fever")]).mentions(container(["é fever", None, "fever"]))
+    found = fever().mentions(container(["é fever", None, "fever"]))
     assert (found.text.tolist(), found.start.tolist()) == ([0, 2], [2, 0])
 
 
@@ -166,9 +171,8 @@ def test_the_assertion_of_a_given_span():
         extractor.assertions(["no", "rash"], [0, 0], [5, 4])
 
 
-def test_emergency_shorthand_with_the_vocabulary():
-    extractor = Extractor.from_vocabulary(packaged_vocabulary())
-    found = extractor.frame(extractor.mentions(["+SOB, -CP. Denies n/v/d."]))
+def test_emergency_shorthand_with_the_vocabulary(whole):
+    found = whole.frame(whole.mentions(["+SOB, -CP. Denies n/v/d."]))
     assert dict(zip(found["concept"], found["assertion"], strict=True)) == {
         "shortness of breath": "present",
         **dict.fromkeys(["chest pain", "nausea", "vomiting", "diarrhea"], "negated"),
@@ -186,8 +190,7 @@ def test_a_text_reads_the_same_whatever_its_neighbours(texts):
     assert np.array_equal(extractor.byte_assertions(texts), alone)
 
 
-def test_a_word_of_the_vocabulary_in_another_sense_is_no_mention():
-    extractor = Extractor.from_vocabulary(packaged_vocabulary())
+def test_a_word_of_the_vocabulary_in_another_sense_is_no_mention(whole):
     texts = ["ST depression, normal stroke volume.", "Depression after a stroke."]
-    found = extractor.frame(extractor.mentions(texts))
+    found = whole.frame(whole.mentions(texts))
     assert found[["text", "concept"]].to_numpy().tolist() == [[1, "depression"], [1, "stroke"]]

@@ -126,3 +126,14 @@ def test_broken_markup_keeps_its_offsets_in_order(extractor, opening, pieces):
     assert ((starts <= ends) & (ends <= len(note))).all()
     found = extractor.mentions([note])
     assert (found.start < found.end).all()
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["<B>", "</p>", "&#39;", "&amp;", r"\n", r"\.br\\", "_x000D_", "â€™", "Â°", "Ã©", r"\u00e9"],
+)
+def test_the_quick_look_misses_no_kind_of_markup(markup):
+    texts = [markup, f"{'plain ' * 40}{markup}", "plain", f"{markup}{' plain' * 40}"]
+    shown = visible_texts(texts).to_pylist()
+    assert shown == [visible(text).text for text in texts]
+    assert shown[0] != markup
