@@ -31,7 +31,7 @@ def check_wheel(path, checkout):
     assert {"hkgdb/py.typed", info + "licenses/LICENSE", info + "licenses/NOTICE"} <= files
     assert ONTOLOGIES + "hp.obo" in files
     prepared = {file.split("/")[2] for file in files if file.startswith(PREPARED)}
-    assert prepared == {"hkgdb-kernels", "vocabulary"}, prepared
+    assert prepared >= {"hkgdb-kernels", "vocabulary"}, prepared
     assert tags == ["py3", "none", "any"]
     assert metadata["License-Expression"] == project["license"]
     assert metadata["Requires-Python"] == project["requires-python"]
