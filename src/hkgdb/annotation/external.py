@@ -16,8 +16,7 @@ from hkgdb.core.errors import InputError, listing
 from hkgdb.core.mentions import ASSERTIONS, Mentions
 from hkgdb.loaders.records.columns import Columns
 from hkgdb.loaders.records.ids import required_ids
-from hkgdb.loaders.records.mentions import STATUS_COLUMNS, check_status_is_read, stated_assertions
-from hkgdb.loaders.tables.reading import headers
+from hkgdb.loaders.records.mentions import mention_tables, stated_assertions
 from hkgdb.storage.files import StrPath
 from hkgdb.storage.remote import location
 from hkgdb.vocabulary.vocabulary import Vocabulary
@@ -83,11 +82,8 @@ def _listed(mentions: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _read_mentions(path: StrPath) -> pd.DataFrame:
-    file, columns = location(path), Columns({"patient_id": ""})
-    optional, frames = ("kind", "start", "end", *STATUS_COLUMNS), []
-    header = columns.header_with(headers(file), *_REQUIRED) or ()
-    check_status_is_read(file, columns.account_for(file, header, [*_REQUIRED, *optional, "curie"]))
-    for table in columns.tables(file, _REQUIRED, optional):
+    frames, optional = [], ("kind", "start", "end", "curie")
+    for table in mention_tables(location(path), Columns({"patient_id": ""}), _REQUIRED, optional):
         found: dict[str, Any] = {n: table.numbers(n) for n in ("start", "end") if n in table}
         if "kind" in table:
             found["kind"] = table.choices(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hkgdb.annotation.annotator import Annotator
 from hkgdb.annotation.marks import EXCLUDED, Marks, marks_of
-from hkgdb.core.arrays import Booleans
+from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.columns import gathered, numbered, run_starts
 from hkgdb.core.concepts import KINDS, name_key
 from hkgdb.core.entries import NOTE, Entries
@@ -70,31 +70,35 @@ def piece_of(entries: Entries, found: Mentions, unit: str) -> tuple[Piece, Tally
     columns = found.concept + excluded * np.int32(len(found.concepts))
     concepts = [*found.concepts, *((EXCLUDED, name) for _, name in found.concepts)]
     kept = replace(found, concept=columns).take((counted & findings) | excluded)
-
-    # Rows that repeat the details above them, as the mentions of one record do, become one.
-    details = {name: rows[name] for name in DETAILS if name in rows}
-    details["record_id"] = _record_ids(rows, unit)
-    starts = run_starts(details["record_id"])
-    for name in () if starts.all() else details.keys() - {"record_id"}:
-        starts |= run_starts(details[name])
-    if unit != "note" and (lone := _lone_answers(rows)).any():
-        # With those that say nothing gone, the next row may start its run.
-        starts |= lone | np.roll(lone, 1)
-        starts &= ~lone | (np.bincount(kept.entry, minlength=len(rows)) > 0)
-    firsts = slice(None) if starts.all() else np.flatnonzero(starts)
-    chosen = {name: column.array[firsts] for name, column in details.items()}
-    typed = record_details(chosen, rows.index[firsts])
-    runs = np.cumsum(starts, dtype=np.int32).take(kept.entry) - 1
-    marks = marks_of(runs, kept.concept, concepts, len(typed))
-
+    details, places = _record_rows(rows, unit, kept.entry)
+    marks = marks_of(places, kept.concept, concepts, len(details))
     within = unit != "note" and "note_id" in rows and not _of_type(rows, "encounter").all()
     uncounted = _uncounted(found.take(np.flatnonzero(findings & ~counted)))
     read = len(rows) if rows.index.is_unique else rows.index.nunique()
     set_aside = Counter(entries.set_aside) + uncounted
     return (
-        Piece(typed, marks, entries.file, within, entries.layout),
+        Piece(details, marks, entries.file, within, entries.layout),
         Tally(read, found.codes, set_aside, found.unmapped, set(found.own_concepts)),
     )
+
+
+def _record_rows(rows: pd.DataFrame, unit: str, said: Integers) -> tuple[pd.DataFrame, Integers]:
+    """The details of each run of rows that have the same, as the mentions of one record do.
+
+    ``said`` has the row of each mention. The second result has its run.
+    """
+    details = {name: rows[name] for name in DETAILS if name in rows}
+    ids = _record_ids(rows, unit)
+    starts = run_starts(ids)
+    for column in () if starts.all() else details.values():
+        starts |= run_starts(column)
+    if unit != "note" and (lone := _lone_answers(rows)).any():
+        # With those that say nothing gone, the next row may start its run.
+        starts |= lone | np.roll(lone, 1)
+        starts &= ~lone | (np.bincount(said, minlength=len(rows)) > 0)
+    firsts = slice(None) if starts.all() else np.flatnonzero(starts)
+    chosen = {name: cells.array[firsts] for name, cells in (details | {"record_id": ids}).items()}
+    return record_details(chosen, rows.index[firsts]), starts.cumsum(dtype=np.int32).take(said) - 1
 
 
 def _of_type(rows: pd.DataFrame, type: str) -> Booleans:

@@ -62,11 +62,9 @@ def _parts(requests: Sequence[Request], assembly: Assembly) -> Iterator[Part]:
         for part in parts([request]):
             if isinstance(part, Entries) and part.line_of:
                 assembly.lines[part.file] = part.line_of
-            yield (
-                _by_content(part)
-                if isinstance(part, Entries) and request.format == "text"
-                else part
-            )
+            if isinstance(part, Entries) and request.format == "text":
+                part = _by_content(part)
+            yield part
 
 
 def _by_content(notes: Entries) -> Entries:

@@ -94,9 +94,8 @@ def ingest(
             raise InputError("--gap-days separates episodes. Add --unit episode.")
         assembled, tally = read_records(requests, reader, provenance, stored)
         ungrouped = _with_files(assembled.records, files())
-        records = regroup(
-            ungrouped, unit or provenance.unit, GAP_DAYS if gap_days is None else gap_days
-        )
+        gap = GAP_DAYS if gap_days is None else gap_days
+        records = regroup(ungrouped, unit or provenance.unit, gap)
         replaced = not append and dataset in DATASETS.names()
         added = len(records) - (before.records if before and append else 0)
         summary = in_background(

@@ -21,12 +21,11 @@ from hkgdb.loaders.tables.reading import column_key, headers
 
 # Columns of yes and no, from the weakest to the one that overrules the others.
 _FLAGS = ("historical", "possible", "family", "negated", "hypothetical")
-STATUS_COLUMNS = ("assertion", "polarity", *_FLAGS)
+_STATUS_COLUMNS = ("assertion", "polarity", *_FLAGS)
 
 _LONGEST_RECORD = 1000  # In rows. A longer one may be cut, and is joined all the same.
 _REQUIRED = ("record_id", "kind", "concept")
-_OPTIONAL = (*DETAIL_COLUMNS, *STATUS_COLUMNS)
-KINDS = {"": ""} | {kind + plural: kind for kind in ("disease", "symptom") for plural in ("", "s")}
+_KINDS = {"": ""} | {kind + plural: kind for kind in ("disease", "symptom") for plural in ("", "s")}
 _ASSERTIONS = {
     **{assertion: assertion for assertion in ASSERTIONS},
     **dict.fromkeys(("", "affirmed", "positive"), "present"),
@@ -46,15 +45,18 @@ def find_header(rows: Sequence[Header], columns: Columns) -> Header | None:
 
 
 def entries(request: Request) -> Iterator[Entries]:
-    columns = request.options.columns
     for file in request.files:
-        header = columns.header_with(headers(file), *_REQUIRED) or ()
-        check_status_is_read(file, columns.account_for(file, header, [*_REQUIRED, *_OPTIONAL]))
-        yield from map(_entries, _whole_records(columns.tables(file, _REQUIRED, _OPTIONAL)))
+        tables = mention_tables(file, request.options.columns, _REQUIRED, DETAIL_COLUMNS)
+        yield from map(_entries, _whole_records(tables))
 
 
-def check_status_is_read(file: Source, unread: Sequence[str]) -> None:
+def mention_tables(
+    file: Source, columns: Columns, required: Sequence[str], optional: Sequence[str]
+) -> Iterator[Table]:
     """A denied mention must not count because its column has a name that we do not know."""
+    optional = [*optional, *_STATUS_COLUMNS]
+    header = columns.header_with(headers(file), *required) or ()
+    unread = columns.account_for(file, header, [*required, *optional])
     for name in filter(lambda name: _MAY_CHANGE_THE_MEANING.fullmatch(column_key(name)), unread):
         raise InputError.at(
             str(file),
@@ -63,11 +65,12 @@ def check_status_is_read(file: Source, unread: Sequence[str]) -> None:
             f"'negated={name}' if it holds yes and no, or --column 'assertion={name}' if it holds "
             f"words such as present and negated. To leave it out, use --column 'ignore={name}'.",
         )
+    return columns.tables(file, required, optional)
 
 
 def stated_assertions(table: Table) -> pd.Series | None:
-    """What the table's ``STATUS_COLUMNS`` say of each mention, if it has any."""
-    if not any(name in table for name in STATUS_COLUMNS):
+    """What the table's columns of status say of each mention, if it has any."""
+    if not any(name in table for name in _STATUS_COLUMNS):
         return None
     found = pd.Series("present", table.frame.index, pd.CategoricalDtype(sorted(ASSERTIONS)))
     for name, meanings in ("assertion", _ASSERTIONS), ("polarity", _POLARITIES):
@@ -100,7 +103,7 @@ def _entries(table: Table) -> Entries:
 
 def _names(table: Table) -> pd.Series:
     """``kind:concept`` as a categorical, so that only distinct texts are joined."""
-    kinds = table.categories("kind", KINDS).array
+    kinds = table.categories("kind", _KINDS).array
     places, concepts = table.frame["concept"].factorize()
     places, pairs = pd.factorize(places * len(kinds.categories) + kinds.codes, size_hint=64)
     words = [" ".join(concept.split()) for concept in concepts.tolist()]

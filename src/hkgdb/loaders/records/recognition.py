@@ -109,12 +109,8 @@ def _system(format: str | None, files: Sequence[Source]) -> Sorted:
 
 def _joined(first: Sorted, second: Sorted) -> Sorted:
     """A file under two of the paths counts once."""
-    return {
-        name: list(
-            {str(file): file for file in first.get(name, []) + second.get(name, [])}.values()
-        )
-        for name in first | second
-    }
+    both = {name: first.get(name, []) + second.get(name, []) for name in first | second}
+    return {name: list({str(f): f for f in files}.values()) for name, files in both.items()}
 
 
 class _Sorter:
@@ -222,10 +218,8 @@ class _Sorter:
     def _heads_a_table(self, header: Header, rows: Sequence[Header], format: str) -> bool:
         """Every line below has as many cells. ``rows`` has each line once for each separator."""
         step = len(SEPARATORS)
-        lines = [rows[i : i + step] for i in range(0, len(rows), step)][
-            rows.index(header) // step :
-        ]
-        below = [line for line in lines[1:] if any("".join(row).strip() for row in line)]
+        lines = [rows[i : i + step] for i in range(0, len(rows), step) if i > rows.index(header)]
+        below = [line for line in lines if any("".join(row).strip() for row in line)]
         regular = below and all(len(header) in map(len, line) for line in below)
         known_rows = any(self._columns.found(header, name) for name in ROW_KEYS)
         return bool(regular) and (known_rows or format == "wide")
