@@ -4,19 +4,23 @@ Nor does a number from which such a count follows, as a fraction or as a total l
 are shown. What passes is never rounded or perturbed. docs/privacy.md states the rule's limits.
 """
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
 
 from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.concepts import KINDS, Kind
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.graph import Graph, ranked
 from hkgdb.core.provenance import Provenance
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import ArrayLike
 
 LARGEST_SMALL_COUNT = 10
 COUNT_COLUMNS = ("records", "cooccurrences")

@@ -32,7 +32,7 @@ class Groups:
     def of(cls, mentions: csr_array, patients: Integers) -> "Groups":
         """``patients`` has a number for each record's."""
         _, owners, sizes = np.unique(patients, return_inverse=True, return_counts=True)
-        totals = _by_patient(owners, mentions)
+        totals = by_patient(owners, mentions)
         counts = column_counts(mentions), column_counts(totals), _rows_equal_to(totals, sizes)
         return cls(mentions, owners, sizes, totals, *counts)
 
@@ -62,7 +62,7 @@ class Groups:
             self.patients[rows], return_inverse=True, return_counts=True
         )
         sizes, totals = self.sizes[ill], self.totals[ill]
-        both = _by_patient(owners, self.mentions[rows])
+        both = by_patient(owners, self.mentions[rows])
         alone, well_records = totals - both, sizes - ill_records
         # The patients whose every record has one end or the other.
         filled = self.always - _rows_equal_to(totals, sizes)
@@ -75,7 +75,7 @@ class Groups:
         )
 
 
-def _by_patient(patients: Integers, mentions: csr_array) -> csr_array:
+def by_patient(patients: Integers, mentions: csr_array) -> csr_array:
     """How many of each patient's records have each concept."""
     shape = int(patients.max(initial=-1)) + 1, len(patients)
     return incidence(patients, np.arange(len(patients)), shape).astype(np.int32) @ mentions

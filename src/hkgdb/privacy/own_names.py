@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 
 from hkgdb.core.concepts import Kind
-from hkgdb.core.records import Records
+from hkgdb.core.records import Records, column_counts
 from hkgdb.privacy.disclosure import LARGEST_SMALL_COUNT
-from hkgdb.privacy.patients import patients_per_concept
+from hkgdb.privacy.groups import by_patient
+from hkgdb.privacy.patients import patient_numbers
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
+
+_FIRST_RECORDS = 20_000
 
 
 def own_names(names: Iterable[str], vocabulary: Vocabulary) -> set[str]:
@@ -20,17 +24,21 @@ def own_names(names: Iterable[str], vocabulary: Vocabulary) -> set[str]:
 
 def patient_text(records: Records, vocabulary: Vocabulary) -> dict[Kind, set[str]]:
     """The names that may reach no summary, log, database or file."""
-    if not records.provenance.private:
-        return {"disease": set(), "symptom": set()}
-
-    def rare(names: tuple[str, ...], patients: Iterable[int]) -> set[str]:
-        few = (n for n, count in zip(names, patients, strict=True) if count <= LARGEST_SMALL_COUNT)
-        return own_names(few, vocabulary)
-
-    return {
-        "disease": rare(records.disease_names, patients_per_concept(records, records.diseases)),
-        "symptom": rare(records.symptom_names, patients_per_concept(records, records.symptoms)),
+    names: dict[Kind, tuple[str, ...]] = {
+        "disease": records.disease_names,
+        "symptom": records.symptom_names,
     }
+    if not records.provenance.private:
+        return {kind: set() for kind in names}
+    own = {kind: own_names(names[kind], vocabulary) for kind in names}
+    # In a large dataset, the first records clear most names.
+    for rows in (slice(_FIRST_RECORDS), slice(None)):
+        if any(own.values()):
+            patients = patient_numbers(records, rows)
+            for kind, mentions in zip(names, (records.diseases, records.symptoms), strict=True):
+                counts = column_counts(by_patient(patients, mentions[rows]))
+                own[kind] -= set(compress(names[kind], counts > LARGEST_SMALL_COUNT))
+    return own
 
 
 def without_patient_text(records: Records, vocabulary: Vocabulary) -> Records:

@@ -17,17 +17,12 @@ from hkgdb.privacy.disclosure import LEAK_MARK, MARK, cover, hidden_parts, is_sm
 from hkgdb.privacy.groups import Groups
 
 
-def patient_numbers(records: Records) -> Integers:
+def patient_numbers(records: Records, rows: slice = slice(None)) -> Integers:
     """A number for each record's patient. A record with no id stands alone."""
-    numbers, patients = records.details["patient_id"].factorize()
+    numbers, patients = records.details["patient_id"].iloc[rows].factorize()
     unknown = numbers < 0
     numbers[unknown] = len(patients) + np.arange(unknown.sum())
     return numbers.astype(np.int32)
-
-
-def patients_per_concept(records: Records, mentions: csr_array) -> Integers:
-    """The patients who have each column of ``mentions`` in any of their records."""
-    return Groups.of(mentions, patient_numbers(records)).ever
 
 
 def with_patient_counts(graph: Graph, records: Records) -> Graph:

@@ -43,45 +43,59 @@ def write_bundle(path: Path, manifest: object, tables: Mapping[str, "pa.Table"])
         bundle.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.encode(header))
         for name, table in tables.items():
             with bundle.open(f"{name}.parquet", "w", force_zip64=True) as member:
-                pq.write_table(table, member, compression="zstd")
+                pq.write_table(
+                    table,
+                    member,
+                    compression="zstd",
+                    write_statistics=False,
+                    use_dictionary=_repeating(table),
+                )
+
+
+def _repeating(table: "pa.Table") -> list[str]:
+    """Parquet's paths of the columns that are worth a dictionary, which ids and scores are not."""
+    kept = (one for one in table.schema if one.type != "double" and not one.name.endswith("_id"))
+    return [one.name + ".list.element" * bool(one.type.num_fields) for one in kept]
 
 
 def read_manifest(path: Path, shape: type[Manifest]) -> Manifest:
     """The manifest alone, which is quick at any size."""
-    with _opened(path) as (_, header):
-        return msgspec.convert(header, shape)
+    with _opened(path, shape) as (manifest, _):
+        return manifest
 
 
 def read_bundle(path: Path, shape: type[Manifest]) -> tuple[Manifest, dict[str, "pa.Table"]]:
     """The manifest and every table, with their checksums verified."""
-    with _opened(path) as (bundle, header):
+    with _opened(path, shape) as (manifest, bundle):
         names = [Path(member).stem for member in bundle.namelist() if member != _MANIFEST]
-        return msgspec.convert(header, shape), {name: _table(bundle, name) for name in names}
+        return manifest, {name: _table(bundle, name) for name in names}
 
 
 @contextmanager
 def open_bundle(path: Path, shape: type[Manifest]) -> Iterator[tuple[Manifest, TableReader]]:
     """The manifest, and a call that reads and verifies one table."""
-    with _opened(path) as (bundle, header):
-        yield msgspec.convert(header, shape), partial(_table, bundle)
+    with _opened(path, shape) as (manifest, bundle):
+        yield manifest, partial(_table, bundle)
 
 
 def _table(bundle: zipfile.ZipFile, name: str) -> "pa.Table":
     import pyarrow as pa
-    import pyarrow.parquet as pq
+    from pyarrow._parquet import ParquetReader  # pyarrow.parquet also loads every cloud's client.
 
-    return pq.ParquetFile(pa.BufferReader(bundle.read(f"{name}.parquet"))).read()
+    reader = ParquetReader()
+    reader.open(pa.BufferReader(bundle.read(f"{name}.parquet")))
+    return reader.read_all()
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+def _opened(path: Path, shape: type[Manifest]) -> Iterator[tuple[Manifest, zipfile.ZipFile]]:
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as bundle:
                 _check_directory(bundle)
                 header = msgspec.json.decode(bundle.read(_MANIFEST))
                 check_format_version(path, header["format_version"], FORMAT_VERSION)
-                yield bundle, header
+                yield msgspec.convert(header, shape), bundle
         except _DAMAGE as error:
             raise DamagedError(
                 f"{path} is damaged ({error}). Restore it from a backup, or make it again."

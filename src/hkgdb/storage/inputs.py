@@ -15,19 +15,23 @@ from pathlib import Path
 from typing import Any
 
 from hkgdb.core.errors import HkgdbError, InputError
+from hkgdb.core.provenance import SourceFile
 from hkgdb.storage.files import checking_targets
 from hkgdb.storage.home import cache, home
 from hkgdb.storage.remote import RemotePath, location
 from hkgdb.storage.sources import (
     DATABASE,
+    SourceList,
     forget_sources,
     listed_sources,
     note_sources,
     store_at,
-    unlisted_store_built_from,
+    unlisted_sources,
 )
 
 log = logging.getLogger(__name__)
+
+Finder = Callable[[Path], str | None]
 
 # The parameters whose paths a command writes. Any other path is an input.
 OUTPUTS = ("out", "html", "export", "verdicts", "agreement", "review")
@@ -40,14 +44,19 @@ def path_parameters(command: Callable[..., Any]) -> set[str]:
     return {name for name, parameter in parameters.items() if "Path" in str(parameter.annotation)}
 
 
-def protecting_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The command, with each file checked: at once if it is named, else before it is written."""
+def protecting_inputs(
+    command: Callable[..., Any], unlisted: Finder = lambda _: None
+) -> Callable[..., Any]:
+    """The command, with each file checked: at once if it is named, else before it is written.
+
+    ``unlisted`` finds a store that was built from a file, where this layer cannot tell.
+    """
     paths = path_parameters(command)
 
     @functools.wraps(command)
     def protected(*arguments: Any, **options: Any) -> Any:
         call = inspect.signature(command).bind(*arguments, **options)
-        files, outputs = _Files(), list[str]()
+        files, outputs = _Files(unlisted), list[str]()
         for name in paths.intersection(call.arguments):
             places = outputs if name in OUTPUTS else files.inputs
             call.arguments[name] = _noted(call.arguments[name], places, runs=name == "run")
@@ -65,6 +74,7 @@ def protecting_inputs(command: Callable[..., Any]) -> Callable[..., Any]:
 class _Files:
     """One command's, each as a resolved path or a URL."""
 
+    unlisted: Finder
     inputs: list[str] = field(default_factory=list)
     written: set[str] = field(default_factory=set)
 
@@ -74,7 +84,7 @@ class _Files:
             return
         if any(_holds(source, target) for source in self.inputs):
             raise InputError.at(target, None, "this is also an input. Write to another file.")
-        if store := _store_built_from(target):
+        if store := store_at(target) is None and self._built_from(target):
             cause = f"{store if store == DATABASE else home() / store} was built from this file."
             raise InputError.at(target, None, f"{cause} Write to another, or delete it yourself.")
 
@@ -86,6 +96,26 @@ class _Files:
                 note_sources(store, self.inputs)
         except (OSError, HkgdbError):
             log.warning("The workspace cannot note which files were read, to protect them later.")
+
+    def _built_from(self, target: str) -> str | None:
+        for sources in self._lists:
+            if any(_holds(place, target, when) for place, when in sources.read.items()):
+                return sources.store
+        if "://" in target:
+            return None
+        file = Path(target)
+        for store, source in self._earlier:
+            if source.name == file.name and source == SourceFile.of(file):
+                return store
+        return self.unlisted(file)
+
+    @functools.cached_property
+    def _lists(self) -> list[SourceList]:
+        return list(listed_sources())
+
+    @functools.cached_property
+    def _earlier(self) -> list[tuple[str, SourceFile]]:
+        return list(unlisted_sources({sources.store for sources in self._lists}))
 
 
 def _noted(value: Any, places: list[str], runs: bool) -> Any:
@@ -120,10 +150,3 @@ def _holds(place: str, target: str, read_at: float | None = None) -> bool:
         and not any(file.is_relative_to(own) and own.is_relative_to(source) for own in ours)
         and (read_at is None or file.stat().st_mtime <= read_at)
     )
-
-
-def _store_built_from(target: str) -> str | None:
-    for sources in listed_sources():
-        if any(_holds(place, target, when) for place, when in sources.read.items()):
-            return sources.store
-    return None if "://" in target else unlisted_store_built_from(Path(target))

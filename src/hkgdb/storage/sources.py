@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 
 from hkgdb.core.errors import HkgdbError
+from hkgdb.core.provenance import SourceFile
 from hkgdb.storage.files import replacing
 from hkgdb.storage.home import folder, home
 
@@ -24,7 +25,7 @@ _STORES = ("datasets/[!.]*", "graphs/[!.]*", "recommenders/*", "indexes/*/*.json
 
 
 @dataclass(frozen=True)
-class Sources:
+class SourceList:
     """``store`` is a path in the workspace, or the database. ``read`` has each input's time."""
 
     store: str
@@ -45,7 +46,7 @@ def store_at(place: str) -> str | None:
     return None
 
 
-def listed_sources() -> Iterator[Sources]:
+def listed_sources() -> Iterator[SourceList]:
     return (sources for _, sources in _lists() if sources.standing)
 
 
@@ -54,7 +55,7 @@ def note_sources(store: str, places: Collection[str]) -> None:
     path = folder(_FOLDER) / f"{hashlib.sha256(store.encode()).hexdigest()[:24]}.json"
     # A file's name need not be valid text, and JSON's must.
     texts = (place.encode(errors="backslashreplace").decode() for place in places)
-    _write(path, Sources(store, _read(path).read | dict.fromkeys(texts, time.time())))
+    _write(path, SourceList(store, _read(path).read | dict.fromkeys(texts, time.time())))
 
 
 def forget_sources(places: Collection[str] = ()) -> None:
@@ -67,35 +68,30 @@ def forget_sources(places: Collection[str] = ()) -> None:
             _write(path, replace(sources, read=read))
 
 
-def unlisted_store_built_from(file: Path) -> str | None:
+def unlisted_sources(listed: Collection[str]) -> Iterator[tuple[str, SourceFile]]:
     """The datasets and graphs of earlier releases know their files only by name and digest."""
-    from hkgdb.core.provenance import SourceFile
     from hkgdb.storage.bundle import read_manifest
     from hkgdb.storage.stores import DATASETS, GRAPHS, DatasetManifest, GraphManifest
 
-    listed = {sources.store for sources in listed_sources()}
     for stores, shape in ((DATASETS, DatasetManifest), (GRAPHS, GraphManifest)):
         for name in stores.names():
             with suppress(HkgdbError, OSError):
-                store = stores.find(name).relative_to(home()).as_posix()
-                manifest: Any = None if store in listed else read_manifest(home() / store, shape)
-                files = manifest.provenance.files if manifest else ()
-                if any(one.name == file.name and one == SourceFile.of(file) for one in files):
-                    return store
-    return None
+                if (store := stores.find(name).relative_to(home()).as_posix()) not in listed:
+                    manifest: Any = read_manifest(home() / store, shape)
+                    yield from ((store, file) for file in manifest.provenance.files)
 
 
-def _lists() -> Iterator[tuple[Path, Sources]]:
+def _lists() -> Iterator[tuple[Path, SourceList]]:
     return ((path, _read(path)) for path in (home() / _FOLDER).glob("[!.]*.json"))
 
 
-def _read(path: Path) -> Sources:
+def _read(path: Path) -> SourceList:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Sources)
+        return msgspec.json.decode(path.read_bytes(), type=SourceList)
     except (OSError, msgspec.MsgspecError):
-        return Sources("", {})
+        return SourceList("", {})
 
 
-def _write(path: Path, sources: Sources) -> None:
+def _write(path: Path, sources: SourceList) -> None:
     with replacing(path, private=True) as draft:
         draft.write_bytes(msgspec.json.encode(sources))

@@ -27,6 +27,9 @@ def guarded(texts: pa.Array) -> pa.Array:
     """An apostrophe before each text that a spreadsheet would take for a formula."""
     import pyarrow.compute as pc
 
+    firsts = pc.unique(pc.utf8_slice_codeunits(texts, 0, 1)).drop_null().to_pylist()
+    if not any(re.match(_FORMULA, first) or first in ("'", '"') for first in firsts):
+        return texts  # The pattern is slow, and few columns need it.
     return pc.replace_substring_regex(texts, f"^({_FORMULA})", r"'\1")
 
 
@@ -118,6 +121,7 @@ def _writer(sink: pa.NativeFile, schema: pa.Schema, separator: str | None) -> An
 
 def _guarded_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+        chunks = [_guarded_column(one.dictionary).take(one.indices) for one in column.chunks]
+        return pa.chunked_array(chunks, column.type.value_type)
     is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
     return guarded(column) if is_text else column

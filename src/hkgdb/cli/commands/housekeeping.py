@@ -62,6 +62,10 @@ def drop(
 
     Example: hkgdb drop --graph noisy_or_ed
     """
+    if graph or reference:
+        from hkgdb.database.connection import import_plain_driver
+
+        import_plain_driver()
     dropped = hkgdb.drop(
         graph,
         reference=reference,

@@ -1,11 +1,12 @@
 """Topics: requests for cohorts, each in up to three forms."""
 
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from hkgdb.core.errors import InputError
-from hkgdb.loaders.tables.reading import read_table
-from hkgdb.loaders.tables.repeated_rows import distinct
 from hkgdb.storage.files import StrPath
+
+if TYPE_CHECKING:  # A search needs the limit below, and no pandas.
+    import pandas as pd
 
 MAX_REQUEST_CHARACTERS = 100_000
 TOPIC_ALIASES = {"topic": ("topic_id", "query_id", "qid")}
@@ -14,8 +15,13 @@ _FORMS = {"a": "A", "b": "B", "c": "C", "summary": "A", "case": "B", "criteria":
 _ALIASES = {**TOPIC_ALIASES, "text": ("query",)}
 
 
-def read_topics(path: StrPath) -> pd.DataFrame:
+def read_topics(path: StrPath) -> "pd.DataFrame":
     """``topic``, ``form`` and ``text``, in the file's order. The form is A where none is given."""
+    import pandas as pd
+
+    from hkgdb.loaders.tables.reading import read_table
+    from hkgdb.loaders.tables.repeated_rows import distinct
+
     table = read_table(path, ["topic", "text"], ["form"], aliases=_ALIASES)
     if not len(table):
         raise InputError.at(path, None, "there are no topics. Add a row for each.")
