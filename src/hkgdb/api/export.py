@@ -1,28 +1,32 @@
-"""``hkgdb export``: graphs from Neo4j to a file."""
+"""``hkgdb export``: graphs to a file."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hkgdb.analysis.choosing import chosen
-from hkgdb.api.sharing import shareable
-from hkgdb.core.errors import InputError
+from hkgdb.api.graphs import BUILT_IN_GRAPHS, get_graph
+from hkgdb.api.sharing import nameable, shareable
+from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import Selection
-from hkgdb.database.connection import connect
+from hkgdb.database.catalogue import loaded_graphs, refuse_absent_ghkg
+from hkgdb.database.connection import available, connect
 from hkgdb.database.reading import read_graph
+from hkgdb.database.server import LocalServer
 from hkgdb.exports.description import Presentation, View
 from hkgdb.exports.flat import edge_table
 from hkgdb.exports.formats import chosen_format
 from hkgdb.exports.graphml import write_graphml
 from hkgdb.exports.kgx import kgx_paths, write_kgx
-from hkgdb.exports.rdf import SCHEMA_FOLDER, SYNTAXES, write_rdf
+from hkgdb.exports.rdf import SCHEMA_FOLDER, write_rdf
 from hkgdb.exports.support import DEFAULT_FDR, stated_edges, with_supported_edges
 from hkgdb.privacy.disclosure import SmallCounts, check_rule
 from hkgdb.storage.files import StrPath, owner_only, replacing
 from hkgdb.storage.spreadsheet import write_table
-from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI
+from hkgdb.storage.stores import GRAPHS
+from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI, SYNTAXES
 
 log = logging.getLogger(__name__)
 
@@ -60,11 +64,13 @@ def export(
     small_counts: SmallCounts = "drop",
     infores: str | None = None,
     schema: bool = False,
+    stored: bool = False,
 ) -> Export:
     """Write graphs to ``out``. The same graph and options give the same bytes.
 
     graph:
-        The name of a graph in Neo4j, or a ``Graph``, which needs no server. RDF takes several.
+        A ``Graph``, or the name of one: Neo4j's if it is loaded, or else the workspace's. RDF
+        takes several.
     format:
         turtle, ntriples, jsonld, rdfxml, trig, nquads, kgx, graphml, csv, tsv or parquet. By
         default it follows the suffix.
@@ -84,6 +90,8 @@ def export(
         Your Biolink information resource, such as ``infores:my-hospital``.
     schema:
         Also write the definitions of our terms into the folder of ``out``.
+    stored:
+        Take the workspace's copy even if the graph is loaded. No server is then asked.
     """
     sources = [graph] if isinstance(graph, str | Graph) else list(dict.fromkeys(graph))
     format = chosen_format(out, format)
@@ -92,13 +100,13 @@ def export(
     rules = selection.rules | ({"reference": reference} if match_reference else {})
     presentation = Presentation(base_iri, view, rules, infores, all_edges)
     check_rule(small_counts)
-    whole = [_read(source) for source in sources]
-    matched = None if reference is None else _read(reference)
+    whole = _read([*sources, reference] if reference is not None else sources, stored)
+    matched = None if reference is None else whole.pop()
     # The gate sees the whole graph, so that no selection shows what another withholds.
     shown = [shareable(one, small_counts) for one in whole]
     wanted = [chosen(one, selection, matched) for one in shown]
     graphs = [with_supported_edges(one, fdr, all_edges) for one in wanted]
-    with owner_only(small_counts == "keep"):
+    with owner_only(small_counts == "keep" or any(map(_was_kept_whole, whole))):
         files = _write(graphs, Path(out), format, presentation)
     if schema:
         files += _write_schema(files[0].parent, format)
@@ -141,11 +149,35 @@ def _check(
         raise InputError("--match-reference and --reference go together. Give both or neither.")
 
 
-def _read(source: str | Graph) -> Graph:
-    if isinstance(source, Graph):
-        return source
-    with connect() as db:
-        return read_graph(db, source)
+def _read(sources: list[str | Graph], stored: bool) -> list[Graph]:
+    """Neo4j's copy comes first, since the user may have changed it there."""
+    names, graphs = [source for source in sources if isinstance(source, str)], {}
+    known = {*GRAPHS.names(), *BUILT_IN_GRAPHS}
+    if names and not stored and (available() or LocalServer().home.exists()):
+        with connect() as db:
+            loaded = {graph.name for graph in loaded_graphs(db)}
+            graphs = {name: read_graph(db, name) for name in loaded.intersection(names)}
+        known |= loaded
+    for name in names:
+        if name not in known:
+            refuse_absent_ghkg(name)
+            raise NotFoundError.among("graph", name, known, GRAPHS.remedy)
+    return [s if isinstance(s, Graph) else graphs.get(s) or _as_if_loaded(s) for s in sources]
+
+
+def _as_if_loaded(name: str) -> Graph:
+    from hkgdb.vocabulary.current import current_links
+
+    graph = nameable(get_graph(name))
+    return replace(graph, links=current_links(graph))
+
+
+def _was_kept_whole(graph: Graph) -> bool:
+    """Whether it was imported from a file that has the small counts of private records."""
+    origin = graph.provenance
+    if kept := bool(origin.dataset and origin.dataset.private and origin.small_counts == "keep"):
+        log.warning("%r was imported with its small counts, so only you can read this.", graph.name)
+    return kept
 
 
 def _write(

@@ -13,13 +13,14 @@ from hkgdb.api.sharing import withheld_concepts
 from hkgdb.core.concepts import ConceptKind, Kind, concept_id
 from hkgdb.core.errors import InputError, NotFoundError, listing
 from hkgdb.database.catalogue import find_loaded, loaded_graphs
-from hkgdb.database.connection import Database, connect
+from hkgdb.database.connection import Database, connect, without_cycle_collection
 from hkgdb.database.ontologies import (
     OntologySource,
     read_mappings,
     read_terms,
     remove_source,
     sources,
+    term_names,
 )
 from hkgdb.database.reading import read_graph
 from hkgdb.database.schema import writing
@@ -82,7 +83,8 @@ def import_(files: StrPath | Sequence[StrPath]) -> list[ImportedOntology | Edite
     as ``export`` and ``link`` write them, is taken as your edits to the links.
     """
     paths = path_list(files)
-    contents = [read_file(path) for path in paths]
+    with without_cycle_collection():
+        contents = [read_file(path) for path in paths]
     with connect() as db:
         return [import_file(db, *pair) for pair in zip(paths, contents, strict=True)]
 
@@ -97,7 +99,7 @@ def link(*, review: StrPath | None = None) -> Linked:
         check_sssom_path(Path(review))
     with connect() as db:
         withheld = _withheld(db) if review is not None else set()
-    with connect() as db, editing_links(db) as state:
+    with connect() as db, without_cycle_collection(), editing_links(db) as state:
         terms = read_terms(state.tx)
         if not terms:
             raise InputError("No ontology is imported. Run 'hkgdb ontology import FILE' first.")
@@ -136,14 +138,12 @@ def export(
         withheld = _withheld(db, graph)
         with db.transaction(read_only=True) as tx:
             state = LinkState.seen_by(tx)
-            labels = {term.id: term.name for term in read_terms(tx)}
+            written = (*state.links.values(), *state.changes.removed)
+            labels = term_names(tx, list({one.term for one in written}))
     covered = {concept_id(c.kind, c.name) for c in state.loaded if graph in c.graphs}
+    wanted = (covered if graph else {one.ends[0] for one in written}) - withheld
     links, rejected = (
-        [
-            one
-            for one in some
-            if (graph is None or one.ends[0] in covered) and one.ends[0] not in withheld
-        ]
+        [one for one in some if one.ends[0] in wanted]
         for some in (state.links.values(), state.changes.removed)
     )
     return _write(links, rejected, Path(out), labels, base_iri)

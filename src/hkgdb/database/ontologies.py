@@ -77,7 +77,13 @@ def sources(tx: Transaction) -> list[OntologySource]:
 
 def read_terms(tx: Transaction) -> list[OntologyTerm]:
     """The terms that have names, without their hierarchy."""
-    return [_term(row["term"]) for row in tx.run(statement("ontology/terms"))]
+    rows = (
+        row.values() for row in tx.run(statement("ontology/terms"), scopes=list(SYNONYM_SCOPES))
+    )
+    return [
+        OntologyTerm(id_, name, dict(zip(SYNONYM_SCOPES, synonyms, strict=True)), xrefs)
+        for id_, name, synonyms, xrefs in rows
+    ]
 
 
 def term_names(tx: Transaction, ids: list[str]) -> dict[str, str]:
@@ -125,11 +131,6 @@ def _term_properties(term: OntologyTerm, ontology: str) -> dict[str, Any]:
     synonyms = {f"{scope}_synonyms": names for scope, names in term.synonyms.items()}
     details = {"definition": term.definition, "xrefs": term.xrefs or None}
     return {"id": term.id, "name": term.name, "ontology": ontology, **details, **synonyms}
-
-
-def _term(node: dict[str, Any]) -> OntologyTerm:
-    synonyms = {scope: node[f"{scope}_synonyms"] or [] for scope in SYNONYM_SCOPES}
-    return OntologyTerm(node["id"], node["name"], synonyms, node["xrefs"] or [])
 
 
 def _mapping_row(mapping: Mapping) -> dict[str, Any]:

@@ -68,10 +68,12 @@ def read_topic_set(db: Database, name: str) -> TopicSet:
     for row in rows:
         node, topic = row["topic"], row["topic"]["name"]
         features.append((topic, *(int(feature in row["features"]) for feature in FEATURES)))
-        scores += [{"topic": topic, **score} for score in row["scores"]]
+        scores += [
+            {"topic": topic, "relevant": node.get("relevant"), **score} for score in row["scores"]
+        ]
         mentions += [(topic, *mention) for mention in row["mentions"]]
         texts += [(topic, form, node[key]) for form, key in _TEXT_PROPERTIES.items() if key in node]
-    scored = pd.DataFrame(scores, columns=["topic", *Run._fields, "bpref"])
+    scored = pd.DataFrame(scores, columns=["topic", *Run._fields, "bpref", "relevant"])
     files = tuple(map(SourceFile, own["file_names"], own["file_sha256"]))
     return TopicSet(
         name,
@@ -90,19 +92,21 @@ def _id(topics: TopicSet, kind: str, name: str) -> str:
 
 def _nodes(topics: TopicSet) -> dict[str, list[Properties]]:
     runs = runs_of(topics.scores)
-    texts: dict[str, Properties] = {topic: {} for topic in topics.features["topic"]}
+    relevant = topics.scores.reindex(columns=["topic", "relevant"]).groupby("topic")["relevant"]
+    counts = relevant.max().dropna().map(int).to_dict()
+    nodes = {topic: {"relevant": counts.get(topic)} for topic in topics.features["topic"]}
     for topic, form, text in topics.texts[["topic", "form", "text"]].itertuples(index=False):
-        texts[topic][_TEXT_PROPERTIES[form]] = text
+        nodes[topic][_TEXT_PROPERTIES[form]] = text
     details = {
-        "topic": texts,
+        "topic": nodes,
         "feature": {name: {"definition": text} for name, text in DEFINITIONS.items()},
         "run": dict(zip(run_names(runs), runs.to_dict("records"), strict=True)),
     }
     return {
         f"{kind}s": [
-            {"id": _id(topics, kind, name), "name": name, **own} for name, own in nodes.items()
+            {"id": _id(topics, kind, name), "name": name, **own} for name, own in named.items()
         ]
-        for kind, nodes in details.items()
+        for kind, named in details.items()
     }
 
 

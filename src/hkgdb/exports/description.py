@@ -20,9 +20,9 @@ from hkgdb.exports.biolink import (
 from hkgdb.exports.iris import Iris, checked_base, slug
 from hkgdb.exports.lineage import lineage
 from hkgdb.exports.resources import (
-    ROWS_AT_A_TIME,
     Iri,
     Resources,
+    batches,
     cells,
     further_columns,
     json_literal,
@@ -82,12 +82,6 @@ def describe(graph: Graph, presentation: Presentation) -> Iterator[Resources]:
     links = known_links(graph)
     for kind in KINDS:
         yield from _concepts(graph, iris, kind, links[links["kind"] == kind])
-
-
-def batches(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """The rows, a thousand at a time."""
-    for start in range(0, len(table), ROWS_AT_A_TIME):
-        yield table.iloc[start : start + ROWS_AT_A_TIME]
 
 
 def _metadata(graph: Graph, presentation: Presentation) -> dict[str, Any]:

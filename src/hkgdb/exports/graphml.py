@@ -9,11 +9,10 @@ import pandas as pd
 
 from hkgdb.core.graph import Graph
 from hkgdb.exports.biolink import known_links
-from hkgdb.exports.description import batches
 from hkgdb.exports.flat import graph_facts, node_table
 from hkgdb.exports.iris import Iris
 from hkgdb.exports.markup import DECLARATION, xml_text
-from hkgdb.exports.resources import cell_text, cells, for_each, further_columns
+from hkgdb.exports.resources import batches, cell_text, cells, for_each, further_columns
 from hkgdb.exports.text_files import write_text
 from hkgdb.storage.files import StrPath, replacing
 from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI

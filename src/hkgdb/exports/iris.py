@@ -88,7 +88,7 @@ class Iris:
         """A resource of this graph. No slug holds a colon, so the parts stay apart."""
         return Iri(f"{self.base}{folder}/{':'.join([self._graph, *parts])}")
 
-    def pairs(self, folder: str, diseases: pd.Series, kind: Kind, others: pd.Series) -> list[Iri]:
+    def pairs(self, folder: str, diseases: pd.Series, kind: Kind, others: pd.Series) -> list[str]:
         start, first, second = self.own(folder), self.slugs["disease"], self.slugs[kind]
         names = zip(diseases.tolist(), others.tolist(), strict=True)
-        return [Iri(f"{start}:{first[one]}:{second[other]}") for one, other in names]
+        return [f"{start}:{first[one]}:{second[other]}" for one, other in names]

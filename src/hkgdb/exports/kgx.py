@@ -18,10 +18,10 @@ from hkgdb.exports.biolink import (
     known_links,
     with_defaults,
 )
-from hkgdb.exports.description import Presentation, batches
+from hkgdb.exports.description import Presentation
 from hkgdb.exports.flat import node_table, score_facts
 from hkgdb.exports.iris import Iris
-from hkgdb.exports.resources import cell_text, cells, for_each, further_columns
+from hkgdb.exports.resources import batches, cell_text, cells, for_each, further_columns
 from hkgdb.exports.text_files import write_text
 from hkgdb.storage.files import replacing
 from hkgdb.storage.spreadsheet import guarded_text
@@ -29,16 +29,8 @@ from hkgdb.vocabulary.rdf_terms import CATEGORIES
 
 # The ontologies whose ids may stand for a concept, the best first. Biolink lacks the last four.
 _FALLBACKS = (
-    "OMIM",
-    "EFO",
-    "NCIT",
-    "UMLS",
-    "MESH",
-    "SNOMEDCT",
-    "ORPHA",
-    "SYMP",
-    "ICD10CM",
-    "ICD9CM",
+    *("OMIM", "EFO", "NCIT", "UMLS", "MESH", "SNOMEDCT"),
+    *("ORPHA", "SYMP", "ICD10CM", "ICD9CM"),
 )
 _ID_PREFIXES = {
     "disease": ("MONDO", "DOID", "HP", *_FALLBACKS),

@@ -15,7 +15,7 @@ from hkgdb.exports.quads import quads
 from hkgdb.exports.resources import Iri, Resources
 from hkgdb.exports.text_files import output
 from hkgdb.storage.files import StrPath, replacing
-from hkgdb.vocabulary.rdf_terms import SYNTAXES as SYNTAXES
+from hkgdb.vocabulary.rdf_terms import SYNTAXES
 
 SCHEMA_FOLDER = Path(__file__).with_name("schema")
 

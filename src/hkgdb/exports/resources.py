@@ -1,6 +1,6 @@
 """Triples as tables: a row per subject and a column per property, which any syntax can write."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,11 @@ import msgspec
 import pandas as pd
 
 from hkgdb.privacy.disclosure import COUNT_COLUMNS
+from hkgdb.storage.bundle import listed
 from hkgdb.vocabulary.rdf_terms import COLUMN_PROPERTIES, expanded
 
-ROWS_AT_A_TIME = 1_000
+_ROWS_AT_A_TIME = 1_000
+_WHOLE_NUMBERS = (*COUNT_COLUMNS, "rank", "has_count", "has_total")
 
 
 class Iri(str):
@@ -38,7 +40,7 @@ class Resources:
     A tuple holds several values and None holds none.
     """
 
-    subjects: Sequence[Iri]
+    subjects: Sequence[str]
     properties: dict[str, Any]
 
 
@@ -49,8 +51,14 @@ def term(curie: str) -> Iri:
 
 def json_literal(value: object) -> Typed:
     """Keys are sorted, so that equal values have equal text."""
-    text = msgspec.json.encode(value, order="sorted", enc_hook=lambda number: number.tolist())
+    text = msgspec.json.encode(value, order="sorted", enc_hook=listed)
     return Typed(text.decode(), "rdf:JSON")
+
+
+def batches(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The rows, a thousand at a time."""
+    for start in range(0, len(table), _ROWS_AT_A_TIME):
+        yield table.iloc[start : start + _ROWS_AT_A_TIME]
 
 
 def further_columns(table: pd.DataFrame, keys: Sequence[str] = ()) -> list[str]:
@@ -62,12 +70,7 @@ def further_columns(table: pd.DataFrame, keys: Sequence[str] = ()) -> list[str]:
 
 def cells(column: pd.Series) -> list[Any]:
     """A column as Python values, whatever NumPy or Arrow type holds them; None where missing."""
-    if column.dtype.kind == "f" and column.name in (
-        *COUNT_COLUMNS,
-        "rank",
-        "has_count",
-        "has_total",
-    ):
+    if column.dtype.kind == "f" and column.name in _WHOLE_NUMBERS:
         column = column.convert_dtypes()
     values = column.to_numpy(object, na_value=None).tolist()
     if column.dtype.kind in "biuf" or isinstance(column.dtype, pd.StringDtype):

@@ -5,15 +5,13 @@ import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import pyarrow as pa
-
 from hkgdb.core.concepts import KINDS, Kind
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import SOFTWARE
 from hkgdb.exports.iris import checked_base, concept_name, concept_slug
 from hkgdb.exports.text_files import write_text
 from hkgdb.storage.files import replacing
-from hkgdb.storage.spreadsheet import guarded
+from hkgdb.storage.spreadsheet import guarded_text
 from hkgdb.vocabulary.links import Link
 from hkgdb.vocabulary.prefixes import PREFIXES
 from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI
@@ -56,7 +54,7 @@ def write_sssom(
         subject = (concept_curie(link.kind, link.concept), link.concept)
         term = (link.term, labels.get(link.term, ""))
         row = [*subject, link.predicate, modifier, *term, link.justification, source]
-        table.writerow(guarded(pa.array(row)).to_pylist())
+        table.writerow(map(guarded_text, row))
     ontologies = {prefix_of(link.term) for link, _ in marked}
     header = _header(ontologies, checked_base(base_iri), handout_id)
     with replacing(path) as draft:

@@ -9,11 +9,10 @@ from hkgdb.cohorts.ranking.choices import FORMS
 from hkgdb.cohorts.taxonomy.design import run_names, runs_of
 from hkgdb.cohorts.taxonomy.features import DEFINITIONS
 from hkgdb.cohorts.taxonomy.topic_set import TopicSet
-from hkgdb.exports.description import batches
 from hkgdb.exports.iris import concept_slug, slug
 from hkgdb.exports.lineage import entity
 from hkgdb.exports.rdf import write_resources
-from hkgdb.exports.resources import Iri, Resources, term
+from hkgdb.exports.resources import Iri, Resources, batches, term
 from hkgdb.exports.text_files import output
 from hkgdb.storage.files import StrPath, replacing
 from hkgdb.vocabulary.rdf_terms import CATEGORIES, FORMAT_VERSION, NAMESPACES

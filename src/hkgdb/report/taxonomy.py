@@ -1,6 +1,6 @@
 """The taxonomy's two reports. Each is a folder with a page, CSV files, and figures."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -31,19 +31,27 @@ class Drawing(NamedTuple):
     narrow_height: float | None = None
 
 
-def write_explanation(explanation: Explanation, folder: Path) -> Path:
-    """Returns the page."""
-    tables, matrix = explanation.tables, draw.score_matrix(explanation.regression.held_out)
+def write_explanation(explanation: Explanation, folder: Path, withheld: Collection[str]) -> Path:
+    """Returns the page. No file has a score of the ``withheld`` topics."""
+    tables, scores = dict(explanation.tables), explanation.regression.held_out
+    if withheld:
+        scores, tables["held_out"] = (
+            table[~table["topic"].isin(withheld)] for table in (scores, tables["held_out"])
+        )
+        # An exact mean, less the scores that are shown, would give the others back.
+        tables |= {name: tables[name].round(3) for name in ("runs", "validation")}
     effects = tables["effects"].assign(factor=tables["effects"]["factor"].map(factor_in_words))
-    height = 2.2 + 0.11 * min(len(matrix), 90)
+    height = 2.2 + 0.11 * min(len(tables["runs"]), 90)
     drawings = {
         "effects": Drawing(partial(draw.effects, effects), 4.4, 8),
         "predictions": Drawing(
             partial(draw.prediction_heatmap, tables["predictions"]), max(height, 7)
         ),
-        "scores": Drawing(partial(draw.topic_scores, matrix), height),
     }
+    if len(scores):
+        drawings["scores"] = Drawing(partial(draw.topic_scores, draw.score_matrix(scores)), height)
     values = {"explanation": explanation, "definitions": DEFINITIONS, "glossary": GLOSSARY}
+    values["withheld"] = len(withheld)
     shown = {name: with_intervals(table) for name, table in tables.items()}
     shown["effects"] = with_intervals(effects[effects["form"] == "all"])
     values["tables"] = shown | _in_words(shown, explanation.words)
@@ -54,15 +62,14 @@ def write_agreement(
     agreement: Agreement, scores: pd.DataFrame | None, folder: Path, *, built_in: bool
 ) -> Path:
     """Returns the page. With ``scores``, the raters' heatmap is paired with that of B-Pref."""
-    if scores is None:
-        heatmap = Drawing(partial(draw.rater_choices, agreement.counts), 7.5)
-    else:
+    heatmap, paired = Drawing(partial(draw.rater_choices, agreement.counts), 7.5), False
+    if scores is not None and (paired := not scores.empty):
         matrix = draw.score_matrix(scores)
         heatmap = Drawing(partial(draw.paired_heatmaps, matrix, agreement.counts), 13.5)
     drawings = {"agreement": heatmap}
     if agreement.kappa["kappa"].notna().any():
         drawings["kappa"] = Drawing(partial(draw.kappa_by_topic, agreement.kappa), 3.2)
-    values = {"agreement": agreement, "paired": scores is not None, "built_in": built_in}
+    values = {"agreement": agreement, "paired": paired, "built_in": built_in}
     values["tables"] = agreement.tables
     page = folder / "agreement.html"
     return _write(page, "taxonomy_agreement.html", values, agreement.tables, drawings)

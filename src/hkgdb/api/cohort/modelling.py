@@ -11,8 +11,10 @@ from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.cohorts.taxonomy.recommender import save_recommender
 from hkgdb.cohorts.taxonomy.score_tables import read_features, read_scores
 from hkgdb.core.errors import InputError
+from hkgdb.privacy.disclosure import SmallCounts, check_rule
+from hkgdb.privacy.topics import withheld_topics
 from hkgdb.report.taxonomy import write_explanation
-from hkgdb.storage.files import StrPath
+from hkgdb.storage.files import StrPath, owner_only
 from hkgdb.storage.home import file_name
 
 
@@ -42,6 +44,7 @@ def model(
     out: StrPath,
     name: str = DEFAULT_NAME,
     simulated: bool = False,
+    small_counts: SmallCounts = "drop",
 ) -> Modelled:
     """Fit B-Pref on runs and features, write a report to ``out``, and store a recommender.
 
@@ -54,14 +57,23 @@ def model(
         The recommender's name in the workspace. It replaces any of that name.
     simulated:
         Say in the report and in recommendations that the scores are simulated.
+    small_counts:
+        ``drop`` from the report the scores of each topic that has 1 to 10 ``relevant`` patients,
+        or ``keep`` them, in files that only you can read. The fit uses them either way.
     """
+    check_rule(small_counts)
     file_name(name)
     if Path(out).is_file():
         raise InputError.at(out, None, "this is a file. Give a folder for the report.")
     scored = read_scores(scores)
     held = read_features(features, scored["topic"].unique())
     explanation = explain(scored, held, Origin.of(scores, features, simulated=simulated))
-    report, fit = write_explanation(explanation, Path(out)), explanation.regression
+    fit, withheld = (
+        explanation.regression,
+        withheld_topics(scored, small_counts, simulated=simulated),
+    )
+    with owner_only(small_counts == "keep"):
+        report = write_explanation(explanation, Path(out), withheld)
     save_recommender(name, explanation.recommender)
     return Modelled(
         name=name,

@@ -17,7 +17,7 @@ app = typer.Typer()
 
 @app.command()
 def export(
-    graph: Annotated[list[str], typer.Option(help="A loaded graph. Repeat it for several in RDF.")],
+    graph: Annotated[list[str], typer.Option(help="A graph's name. Repeat it for several in RDF.")],
     out: Annotated[Path, typer.Option(help="The file to write; add .gz to compress it.")],
     format: Annotated[
         str | None, typer.Option(help=f"{', '.join(FORMATS)}. By default it follows the suffix.")
@@ -43,9 +43,12 @@ def export(
     schema: Annotated[
         bool, typer.Option("--schema", help="Add the definitions of our terms beside it.")
     ] = False,
+    stored: Annotated[
+        bool, typer.Option("--stored", help="Write the workspace's copy, without asking Neo4j.")
+    ] = False,
     json: Json = False,
 ) -> None:
-    """Write a graph from Neo4j as RDF, KGX, GraphML or a table.
+    """Write a graph as RDF, KGX, GraphML or a table.
 
     Only the edges that the data support are written, unless you add --all-edges.
 
@@ -66,6 +69,7 @@ def export(
         small_counts=small_counts,
         infores=infores,
         schema=schema,
+        stored=stored,
     )
     if json:
         show_json(result)

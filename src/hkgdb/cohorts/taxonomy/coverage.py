@@ -1,8 +1,10 @@
 """Comparing runs fairly when some lack a score for some topics, which may be the hard ones."""
 
+import numpy as np
 import pandas as pd
 
 from hkgdb.cohorts.taxonomy.design import run_names
+from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.errors import listing
 
 _SWEEPS = 50
@@ -36,8 +38,12 @@ def levelled(scores: pd.DataFrame) -> pd.Series:
     [0.5, 0.5, 0.4]
     """
     runs, topics = run_names(scores).factorize()[0], scores["topic"].factorize()[0]
-    bpref = level = scores["bpref"]
+    bpref = level = scores["bpref"].to_numpy(float)
     for _ in range(_SWEEPS):
-        ease = (bpref - level.groupby(runs).transform("mean")).groupby(topics).mean()
-        level = bpref - (ease - ease.mean()).to_numpy()[topics]
-    return level
+        ease = _means(bpref - _means(level, runs)[runs], topics)
+        level = bpref - (ease - ease.mean())[topics]
+    return pd.Series(level, scores.index)
+
+
+def _means(values: Floats, groups: Integers) -> Floats:
+    return np.bincount(groups, values) / np.bincount(groups)

@@ -77,7 +77,8 @@ def term_name(term: Term) -> str:
 
 
 def design_matrix(rows: pd.DataFrame, terms: Sequence[Term]) -> Floats:
-    holds = {part: (rows[part[0]] == part[1]).to_numpy() for part in set().union(*terms)}
+    columns = {name: rows[name].to_numpy() for name in {n for term in terms for n, _ in term}}
+    holds = {part: columns[part[0]] == part[1] for part in set().union(*terms)}
     design = np.ones((len(rows), len(terms)), order="F")
     for column, term in enumerate(terms):
         for part in term:

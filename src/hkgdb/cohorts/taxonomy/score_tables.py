@@ -38,7 +38,7 @@ YES_OR_NO = {
 
 
 def read_scores(path: StrPath) -> pd.DataFrame:
-    """``topic``, those of ``form``, ``subset``, ``aggregate`` and ``model`` given, ``bpref``."""
+    """``topic``, the run's parameters that are given, ``bpref``, and ``relevant`` if given."""
     table = read_table(path, ["topic", "bpref"], [*Run._fields, "relevant"], aliases=TOPIC_ALIASES)
     if not len(table):
         raise InputError.at(path, None, _NO_SCORES)
@@ -58,7 +58,9 @@ def read_scores(path: StrPath) -> pd.DataFrame:
         log.warning("%s: %s rows have no bpref and are left out.", path, f"{unscored:,}")
     scores = distinct(table, scores[bpref.notna()], ["topic", *parameters])
     if "relevant" in table:
-        scores = _answerable(scores, table.numbers("relevant"))
+        scores = _answerable(
+            scores.join(table.numbers("relevant").astype(float).rename("relevant"))
+        )
     _check_size(path, scores, parameters)
     return scores.reset_index(drop=True)
 
@@ -96,9 +98,9 @@ def standard_levels(parameter: str, levels: pd.Series) -> pd.Series:
     return spelt.where(spelt.isin(_OUR_LEVELS[parameter]), own)
 
 
-def _answerable(scores: pd.DataFrame, relevant: pd.Series) -> pd.DataFrame:
+def _answerable(scores: pd.DataFrame) -> pd.DataFrame:
     """Without a relevant patient every run scores 0, which says nothing about the runs."""
-    none = relevant[scores.index].groupby(scores["topic"]).transform("max") == 0
+    none = scores.groupby("topic")["relevant"].transform("max") == 0
     if none.any():
         topics = listing(scores["topic"][none].unique())
         log.warning("These topics have no relevant patient and are left out: %s.", topics)

@@ -14,7 +14,9 @@ from hkgdb.cohorts.taxonomy.score_tables import read_scores
 from hkgdb.cohorts.taxonomy.sheets import read_ratings, read_taxonomy
 from hkgdb.core.errors import InputError, listing
 from hkgdb.loaders.retrieval.topics import read_topics
-from hkgdb.storage.files import StrPath, path_list
+from hkgdb.privacy.disclosure import SmallCounts, check_rule
+from hkgdb.privacy.topics import withheld_topics
+from hkgdb.storage.files import StrPath, owner_only, path_list
 from hkgdb.storage.spreadsheet import table_writer, write_table
 
 log = logging.getLogger(__name__)
@@ -71,23 +73,30 @@ def agreement(
     out: StrPath,
     scores: StrPath | None = None,
     taxonomy: StrPath | None = None,
+    small_counts: SmallCounts = "drop",
 ) -> Rated:
     """Read raters' sheets, and write their agreement and their majority's features to ``out``.
 
     scores:
         B-Pref by topic and run, to draw above the raters' choices.
+    small_counts:
+        As for ``model``.
     """
     from hkgdb.report.taxonomy import write_agreement
 
+    check_rule(small_counts)
     paths = path_list(sheets)
     if not paths:
         raise InputError("Give the raters' sheets. 'hkgdb cohort taxonomy sheets' writes them.")
     characteristics = show(taxonomy=taxonomy)
     found = summarise_ratings(read_ratings(paths, characteristics), characteristics)
     scored = None if scores is None else read_scores(scores)
-    if scored is not None and not scored["topic"].isin(found.kappa["topic"]).any():
-        raise InputError(f"{scores} has none of the rated topics. Spell their ids alike.")
-    report = write_agreement(found, scored, Path(out), built_in=taxonomy is None)
+    if scored is not None:
+        if not scored["topic"].isin(found.kappa["topic"]).any():
+            raise InputError(f"{scores} has none of the rated topics. Spell their ids alike.")
+        scored = scored[~scored["topic"].isin(withheld_topics(scored, small_counts))]
+    with owner_only(small_counts == "keep"):
+        report = write_agreement(found, scored, Path(out), built_in=taxonomy is None)
     return Rated(
         report, found.raters, found.kappa, found.distribution, found.features, found.summary
     )

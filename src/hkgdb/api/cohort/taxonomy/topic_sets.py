@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hkgdb.annotation.annotator import Annotator
 from hkgdb.cohorts.ranking.choices import FORMS
@@ -15,13 +15,14 @@ from hkgdb.database.connection import connect
 from hkgdb.database.topics import read_topic_set, remove_topic_set, write_topic_set
 from hkgdb.exports.formats import chosen_format
 from hkgdb.exports.iris import checked_base
-from hkgdb.exports.rdf import SYNTAXES
 from hkgdb.exports.topics import write_topic_rdf
 from hkgdb.loaders.retrieval.topics import read_topics
-from hkgdb.storage.files import StrPath
+from hkgdb.privacy.disclosure import SmallCounts, check_rule
+from hkgdb.privacy.topics import withheld_topics
+from hkgdb.storage.files import StrPath, owner_only
 from hkgdb.storage.home import file_name
 from hkgdb.vocabulary.current import current_vocabulary
-from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI
+from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI, SYNTAXES
 
 log = logging.getLogger(__name__)
 
@@ -85,14 +86,24 @@ def export(
     name: str = DEFAULT_NAME,
     format: str | None = None,
     base_iri: str = DEFAULT_BASE_IRI,
+    small_counts: SmallCounts = "drop",
 ) -> TopicCounts:
-    """Write a topic set of Neo4j as RDF. The syntax follows the suffix, or else ``format``."""
+    """Write a topic set of Neo4j as RDF. The syntax follows the suffix, or else ``format``.
+
+    small_counts:
+        As for ``model``.
+    """
+    check_rule(small_counts)
     syntax, base = chosen_format(out, format), checked_base(base_iri)
     if syntax not in SYNTAXES:
         raise InputError(f"Topics are exported as RDF. Choose one of: {listing(SYNTAXES)}.")
     with connect() as db:
         topic_set = read_topic_set(db, name)
-    write_topic_rdf(topic_set, out, syntax, base)
+    scores = topic_set.scores
+    withheld = withheld_topics(scores, small_counts, simulated=topic_set.origin.simulated)
+    topic_set = replace(topic_set, scores=scores[~scores["topic"].isin(withheld)])
+    with owner_only(small_counts == "keep"):
+        write_topic_rdf(topic_set, out, syntax, base)
     return _counts(topic_set)
 
 

@@ -8,6 +8,7 @@ import typer
 import hkgdb
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_json
+from hkgdb.cli.small_counts import SmallCounts
 from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME
 
 app = typer.Typer()
@@ -26,6 +27,7 @@ def model(
     out: Annotated[Path, typer.Option(help="The folder for the report, tables and figures.")],
     name: Annotated[str, typer.Option(help="The name of the stored recommender.")] = DEFAULT_NAME,
     simulated: Simulated = False,
+    small_counts: SmallCounts = "drop",
     json: Json = False,
 ) -> None:
     """Explain B-Pref by run and kind of topic, and learn which run to recommend.
@@ -33,7 +35,12 @@ def model(
     Example: hkgdb cohort model --scores scores.csv --features features.csv --out taxonomy
     """
     fit = hkgdb.cohort.model(
-        scores=scores, features=features, out=out, name=name, simulated=simulated
+        scores=scores,
+        features=features,
+        out=out,
+        name=name,
+        simulated=simulated,
+        small_counts=small_counts,
     )
     if json:
         show_json(fit)

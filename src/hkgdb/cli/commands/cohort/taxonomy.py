@@ -9,6 +9,7 @@ import hkgdb
 from hkgdb.cli.commands.cohort.model import Features, Scores, Simulated
 from hkgdb.cli.options import Json
 from hkgdb.cli.output import say, show_json, show_table
+from hkgdb.cli.small_counts import SmallCounts
 from hkgdb.cohorts.taxonomy.features import DEFAULT_NAME, DEFAULT_RATERS, FEATURES
 from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI
 
@@ -74,13 +75,16 @@ def agreement(
     out: Annotated[Path, typer.Option(help="The folder for the report, tables and figures.")],
     scores: Annotated[Path | None, typer.Option(help="B-Pref, for the paired heatmaps.")] = None,
     taxonomy: Taxonomy = None,
+    small_counts: SmallCounts = "drop",
     json: Json = False,
 ) -> None:
     """Measure the raters' agreement, and give each topic its features by majority.
 
     Example: hkgdb cohort taxonomy agreement sheets/*.csv --scores scores.csv --out rated
     """
-    rated = hkgdb.cohort.taxonomy.agreement(sheets, out=out, scores=scores, taxonomy=taxonomy)
+    rated = hkgdb.cohort.taxonomy.agreement(
+        sheets, out=out, scores=scores, taxonomy=taxonomy, small_counts=small_counts
+    )
     if json:
         show_json(rated)
         return
@@ -151,13 +155,16 @@ def export(
     name: SetName = DEFAULT_NAME,
     format: Annotated[str | None, typer.Option(help="The syntax, whatever the suffix.")] = None,
     base_iri: Annotated[str, typer.Option(help="The start of every IRI.")] = DEFAULT_BASE_IRI,
+    small_counts: SmallCounts = "drop",
     json: Json = False,
 ) -> None:
     """Write a topic set of Neo4j as RDF.
 
     Example: hkgdb cohort taxonomy export --out topics.ttl
     """
-    written = hkgdb.cohort.taxonomy.export(out=out, name=name, format=format, base_iri=base_iri)
+    written = hkgdb.cohort.taxonomy.export(
+        out=out, name=name, format=format, base_iri=base_iri, small_counts=small_counts
+    )
     _report("Exported", written, json)
 
 
