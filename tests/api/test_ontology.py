@@ -1,4 +1,7 @@
+import re
+
 import pandas as pd
+import pyarrow as pa
 import pytest
 import yaml
 
@@ -211,10 +214,21 @@ def test_roll_ups_need_no_import(file):
     assert set(cancers["symptom"]) == {"productive cough", "fever"}
 
 
-def test_the_published_graph_links(cli, shared_data):
+def test_the_published_graph_links(cli, shared_data, file):
+    """Of each ontology, only the terms that could matter are imported: the rest take a while."""
     hkgdb.load("bidmc_2017", file=shared_data / "graphs/DerivedKnowledgeGraph_final.csv")
-    names = ("hp.obo.gz", "symp.obo", "doid-2016.obo.gz", "mondo_exactmatch_umls.sssom.tsv.gz")
-    hkgdb.ontology.import_([shared_data / "ontologies" / name for name in names])
+    found = rows("MATCH (:Graph)-[:COVERS]->(c) RETURN c.name")
+    wanted = {word.lower() for (word,) in found | rows("MATCH (t:Term) RETURN t.id")}
+    for name in ("hp.obo.gz", "symp.obo", "doid-2016.obo.gz"):
+        text = pa.input_stream(shared_data / "ontologies" / name).read().decode()
+        header, *stanzas = text.split("\n\n")
+        named = re.compile(r'^(?:id: |name: |synonym: ")([^"\n]+)', re.MULTILINE)
+        kept = [one for one in stanzas if wanted.intersection(named.findall(one.lower()))]
+        hkgdb.ontology.import_(file(name.removesuffix(".gz"), "\n\n".join([header, *kept])))
+    mapped = pa.input_stream(shared_data / "ontologies" / "mondo_exactmatch_umls.sssom.tsv.gz")
+    lines = mapped.read().decode().splitlines(keepends=True)
+    kept = [x for x in lines if x[:6] != "MONDO:" or wanted.intersection(x.lower().split("\t"))]
+    hkgdb.ontology.import_(file("umls.sssom.tsv", "".join(kept)))
     coverage = cli("ontology", "link", "--json").json["coverage"]
     share = {c["kind"]: c["linked"] / c["concepts"] for c in coverage if c["graph"] == "bidmc_2017"}
     assert share["disease"] >= 0.90

@@ -5,6 +5,7 @@ import pytest
 
 from hkgdb import export
 from hkgdb.database.connection import connect
+from hkgdb.database.server import LocalServer
 from hkgdb.database.writing import write_graph
 from hkgdb.loaders.graphs.rdf import read_rdf
 from tests.exports.graphs import assert_same_content, awkward_graph, full_graph, reference_graph
@@ -63,6 +64,25 @@ def test_several_graphs_go_into_one_file_and_load_again(cli, tmp_path):
 def test_the_format_option_wins_over_the_suffix(cli, tmp_path):
     cli("export", "--graph", "textbook", "--out", tmp_path / "g.txt", "--format", "N-Triples")
     assert (tmp_path / "g.txt").read_text().startswith("<https://hkgdb.example/graph/textbook> ")
+
+
+def test_a_stored_graph_gives_the_same_file_as_when_it_is_loaded(cli, tmp_path, monkeypatch):
+    def exported(*options):
+        outcome = cli("export", "--graph", "starter", "--out", tmp_path / "g.nt", *options)
+        assert outcome.code == 0, outcome.err
+        return (tmp_path / "g.nt").read_text()
+
+    stored = exported()
+    with monkeypatch.context() as without_server:
+        without_server.delenv("NEO4J_URI")
+        assert exported() == stored
+        assert not LocalServer().home.exists()
+    cli("load", "--reference", "starter")
+    assert exported() == stored
+    with connect() as db:
+        db.write("MATCH (:Disease {name: 'gout'})-[edge]->(:Symptom) DELETE edge")
+    assert len(exported()) < len(stored)
+    assert exported("--stored") == stored
 
 
 def test_an_unknown_graph_is_one_line_and_no_file(cli, tmp_path):

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hkgdb import InputError, NotFoundError, export
-from hkgdb.exports import description
+from hkgdb.exports import resources
 from hkgdb.exports.rdf import SCHEMA_FOLDER
 from hkgdb.exports.topics import write_topic_rdf
 from hkgdb.loaders.graphs.graph_files import import_graph
@@ -149,7 +149,7 @@ def test_the_order_of_concepts_columns_and_graphs_does_not_change_the_bytes(writ
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_batches_join_up(written, suffix, monkeypatch):
-    monkeypatch.setattr(description, "ROWS_AT_A_TIME", 7)
+    monkeypatch.setattr(resources, "_ROWS_AT_A_TIME", 7)
     graph = random_graph("g", 1, diseases=9, symptoms=9)
     assert_same_content(read_rdf(written(graph, suffix, view="both")), graph)
 

@@ -12,11 +12,10 @@ ONE_DISEASE = Path(__file__).parents[1] / "analysis" / "one_disease_small_counts
 
 
 @pytest.mark.parametrize("model", ["noisy_or", "frequency"])
-def test_edges_of_few_patients_are_in_no_file_unless_the_records_are_public(model, neo4j, tmp_path):
+def test_edges_of_few_patients_are_in_no_file_unless_the_records_are_public(model, tmp_path):
     def exported(public):
         hkgdb.ingest(ONE_DISEASE, dataset="d", public=public, replace=True)
         graph = hkgdb.learn("d", model, name="g", out=tmp_path / "learned.csv")
-        hkgdb.load("g")
         hkgdb.export("g", tmp_path / "exported.csv", all_edges=True)
         files = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("learned", "exported"))
         return len(graph.edges), [sorted(table["cooccurrences"]) for table in files]

@@ -16,7 +16,9 @@ from hkgdb.loaders.graphs.rdf import read_rdf
 from hkgdb.models.frequency import Frequency
 from hkgdb.models.learning import learn_graph
 from hkgdb.privacy.disclosure import disclosed, hidden_parts
+from hkgdb.privacy.own_names import patient_text
 from hkgdb.storage.datasets import save_dataset
+from hkgdb.vocabulary.packaged import packaged_vocabulary
 from tests.privacy.clinics import one_disease_each, records_of
 
 SIZES = {"influenza": 307, "gout": 211, "asthma": 149, "pneumonia": 401}
@@ -227,6 +229,26 @@ def test_what_keeps_small_counts_is_for_its_owner_alone(records, tmp_path, name)
     kept = hkgdb.export(graph, tmp_path / name, small_counts="keep")
     assert kept.edges == len(graph.edges)
     assert not any(file.stat().st_mode & 0o077 for file in kept.files)
+
+
+def test_so_is_its_export_after_it_is_imported_again(records, tmp_path):
+    for rule in "drop", "keep":
+        (first,) = hkgdb.export(learned(records), tmp_path / "g.ttl", small_counts=rule).files
+        (again,) = hkgdb.export(read_rdf(first), tmp_path / f"{rule}.csv").files
+        assert bool(again.stat().st_mode & 0o077) == (rule == "drop")
+
+
+def test_own_names_are_counted_by_patient_over_all_of_a_large_dataset():
+    rows = np.arange(30_000)
+    names = {
+        "xq early": rows < 22,
+        "xq late": rows >= 29_978,
+        "xq few": rows % 3000 < 2,
+        "fever": rows < 1,
+    }
+    records = records_of({"gout": rows < 50}, names, rows // 2)
+    hidden = patient_text(records, packaged_vocabulary())
+    assert hidden == {"disease": set(), "symptom": {"xq few"}}
 
 
 def test_learn_says_how_much_its_file_lacks(records, tmp_path, cli):

@@ -1,7 +1,4 @@
-"""Every command runs on a private clinic, and all that it writes or prints is searched.
-
-Only the command line is used, so the same test runs on any release.
-"""
+"""Every command runs on a private clinic, and all that it writes or prints is searched."""
 
 import io
 import os
@@ -26,7 +23,6 @@ from tests.web_server import serving
 
 MODELS = ("noisy_or", "frequency", "naive_bayes", "pooled_noisy_or")
 LEAST = "--min-disease-records 10"
-ALL = "--all-edges" if "all_edges" in hkgdb.export.__annotations__ else ""
 
 # What goes to out/ is made to be shared, and what goes to own/ is about patients, for its owner.
 GRAPH_COMMANDS = [
@@ -34,9 +30,9 @@ GRAPH_COMMANDS = [
     *(f"learn --dataset clinic --model {m} --name {m} {LEAST} --out out/{m}.csv" for m in MODELS),
     *(f"load --graph {model}" for model in MODELS),
     "load --reference known --file in/known.csv",
-    *(f"export --graph {model} {ALL} --out out/{model}.graphml" for model in MODELS),
+    *(f"export --graph {model} --all-edges --out out/{model}.graphml" for model in MODELS),
     *(
-        f"export --graph noisy_or {ALL} --out out/graph.{suffix}"
+        f"export --graph noisy_or --all-edges --out out/graph.{suffix}"
         for suffix in ("nt", "jsonld", "rdf", "trig", "nq", "kgx", "tsv", "parquet")
     ),
     "export --graph frequency --schema --view both --out out/graph.ttl",
@@ -45,7 +41,7 @@ GRAPH_COMMANDS = [
     "diff noisy_or frequency --out out/changes.csv",
     "combine noisy_or out/site.ttl --name combined",
     "load --graph combined",
-    f"export --graph combined {ALL} --out out/combined.csv",
+    "export --graph combined --all-edges --out out/combined.csv",
     "evaluate --graph frequency --reference known --by-disease --curve --edges",
     f"study --dataset clinic --reference known --model noisy_or {LEAST} --out out/study",
     "simulate --graph frequency --records 300 --out out/simulated.csv",
@@ -64,21 +60,21 @@ GRAPH_COMMANDS = [
 ]
 COHORT_COMMANDS = [
     "extract in/notes.csv --out own/mentions.csv --html own/mentions.html",
-    "cohort simulate --patients 60 --out out/sim",
+    "cohort simulate --patients 300 --out out/sim",
     "cohort index in/notes.csv --index clinic",
     "cohort index out/sim/documents.csv --index clinic",
     "cohort select asthma --index clinic --out own/asthma.csv",
-    "cohort grid --index clinic --topics out/sim/topics.csv --top 5 --out own/runs",
+    "cohort grid --index clinic --topics in/topics.csv --top 30 --out own/runs",
     "cohort pool --run own/runs --out own/pool.csv",
     "cohort judge --index clinic --export own/qrels.txt --verdicts own/verdicts.csv"
     " --agreement own/agreement.csv",
     "cohort score --qrels out/sim/qrels.txt --run own/runs --out own/scores.csv",
     "cohort taxonomy show --out out/taxonomy.csv",
-    "cohort taxonomy tag --topics out/sim/topics.csv --out own/features.csv",
-    "cohort taxonomy sheets --topics out/sim/topics.csv --rater a --rater b --out own/sheets",
-    "cohort taxonomy agreement in/a.csv in/b.csv --out out/rated",
+    "cohort taxonomy tag --topics in/topics.csv --out own/features.csv",
+    "cohort taxonomy sheets --topics in/topics.csv --rater a --rater b --out own/sheets",
+    "cohort taxonomy agreement in/a.csv in/b.csv --scores own/scores.csv --out out/rated",
     "cohort model --scores own/scores.csv --features own/features.csv --out out/model",
-    "cohort taxonomy load --topics out/sim/topics.csv --features own/features.csv"
+    "cohort taxonomy load --topics in/topics.csv --features own/features.csv"
     " --scores own/scores.csv",
     "cohort taxonomy export --out out/topics.ttl",
 ]
@@ -120,6 +116,16 @@ class Sweep:
         }
 
 
+def choose_topics(folder):
+    """Three with few relevant patients, and the two with most."""
+    sim = folder / "out" / "sim"
+    qrels = pd.read_csv(sim / "qrels.txt", sep=" ", names=["topic", "_", "patient", "grade"])
+    counts = qrels.query("grade > 0")["topic"].value_counts()
+    chosen = [*counts.index[:2], *counts.index[counts.between(3, 10)][:3]]
+    topics = pd.read_csv(sim / "topics.csv").query("form == 'A'")
+    topics[topics["topic"].isin(chosen)].to_csv(folder / "in" / "topics.csv", index=False)
+
+
 def rate(folder):
     for sheet in (folder / "own" / "sheets").glob("*.csv"):
         table = pd.read_csv(sheet, dtype=str)
@@ -128,7 +134,7 @@ def rate(folder):
 
 
 def judge(folder):
-    pool, topics = folder / "own" / "pool.csv", folder / "out" / "sim" / "topics.csv"
+    pool, topics = folder / "own" / "pool.csv", folder / "in" / "topics.csv"
     with hkgdb.cohort.judge(index="clinic", pool=pool, topics=topics, assessor="a"):
         store = Assessment("clinic", "main")
         store.judge("a", store.queue("a", store.progress("a")[0][0])[0][0], 2)
@@ -141,7 +147,11 @@ def sweep(tmp_path_factory, module_neo4j):
     planted.write_clinic(folder / "in")
     term = "[Term]\nid: SYMP:0000001\nname: fever\n"
     (folder / "in" / "terms.obo").write_text(f"ontology: symp\n\n{term}")
-    before = {"cohort judge": judge, "cohort taxonomy agreement": rate}
+    before = {
+        "cohort grid": choose_topics,
+        "cohort judge": judge,
+        "cohort taxonomy agreement": rate,
+    }
     umask = os.umask(0o022)
     with pytest.MonkeyPatch.context() as patch, serving({"/symp.obo": term.encode()}) as (url, _):
         patch.setenv("HKGDB_HOME", str(folder / "workspace"))
@@ -213,13 +223,28 @@ def test_no_number_is_a_small_groups_score_or_fraction(sweep):
 
 def test_no_table_has_a_row_for_a_small_group(sweep):
     def rows(path):
-        table = pd.read_csv(path, sep="\t" if path.suffix == ".tsv" else ",", comment="#")
+        table = pd.read_csv(
+            path, sep="\t" if path.suffix == ".tsv" else ",", comment="#", dtype=str
+        )
         if "status" in table:  # The reference's own edges tell nothing.
             table = table[table["status"].isin(["shared", "extra"]) | table["importance"].notna()]
         return set(table.reindex(columns=["disease", "symptom"]).itertuples(index=False, name=None))
 
     tables = [path for path in sweep.files("out") if path.suffix in (".csv", ".tsv")]
     assert [path.name for path in tables if rows(path).intersection(SMALL)] == []
+
+
+def test_no_report_has_the_scores_of_a_topic_with_few_patients(sweep):
+    scores, texts = pd.read_csv(sweep.folder / "own" / "scores.csv"), sweep.texts()
+    few = set(scores.query("relevant <= 10")["topic"])
+    others = set(scores["topic"]) - few
+    assert few and others
+    for name in "model/held_out.csv", "model/figures/scores.svg":
+        assert {topic for topic in few | others if topic in texts[f"out/{name}"]} == others
+    assert set(re.findall(r"^score:default:(\w+):", texts["out/topics.ttl"], re.M)) == others
+    means = pd.read_csv(sweep.folder / "out" / "model" / "runs.csv")["bpref"]
+    assert means.equals(means.round(3))
+    assert "Left out the scores" in next(v for k, v in sweep.printed.items() if "out/rated" in k)
 
 
 def shown_counts(sweep):

@@ -1,5 +1,7 @@
 """The page in real Chromium."""
 
+from importlib.resources import files
+
 import pytest
 from playwright.sync_api import expect
 
@@ -8,10 +10,26 @@ from hkgdb.cohorts.judging.store import Assessment
 from tests.screens import picture, poor_contrast, scrolls_sideways, window
 
 
+def without_the_glance(page):
+    """The page takes no verdict for 400 ms after it shows a record. One test needs that wait."""
+    script = (files("hkgdb.cohorts.judging") / "page" / "judge.js").read_text("utf-8")
+    quick = {
+        "body": script.replace("GLANCE = 400", "GLANCE = 0"),
+        "content_type": "text/javascript",
+    }
+    page.context.route("**/judge.js", lambda route: route.fulfill(**quick))
+    return page
+
+
 @pytest.fixture
-def tab(chromium):
+def real_tab(chromium):
     with window(chromium, 1100, 700) as page:
         yield page
+
+
+@pytest.fixture
+def tab(real_tab):
+    return without_the_glance(real_tab)
 
 
 def idle(tab):
@@ -106,7 +124,8 @@ def test_a_verdict_that_is_not_stored_is_not_shown_as_stored(tab, server):
     assert hkgdb.cohort.judgements(index="clinic").overall["judged"] == 0
 
 
-def test_hasty_fingers_judge_nobody_unseen(tab, shelter):
+def test_hasty_fingers_judge_nobody_unseen(real_tab, shelter):
+    tab = real_tab
     tab.goto(shelter)
     idle(tab)
     # The second key comes just as the next record does, however slow the machine is.
@@ -162,10 +181,14 @@ def test_a_lost_reply_and_a_hung_server_get_true_messages(tab, shelter):
     expect(tab.locator("#status")).to_have_text("Saved: patient 1 is relevant.")
 
     held = []  # Stored, and not answered.
-    tab.route("**/verdict", lambda route: held.append(route) or route.fetch())
+    tab.route("**/verdict", lambda route: route.fetch() and held.append(route))
+    tab.evaluate("void (AbortSignal.timeout = () => (self.timer = new AbortController()).signal)")
     tab.keyboard.press("n")
-    expect(tab.locator("#status")).to_contain_text("No answer from the server yet")
-    expect(tab.locator("#status")).to_contain_text("may or may not be saved")
+    for attempt, told in enumerate(["No answer from the server yet", "may or may not be saved"]):
+        while len(held) == attempt:
+            tab.wait_for_timeout(20)
+        tab.evaluate("timer.abort()")
+        expect(tab.locator("#status")).to_contain_text(told)
     for route in held:
         route.abort()
     tab.unroute("**/verdict")
@@ -183,7 +206,7 @@ def test_a_lost_reply_and_a_hung_server_get_true_messages(tab, shelter):
 @pytest.mark.parametrize("size", [(700, 800), (800, 390), (375, 667)])
 def test_a_small_window_shows_each_record_from_its_top(chromium, shelter, size):
     with window(chromium, *size) as tab:
-        tab.goto(shelter)
+        without_the_glance(tab).goto(shelter)
         idle(tab)
         expect(tab.locator("h1")).to_be_in_viewport()
         tab.locator("article").nth(14).evaluate("day => day.scrollIntoView()")

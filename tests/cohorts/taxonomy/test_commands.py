@@ -105,7 +105,7 @@ def test_scores_as_people_and_cohort_score_save_them(tmp_path):
         "008;a;bm25;0;0\n009;a;bm25;;1\n"
     )
     assert read_scores(tmp_path / "s.csv").to_numpy().tolist() == [
-        ["007", "A", "lm_dirichlet", 0.25]
+        ["007", "A", "lm_dirichlet", 0.25, 3]
     ]
 
 

@@ -9,10 +9,9 @@ import pytest
 import hkgdb
 from hkgdb.database.topics import read_topic_set, write_topic_set
 from hkgdb.database.writing import remove_graph, write_graph
-from hkgdb.exports.rdf import SYNTAXES
 from hkgdb.exports.topics import write_topic_rdf
 from hkgdb.vocabulary.current import current_vocabulary
-from hkgdb.vocabulary.rdf_terms import NAMESPACES
+from hkgdb.vocabulary.rdf_terms import NAMESPACES, SYNTAXES
 from tests.cohorts.taxonomy.planted import planted, small_topic_set
 from tests.database.graphs import graph_of
 
@@ -76,6 +75,18 @@ def test_nothing_of_a_case_enters_unless_asked_for(neo4j, tmp_path):
         assert not any(word in held for word in ("Adults", "Doe", "syphilis", "cirrhosis"))
     taxonomy.load(**files, text="b")
     assert all(word in str(everything(neo4j)) for word in ("Doe has", "disease:syphilis"))
+
+
+@pytest.mark.parametrize(
+    ("simulated", "rule", "scores"), [(False, "drop", 2), (False, "keep", 4), (True, "drop", 4)]
+)
+def test_the_scores_of_a_topic_of_ten_patients_stay_in(neo4j, tmp_path, simulated, rule, scores):
+    counted = SMALL.scores.assign(relevant=[10, 10, 11, 11])
+    origin, out = replace(SMALL.origin, simulated=simulated), tmp_path / "t.nt"
+    write_topic_set(neo4j, replace(SMALL, scores=counted, origin=origin))
+    assert taxonomy.export(out=out, small_counts=rule).scores == scores
+    assert ('"0.125e0"' in out.read_text()) == (scores == 4)
+    assert bool(out.stat().st_mode & 0o077) == (rule == "drop")
 
 
 def test_names_that_stand_for_nothing(neo4j, cli):

@@ -10,6 +10,7 @@ from pytest import approx
 
 import hkgdb
 from hkgdb.cohorts.taxonomy.explanation import explain
+from hkgdb.cohorts.taxonomy.features import FEATURES
 from hkgdb.cohorts.taxonomy.origin import Origin
 from hkgdb.report.taxonomy_figures import paired_heatmaps, score_matrix
 from tests.cohorts.taxonomy.planted import planted
@@ -48,7 +49,11 @@ def test_runs_on_the_easier_half_get_their_mean_for_all_topics():
 def test_the_models_report_explains_itself_on_a_phone(chromium, tmp_path):
     SCORES.to_csv(tmp_path / "s.csv")
     TOPICS.to_csv(tmp_path / "f.csv")
-    fit = hkgdb.cohort.model(scores=tmp_path / "s.csv", features=tmp_path / "f.csv", out=tmp_path)
+    files = {"scores": tmp_path / "s.csv", "features": tmp_path / "f.csv"}
+    fit = hkgdb.cohort.model(**files, out=tmp_path, simulated=True)
+    predictions = pd.read_csv(tmp_path / "predictions.csv")
+    assert list(predictions)[:11] == ["form", "subset", "aggregate", "model", *FEATURES, "bpref"]
+    assert len(predictions) == 48 * 64
     with window(chromium, 375, 700) as page:
         page.goto(fit.report.as_uri())
         for summary in page.locator("summary").all():
@@ -59,7 +64,12 @@ def test_the_models_report_explains_itself_on_a_phone(chromium, tmp_path):
         # A heatmap's labels are 6.5 points on 8.5 inches.
         assert page.locator(".scroll > img").first.bounding_box()["width"] * 6.5 / 612 > 10
         text = page.inner_text("main")
-        for explained in "B-Pref scores a run", "B (an example case)", "notes (notes only)":
+        for explained in (
+            "B-Pref scores a run",
+            "B (an example case)",
+            "notes (notes only)",
+            "(simulated)",
+        ):
             assert explained in text
         assert re.search(r"best single run is C\.\S+ \(detailed criteria, ", text)
         assert "0.000" not in page.locator("[data-label='p value']").all_inner_texts()
