@@ -45,7 +45,7 @@ def get_dataset_with_parts(name: str) -> tuple[Records, Records]:
 
 def _record_tables(records: Records, prefix: str) -> dict[str, pa.Table]:
     tables = {
-        f"{prefix}details": pa.Table.from_pandas(records.details, preserve_index=False),
+        f"{prefix}details": pa.table(dict(records.details.items())),
         f"{prefix}diseases": _row_lists(records.diseases),
         f"{prefix}symptoms": _row_lists(records.symptoms),
     }

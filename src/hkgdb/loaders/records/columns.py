@@ -95,11 +95,8 @@ class Columns:
 
     def header_with(self, rows: Iterable[Header], *names: str) -> Header | None:
         wanted = [set(map(column_key, self.spellings(name))) for name in names]
-        for row in rows:
-            keys = set(map(column_key, row))
-            if all(keys & spellings for spellings in wanted):
-                return row
-        return None
+        fitting = (r for r in rows if not any(w.isdisjoint(map(column_key, r)) for w in wanted))
+        return next(fitting, None)
 
     def account_for(
         self, file: Source, header: Header, read: Sequence[str], remedy: str = _TO_READ

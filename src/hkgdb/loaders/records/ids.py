@@ -35,8 +35,10 @@ def optional_ids(texts: pd.Series) -> pd.Series:
         ids = ids.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", regex=True)
     # A look at the ends clears nearly all ids, and is far quicker than the pattern.
     last = end_bytes(ids, last=True)
-    placeholders = (last < ord("0")) | (last > ord("9")) | may_start_with(ids, "-09")
-    placeholders[placeholders] = ids[placeholders].str.fullmatch(_NO_ONE)
+    placeholders = (last < ord("0")) | (last > ord("9"))
+    placeholders |= ids.str.startswith(("-", "0" * 6, "9" * 7)).to_numpy(bool)
+    if placeholders.any():
+        placeholders[placeholders] = ids[placeholders].str.fullmatch(_NO_ONE)
     if not placeholders.any() and (ids is given or ids.equals(given)):
         return texts
     return ids.mask(placeholders).take(starts.cumsum() - 1).set_axis(texts.index)
