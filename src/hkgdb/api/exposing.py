@@ -33,7 +33,13 @@ def _offer(module: ModuleType, name: str, value: Any) -> Any:
         from hkgdb.storage.inputs import path_parameters, protecting_inputs
 
         if path_parameters(value):
-            value = protecting_inputs(value)
+            value = protecting_inputs(value, _earlier_index_built_from)
             value.__module__ = module.__name__  # Where pickle finds it again.
     setattr(module, name, value)
     return value
+
+
+def _earlier_index_built_from(file: Any) -> str | None:
+    from hkgdb.api.cohort.earlier_sources import earlier_index_built_from
+
+    return earlier_index_built_from(file)

@@ -17,6 +17,8 @@ def tune_process() -> None:
     # Imports make objects that never die. Scanning them took a third of a short command.
     gc.set_threshold(400_000, 50, 100)
     atexit.register(gc.freeze)
+    # OpenBLAS's idle threads spin on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.meta_path.insert(0, _Deferring())
     # Arrow and glibc would hand freed arrays back to the system, and fault in the next ones' pages.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "5000")
