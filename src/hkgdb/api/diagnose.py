@@ -12,7 +12,6 @@ from hkgdb.analysis.diagnosis.presentation import Reader
 from hkgdb.analysis.diagnosis.probabilities import patient_probabilities
 from hkgdb.analysis.diagnosis.profiles import Profiles
 from hkgdb.api.graphs import get_graph, graph_manifest, is_built_in
-from hkgdb.api.sharing import nameable
 from hkgdb.core.errors import InputError
 from hkgdb.storage.files import StrPath
 from hkgdb.vocabulary.current import current_vocabulary
@@ -116,6 +115,8 @@ def _profiles(names: Collection[str]) -> Profiles:
     vocabulary = current_vocabulary()
 
     def build() -> Profiles:
+        from hkgdb.api.sharing import nameable
+
         return Profiles.of([nameable(get_graph(name)) for name in names], vocabulary)
 
     if not all(map(is_built_in, names)):
