@@ -1,5 +1,4 @@
-import subprocess
-import sys
+import runpy
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +23,7 @@ def undated(provenance):
 
 
 def test_the_built_in_graphs_are_what_the_script_gives_today(shared_data, tmp_path):
-    subprocess.run([sys.executable, SCRIPT, shared_data, tmp_path], check=True)
+    runpy.run_path(SCRIPT)["main"](shared_data, tmp_path)
     for name, records in RECORDS.items():
         shipped, rebuilt = get_graph(name), read_graph_file(tmp_path / f"{name}.hkgdb")
         assert shipped.provenance.records == records

@@ -74,11 +74,7 @@ def _pickled(bench: Bench, *values: object) -> Path:
     return path
 
 
-def learn_in_full(bench: Bench, large: bool) -> Trial:
-    return _learn(_dataset(bench, large), "noisy_or")
-
-
-def noisy_or(bench: Bench, large: bool) -> Trial:
+def noisy_or(bench: Bench, large: bool, in_full: bool = False) -> Trial:
     records = _dataset(bench, large)
     count = len(records.symptom_names)
     picks = _even_sample(count, 30)
@@ -94,6 +90,8 @@ def noisy_or(bench: Bench, large: bool) -> Trial:
         _sampling(name, "scipy_noisy_or.learn", count, picks, check, sample=sample, rescaled=flag)
         for name, flag in (("SciPy's L-BFGS-B", False), ("Rescaled", True))
     )
+    if in_full:
+        return _learn(records, "noisy_or", next(peers))
     return _learn(records, "noisy_or", *peers, scores_only=True)
 
 
@@ -175,7 +173,7 @@ def combine(bench: Bench, large: bool) -> Trial:
 
 CASES = [
     Case("simulate", simulate, no_peer="hkgdb's own simulation"),
-    Case("learn", learn_in_full, "with intervals", "see the next rows"),
+    Case("learn", partial(noisy_or, in_full=True), "with intervals"),
     Case("learn", noisy_or, "noisy_or"),
     *(Case("learn", partial(linear, model), model) for model in LINEAR),
     Case("learn", forest, "causal_forest"),

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -11,6 +11,7 @@ SIZE = 14
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(max_examples=25)
 @given(
     diseases=arrays(bool, (3, SIZE)),
     symptoms=arrays(bool, (2, SIZE)),

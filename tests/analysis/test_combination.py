@@ -117,6 +117,16 @@ def test_a_disease_with_few_records_leans_on_its_parent():
     )
 
 
+def test_shrinking_gives_an_edge_with_a_score_of_zero_no_twin():
+    parent, child = (
+        site("a", disease="pneumonia", cough=320),
+        site("b", disease="aspiration pneumonia", size=30, cough=15),
+    )
+    child = replace(child, edges=child.edges.assign(importance=0.0))
+    edges = hkgdb.combine([parent, child], name="both", shrink=True).edges
+    assert len(edges.query("disease == 'aspiration pneumonia' and symptom == 'cough'")) == 1
+
+
 def test_two_spellings_of_an_own_name_are_one_concept():
     both = hkgdb.combine([site("a", Zorp=200), site("b", zorp=100)], name="both")
     assert edge(both, "Zorp")["sources"] == 2

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from itertools import product
 from pathlib import Path
 
@@ -9,8 +11,12 @@ from scipy.sparse import csr_array
 
 import hkgdb
 from hkgdb.analysis.diagnosis.accuracy import held_out_trial
+from hkgdb.analysis.diagnosis.differential import Patient, scores
 from hkgdb.analysis.diagnosis.network import Network
+from hkgdb.analysis.diagnosis.probabilities import patient_probabilities
+from hkgdb.analysis.diagnosis.profiles import Profiles
 from hkgdb.models.counting import rows_of
+from hkgdb.vocabulary.current import current_vocabulary
 from tests.analysis.populations import records_of, simulated
 
 
@@ -115,6 +121,37 @@ def test_a_symptom_falls_back_to_its_parent_only_if_it_is_present():
     assert result.read_as == {"barking cough": "cough"}
     assert result.ignored == ["thunderclap headache (not in the graph)"]
     assert result.diseases[0].supported_by == ["barking cough"]
+
+
+def test_denying_the_parent_of_a_present_symptom_counts_against_nothing():
+    result = hkgdb.diagnose("barking cough", absent="cough")
+    assert (result.absent, result.ignored) == ([], ["no cough (a subtype is present)"])
+    assert result.diseases == hkgdb.diagnose("barking cough").diseases
+
+
+def test_kept_profiles_are_checked_and_give_way_to_a_graph_of_that_name():
+    profiles = Profiles.of([hkgdb.get_graph("noisy_or_ed")], vocabulary := current_vocabulary())
+    packed = bytearray(profiles.packed())
+    kept, patient = Profiles.unpacked(vocabulary, memoryview(packed)), Patient(["fever"], ["rash"])
+    assert scores(kept, patient).tolist() == scores(profiles, patient).tolist()
+    assert patient_probabilities(kept, patient) == patient_probabilities(profiles, patient) != {}
+    packed[len(packed) // 2] ^= 1
+    with pytest.raises(ValueError, match="damaged"):
+        Profiles.unpacked(vocabulary, memoryview(packed))
+    assert "influenza" in ranking("fever", graph="noisy_or_ed")
+    place = np.arange(400)
+    hkgdb.learn(records_of({"a": place < 200}, {"fever": place < 100}), name="noisy_or_ed")
+    assert ranking("fever", graph="noisy_or_ed") == ["a"]
+
+
+def test_a_small_diagnosis_and_a_small_diff_load_no_heavy_library():
+    hkgdb.diagnose("fever")
+    program = (
+        "import sys, hkgdb; hkgdb.diagnose('pyrexia', age=70); "
+        "hkgdb.diff('noisy_or_ed', 'noisy_or_office', top_k=3); "
+        "print(*{'pandas', 'scipy', 'numba'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
 
 
 def test_words_in_another_sense_are_no_symptom():

@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score
 import hkgdb
 from hkgdb.models.catalogue import MODELS
 from hkgdb.storage.datasets import save_dataset
-from tests.analysis.populations import simulated
+from tests.analysis.populations import records_of, simulated
 from tests.privacy import planted
 
 
@@ -140,3 +140,14 @@ def test_every_unit_has_the_nodes_that_learn_chooses(tmp_path, no_figures):
     assert learned["type 2 diabetes"] == 200
     medians = study.tables["medians"].query("age == 'all'").set_index("unit")
     assert medians.loc["visit", ["records", "median_diseases"]].tolist() == [600, 1]
+
+
+def test_a_study_of_phenopackets_keeps_the_subtypes_that_learn_keeps(tmp_path, no_figures):
+    place = np.arange(300)
+    records = records_of(
+        {"croup": place < 150, "asthma": place >= 150},
+        {"barking cough": place < 100, "cough": place >= 200},
+    )
+    save_dataset(replace(records, provenance=replace(records.provenance, format="phenopackets")))
+    study = hkgdb.study("planted", "starter", tmp_path / "out", model="noisy_or")
+    assert study.scope.symptoms == len(hkgdb.learn("planted", scores_only=True).symptoms) == 2

@@ -12,8 +12,7 @@ from hkgdb.analysis.adjustment import Fit, adjusted_fit
 from hkgdb.analysis.comorbidity import comorbidities
 from hkgdb.analysis.confounding import explanations
 from hkgdb.analysis.dependence import Histories
-from hkgdb.analysis.diagnosis.age_and_sex import log_ratios
-from hkgdb.analysis.diagnosis.calibration import calibrate, cases
+from hkgdb.analysis.diagnosis.calibration import calibrate, cases, log_ratios
 from hkgdb.analysis.diagnosis.network import Network
 from hkgdb.analysis.uncertainty import edge_uncertainty
 from hkgdb.compute.parallel import map_tasks

@@ -17,8 +17,9 @@ from hkgdb.analysis.discoveries import (
 )
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.arrays import Floats
-from hkgdb.core.records import Records
+from hkgdb.core.records import Records, column_counts
 from hkgdb.models.counting import Pairs, cooccurrences, pairs_of, values_at, with_values
+from hkgdb.models.tasks import dense_blocks
 
 BAND_YEARS = 5
 
@@ -65,15 +66,23 @@ def _design_effects(histories: Histories, block: tuple[csr_array, csr_array]) ->
 def _mantel_haenszel(records: Records, pairs: Pairs) -> tuple[Floats, Floats]:
     """The log odds ratio, and its variance by Robins, Breslow and Greenland. NaN if not finite."""
     bands = np.nan_to_num(records.details["age"].to_numpy() / BAND_YEARS + 1).astype(np.int16)
-    strata = 3 * bands + records.details["sex"].cat.codes.to_numpy() + 1  # With one for unknown.
-    sizes, ordered = np.bincount(strata), records.diseases[np.argsort(strata, kind="stable")]
+    strata = pd.factorize(3 * bands + records.details["sex"].cat.codes.to_numpy())[0]
+    sizes, count = np.bincount(strata), len(records.disease_names)
     sums = np.zeros((5, len(pairs[0])))
-    for total, end in zip(sizes[sizes > 0], sizes.cumsum()[sizes > 0], strict=True):
-        together = cooccurrences(*[ordered[end - total : end]] * 2)
-        both = values_at(together, pairs).astype(float)
-        first, second = (together.diagonal()[one] - both for one in pairs)
+    for block in dense_blocks(len(sizes), count**2):
+        inside, total = (block.start <= strata) & (strata < block.stop), sizes[block, None]
+        # Each of these strata gets its own columns, so that one pass counts for all of them.
+        mentions, firsts = records.diseases[inside], count * np.arange(len(total))[:, None]
+        shifts = np.repeat(count * (strata[inside] - block.start), np.diff(mentions.indptr))
+        shape = mentions.shape[0], count * len(total)
+        apart = csr_array((mentions.data, mentions.indices + shifts, mentions.indptr), shape)
+        cells = (firsts + pairs[0]).ravel(), np.tile(pairs[1], len(total))
+        both = (
+            values_at(cooccurrences(apart, mentions), cells).reshape(len(total), -1).astype(float)
+        )
+        first, second = (column_counts(apart)[firsts + end] - both for end in pairs)
         neither = total - both - first - second
         r, s, p = both * neither / total, first * second / total, (both + neither) / total
-        sums += [r, s, p * r, p * s + (1 - p) * r, (1 - p) * s]
+        sums += [term.sum(axis=0) for term in (r, s, p * r, p * s + (1 - p) * r, (1 - p) * s)]
     r, s, pr, mixed, qs = np.where((sums[:2] > 0).all(axis=0), sums, np.nan)
     return np.log(r / s), (pr / r**2 + mixed / (r * s) + qs / s**2) / 2

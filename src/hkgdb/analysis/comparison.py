@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hkgdb.core.arrays import Booleans, Floats
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError
-from hkgdb.core.graph import Graph
+from hkgdb.core.graph import Graph, positions
 from hkgdb.core.selection import UNSCORED_SYMPTOM
 
 
@@ -74,13 +74,8 @@ class Comparison:
             "disease": np.array(self.diseases)[rows],
             "symptom": np.array(self.symptoms)[columns],
             "status": np.select([~top[pairs], self.known[pairs]], ["missed", "shared"], "extra"),
-            "importance": np.where(
-                np.isinf(self.importance[pairs]), np.nan, self.importance[pairs]
-            ),
         }
-        return pd.DataFrame(edges).sort_values(
-            ["disease", "importance"], ascending=[True, False], ignore_index=True
-        )
+        return pd.DataFrame(edges)
 
     def _average_precisions(self) -> Floats:
         """Missing for a disease with no reference edge in scope."""
@@ -105,8 +100,12 @@ class Comparison:
 def compare(graph: Graph, reference: Graph) -> Comparison:
     """Scope: the diseases that both cover, by the symptoms that ``graph`` covers, less pain."""
     in_reference = set(map(name_key, reference.diseases["name"]))
-    diseases = sorted(name for name in graph.diseases["name"] if name_key(name) in in_reference)
-    symptoms = sorted(name for name in graph.symptoms["name"] if name_key(name) != UNSCORED_SYMPTOM)
+    diseases = sorted(
+        name for name in graph.diseases["name"].tolist() if name_key(name) in in_reference
+    )
+    symptoms = sorted(
+        name for name in graph.symptoms["name"].tolist() if name_key(name) != UNSCORED_SYMPTOM
+    )
     importance = pair_matrix(graph.edges, "importance", diseases, symptoms, -np.inf)
     known = pair_matrix(reference.edges.assign(known=1), "known", diseases, symptoms, 0) > 0
     if not known.any():
@@ -121,16 +120,14 @@ def pair_matrix(
     edges: pd.DataFrame, column: str, diseases: list[str], symptoms: list[str], absent: float
 ) -> Floats:
     """A column of an edge table as a matrix over these names."""
-    rows, columns = _positions(edges["disease"], diseases), _positions(edges["symptom"], symptoms)
+    rows, columns = (
+        positions(edges["disease"], diseases, name_key),
+        positions(edges["symptom"], symptoms, name_key),
+    )
     inside = (rows >= 0) & (columns >= 0)
     matrix = np.full((len(diseases), len(symptoms)), absent, dtype=float)
     matrix[rows[inside], columns[inside]] = edges[column].to_numpy()[inside]
     return matrix
-
-
-def _positions(names: pd.Series, among: list[str]) -> NDArray[np.intp]:
-    codes, distinct = names.factorize()
-    return pd.Index(map(name_key, among)).get_indexer(distinct.map(name_key))[codes]
 
 
 def _ratio(part: NDArray[np.number], whole: NDArray[np.number]) -> Floats:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from hkgdb.compute.kernels import kernel
 from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.records import Records, column_counts
-from hkgdb.models.counting import rows_of, values_at
+from hkgdb.models.counting import Rows, rows_of, values_at
 from hkgdb.models.tasks import balanced_blocks, dense_blocks
 from hkgdb.privacy.patients import patient_numbers
 
@@ -71,8 +71,8 @@ class Histories:
         A record's term is its value less ``offset``. One without the concept has value 0.
         """
         sums = np.zeros((pairs.nnz, 4))
-        own = *rows_of(self.diseases), self.recurrences, self.patients, len(self.records)
-        _add_terms(*own, *rows_of(mentions), *rows_of(pairs), values, float(offset), sums)
+        own = rows_of(self.diseases), self.recurrences, self.patients, len(self.records)
+        _add_terms(own, rows_of(mentions), rows_of(pairs), values, float(offset), sums)
         both, terms, squares, products = sums.T
         apart = squares + offset**2 * (self.records[pairs.indices] - both)
         shared = products + offset**2 * self.record_pairs[pairs.indices]
@@ -103,15 +103,9 @@ def overlap_effects(together: csr_array, records: int) -> Floats:
 
 @kernel
 def _add_terms(
-    starts: Integers,
-    diseases: Integers,
-    recurrences: Integers,
-    patients: Integers,
-    disease_count: int,
-    concept_starts: Integers,
-    records: Integers,
-    pair_starts: Integers,
-    paired: Integers,
+    histories: tuple[Rows, Integers, Integers, int],
+    mentions: Rows,
+    pairs: Rows,
     values: Floats,
     offset: float,
     sums: Floats,
@@ -120,6 +114,8 @@ def _add_terms(
 
     The last of the four sums gets all of that but c^2.
     """
+    (starts, diseases), recurrences, patients, disease_count = histories
+    (concept_starts, records), (pair_starts, paired) = mentions, pairs
     latest, earlier = np.full(len(sums), -1), np.empty(len(sums))
     places = np.full(disease_count, -1)
     for concept in range(len(concept_starts) - 1):

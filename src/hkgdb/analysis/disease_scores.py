@@ -13,7 +13,7 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.privacy.tables import TableGate
 
-SHARED, EXTRA, MISSED, UNSCORED = "shared", "extra", "missed", "not scored"
+UNSCORED = "not scored"
 # Were the two told apart, the report would show which pairs have a small count.
 MISSED_OR_LEFT_OUT = "missed or left out"
 
@@ -58,11 +58,11 @@ class DiseaseScores:
     def edges(self) -> pd.DataFrame:
         """The top edges and the reference's, with intervals."""
         scores = self.shown.edges.reindex(columns=[*_PAIR, "importance", "ci_low", "ci_high"])
-        edges = self.comparison.edges(self.top_k).drop(columns="importance")
+        edges = self.comparison.edges(self.top_k)
         edges = edges[edges["symptom"].isin(self.shown.symptoms["name"])].merge(scores, how="left")
         if self.gate.closed:
             absent = edges["importance"].isna()
-            edges = edges[~absent | (edges["status"] != EXTRA)]
+            edges = edges[~absent | (edges["status"] != "extra")]
             edges = edges.assign(status=edges["status"].mask(absent, MISSED_OR_LEFT_OUT))
         edges = pd.concat([edges, self._unscored(set(edges["symptom"]))])
         edges = edges[edges["disease"].isin(self._scores["disease"])]

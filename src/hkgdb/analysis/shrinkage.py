@@ -42,7 +42,7 @@ def shrunk(graph: Graph, vocabulary: Vocabulary) -> Graph:
     leaning = csr_array(own * trust + inherited * (PARENT_SHARE * (1 - trust)))
     with_subtypes = leaning @ _subsumption("symptom", symptoms, vocabulary)[: len(symptoms)].T
     importances = (leaning + SUBTYPE_SHARE * (with_subtypes - leaning)).minimum(1)
-    rows, columns = pairs_of((importances >= LEAST_NEW_EDGE) > (own > 0))
+    rows, columns = pairs_of((importances >= LEAST_NEW_EDGE) > incidence(*ends, own.shape))
     new = pd.DataFrame({"disease": diseases[rows], "symptom": symptoms[columns]})
     unseen = {"sources": 0, "cooccurrences": 0, "p_value": 1.0, "q_value": 1.0}
     new = new.assign(**{name: value for name, value in unseen.items() if name in graph.edges})

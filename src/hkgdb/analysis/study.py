@@ -6,7 +6,8 @@ from functools import cache
 
 import pandas as pd
 
-from hkgdb.analysis.confounded_edges import comorbid_pairs, faded_edges
+from hkgdb.analysis.adjustment import adjusted_fit
+from hkgdb.analysis.confounding import explanations
 from hkgdb.analysis.diagnosis.accuracy import held_out_trial
 from hkgdb.analysis.disease_scores import DiseaseScores
 from hkgdb.analysis.fits import Variant
@@ -15,6 +16,8 @@ from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.core.progress import progress
 from hkgdb.core.provenance import DatasetProvenance, Provenance
+from hkgdb.core.records import Records
+from hkgdb.models.learning import edge_table
 from hkgdb.privacy.disclosure import disclosed
 from hkgdb.privacy.tables import TableGate
 
@@ -75,8 +78,8 @@ def run_study(robustness: Robustness, shown: Graph, top_k: int) -> Findings:
         "medians": robustness.medians,
         "units": robustness.units,
         "learning_curve": robustness.learning_curve,
-        "comorbidities": lambda: comorbid_pairs(shown),
-        "faded_edges": lambda: faded_edges(fits.records, pairs),
+        "comorbidities": lambda: _comorbid_pairs(shown),
+        "faded_edges": lambda: _faded_edges(fits.records, pairs),
         "diagnosis": lambda: _rounded_shares(trial().accuracy(), gate),
         "calibration": lambda: trial().calibration(gate.closed),
     }
@@ -105,3 +108,26 @@ def run_study(robustness: Robustness, shown: Graph, top_k: int) -> Findings:
 def _rounded_shares(table: pd.DataFrame, gate: TableGate) -> pd.DataFrame:
     shares = table.select_dtypes(float)
     return table.assign(**{name: gate.rounded(shares[name], table["records"]) for name in shares})
+
+
+def _comorbid_pairs(shown: Graph) -> pd.DataFrame:
+    bounds = {"ci_low": "odds_ratio_low", "ci_high": "odds_ratio_high"}
+    return shown.comorbidities.rename(columns=bounds).drop(columns="p_value")
+
+
+def _faded_edges(records: Records, pairs: Graph) -> pd.DataFrame:
+    """Also those that fade so far that noisy-OR gives them no edge at all.
+
+    ``pairs`` has an edge for each pair that occurs in the records and may be shown.
+    """
+    faded = explanations(records, adjusted_fit(records))
+    columns = {
+        "importance": faded.crude_importance,
+        "adjusted_importance": faded.adjusted_importance,
+        "explained_by": faded.explained_by,
+    }
+    edges = edge_table(records, faded.pairs, columns).merge(pairs.edges[["disease", "symptom"]])
+    unnamed = set(records.disease_names).difference(pairs.diseases["name"])
+    edges["explained_by"] = edges["explained_by"].mask(edges["explained_by"].isin(unnamed))
+    table = edges[["disease", "symptom", *columns]].nlargest(len(edges), "importance")
+    return table.rename(columns={"importance": "crude_importance"}).reset_index(drop=True)

@@ -21,7 +21,7 @@ from hkgdb.compute.kernels import kernel
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.arrays import Floats, Integers
 from hkgdb.models.absence import weighed
-from hkgdb.models.counting import Pairs, mapped, pairs_of, rows_of, values_at
+from hkgdb.models.counting import Pairs, Rows, mapped, pairs_of, rows_of, values_at
 from hkgdb.models.estimator import Columns
 
 
@@ -112,23 +112,16 @@ def _fitted_chances(inputs: csr_array, task: _Symptoms, hazards: csr_array) -> F
     """The model's probability of each mention."""
     leaks = -np.log1p(-np.minimum(task.leaks, 1 - 1e-9))
     totals = np.repeat(leaks, np.diff(task.mentions.indptr))
-    rows = *rows_of(inputs), *rows_of(task.mentions), *rows_of(hazards)
+    rows = rows_of(inputs), rows_of(task.mentions), rows_of(hazards)
     _add_hazards(*rows, hazards.data, np.zeros(hazards.shape[1]), totals)
     return np.clip(-np.expm1(-totals), 1e-12, 1 - 1e-12)
 
 
 @kernel
 def _add_hazards(
-    starts: Integers,
-    inputs: Integers,
-    symptom_starts: Integers,
-    records: Integers,
-    cause_starts: Integers,
-    causes: Integers,
-    hazards: Floats,
-    by_input: Floats,
-    totals: Floats,
+    rows: Rows, mentions: Rows, edges: Rows, hazards: Floats, by_input: Floats, totals: Floats
 ) -> None:
+    (starts, inputs), (symptom_starts, records), (cause_starts, causes) = rows, mentions, edges
     for symptom in range(len(symptom_starts) - 1):
         for cause in range(cause_starts[symptom], cause_starts[symptom + 1]):
             by_input[causes[cause]] = hazards[cause]

@@ -8,9 +8,9 @@ from hkgdb.analysis.annotation import annotated
 from hkgdb.api.graphs import protect_reference, store_graph
 from hkgdb.api.sharing import shareable
 from hkgdb.compute.cluster import on_cluster
+from hkgdb.core.concepts import KINDS
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
-from hkgdb.exports.flat import edge_table
 from hkgdb.models.catalogue import MIN_DISEASE_RECORDS, MIN_SYMPTOM_RECORDS, make_estimator
 from hkgdb.models.estimator import Estimator
 from hkgdb.models.filters import Filters
@@ -80,27 +80,25 @@ def learn(
     check_rule(small_counts)
     with on_cluster(scheduler):
         records = get_dataset(dataset) if isinstance(dataset, str) else dataset
-        if subtypes is None:
-            subtypes = records.provenance.format == "phenopackets"
+        subtypes = Filters.keeps_subtypes(records) if subtypes is None else subtypes
         filters = Filters(age, sex, min_disease_records, min_symptom_records, subtypes)
         vocabulary = current_vocabulary()
         nodes = filters.rolled_up(without_patient_text(records, vocabulary), vocabulary)
         kept = nodes.records
-        links = _links(kept)
         graph = fitted_graph(kept, filters, estimator, demographics, seed)
         if not scores_only:
             graph = annotated(graph, kept, estimator)
+    links = pd.concat(
+        [vocabulary.links(kind, graph.concepts(kind)["name"].tolist()) for kind in KINDS],
+        ignore_index=True,
+    )
     origin = replace(graph.provenance, filters=graph.provenance.filters | nodes.counts())
     graph = replace(graph, name=name or graph.name, links=links, provenance=origin)
     graph = with_patient_counts(graph, kept)
     if name is not None:
         store_graph(graph)
     if out is not None:
+        from hkgdb.exports.flat import edge_table
+
         write_table(edge_table(shareable(graph, small_counts)), out, private=small_counts == "keep")
     return graph
-
-
-def _links(records: Records) -> pd.DataFrame:
-    links = current_vocabulary().links
-    kinds = [links("disease", records.disease_names), links("symptom", records.symptom_names)]
-    return pd.concat(kinds, ignore_index=True)

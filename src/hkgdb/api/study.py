@@ -141,6 +141,7 @@ def _records(dataset: str, filters: Filters) -> tuple[Records, Records]:
     """The nodes that ``learn`` would choose: in the dataset's unit, and before that grouping."""
     grouped, finest = get_dataset_with_parts(dataset)
     vocabulary = current_vocabulary()
+    filters = replace(filters, subtypes=Filters.keeps_subtypes(grouped))
     nodes = filters.rolled_up(without_patient_text(grouped, vocabulary), vocabulary)
     records = nodes.records
     if finest is grouped:

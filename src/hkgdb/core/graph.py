@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hkgdb.core.concepts import GraphKind, Kind
+from hkgdb.core.concepts import KINDS, GraphKind, Kind
 from hkgdb.core.provenance import Provenance
 
 if TYPE_CHECKING:  # Some commands are over before pandas would have loaded.
@@ -65,20 +64,21 @@ class Graph:
 
 def ranked(edges: pd.DataFrame) -> pd.DataFrame:
     """Edges by disease, the most important first, with ``rank`` from 1. Ties go by symptom name."""
-    scored = edges.assign(importance=edges.get("importance", math.nan)).astype(
-        {"importance": float}
-    )
-    ordered = scored.sort_values(
-        ["disease", "importance", "symptom"], ascending=[True, False, True], ignore_index=True
-    )
-    ordered["rank"] = ordered.groupby("disease", sort=False).cumcount() + 1
+    import numpy as np
+
+    scores = edges.reindex(columns=["importance"]).to_numpy(float, na_value=np.nan)[:, 0]
+    diseases, symptoms = (edges[kind].factorize(sort=True)[0] for kind in KINDS)
+    order = np.lexsort((symptoms, -scores, diseases))
+    ranks = np.arange(1, len(order) + 1) - np.searchsorted(diseases[order], diseases[order])
     first = ["disease", "symptom", "importance", "rank"]
+    ordered = edges.take(order).reset_index(drop=True).assign(importance=scores[order], rank=ranks)
     return ordered[first + [column for column in ordered if column not in first]]
 
 
-def positions(names: pd.Series, among: Iterable[str]) -> Integers:
-    """Where each name is, or -1."""
-    import pandas as pd
+def positions(names: pd.Series, among: Iterable[str], key: Callable[[str], str] = str) -> Integers:
+    """Where each name is, or -1. Names with the same ``key`` match."""
+    import numpy as np
 
+    places = {key(name): place for place, name in enumerate(among)}
     codes, distinct = names.factorize()
-    return pd.Index(list(among)).get_indexer(distinct)[codes]
+    return np.array([places.get(key(name), -1) for name in distinct.tolist()], np.intp)[codes]

@@ -16,14 +16,14 @@ from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.progress import progress
-from hkgdb.models.do_ratio import IMPORTANCE, SCORE, do_ratio
-from hkgdb.models.estimator import Columns, Estimator
+from hkgdb.models.do_ratio import CausalEstimator, do_ratio
+from hkgdb.models.estimator import Columns
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import best_settings, fold_numbers
 
 
 @dataclass(eq=False)
-class Causal(Estimator):
+class Causal(CausalEstimator):
     """Each symptom is predicted from the diseases by a clone of ``classifier``.
 
     classifier:
@@ -35,9 +35,6 @@ class Causal(Estimator):
     """
 
     name = "causal"
-    importance = IMPORTANCE
-    score = SCORE
-    takes_covariates = True
     chosen = ("parameters",)
 
     classifier: Any
@@ -71,9 +68,8 @@ class Causal(Estimator):
         return np.column_stack(ratios)
 
     def symptom_columns(self) -> Columns:
-        return {
-            "parameters": np.array(list(map(repr, self.parameters_))),
-            "cv_auroc": self.cv_auroc_,
+        return super().symptom_columns() | {
+            "parameters": np.array(list(map(repr, self.parameters_)))
         }
 
     def settings(self) -> dict[str, Any]:

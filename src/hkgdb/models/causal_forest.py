@@ -11,8 +11,7 @@ from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.errors import InputError
 from hkgdb.core.progress import progress
 from hkgdb.models.auroc import aurocs
-from hkgdb.models.do_ratio import IMPORTANCE, SCORE, do_ratio
-from hkgdb.models.estimator import Columns, Estimator
+from hkgdb.models.do_ratio import CausalEstimator, do_ratio
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import Fold, best_settings, checked_grid, split
 from hkgdb.models.tasks import each_target
@@ -21,7 +20,7 @@ from hkgdb.models.tree_growth import bootstrap, grow, poisson_table
 
 
 @dataclass(eq=False)
-class CausalForest(Estimator):
+class CausalForest(CausalEstimator):
     """A forest per symptom, with its depth and leaf size chosen from the grid.
 
     trees, search_trees:
@@ -34,9 +33,6 @@ class CausalForest(Estimator):
     """
 
     name = "causal_forest"
-    importance = IMPORTANCE
-    score = SCORE
-    takes_covariates = True
     chosen = ("max_depth", "min_leaf")
 
     max_depths: Sequence[int] = (2, 5, 12, 29, 71, 172, 420, 1024)
@@ -64,13 +60,6 @@ class CausalForest(Estimator):
             self.max_depth_ = depths[best % len(depths)]
             refit = partial(self._do_ratios, Patterns.of(inputs, symptoms))
             return np.column_stack(list(each_target(refit, count, 1, advance)))
-
-    def symptom_columns(self) -> Columns:
-        return {
-            "max_depth": self.max_depth_,
-            "min_leaf": self.min_leaf_,
-            "cv_auroc": self.cv_auroc_,
-        }
 
     def _aurocs(
         self, fold: Fold, number: int, symptom: int, depths: Integers, leaves: list[int]
@@ -127,4 +116,4 @@ def _trees(
     for _ in range(trees):
         bootstrap(counts, positives, table, state, tallies)
         for place, leaf in enumerate(leaves):
-            yield place, tree, grow(tree, *patterns.rows, tallies, leaf, depths, state)
+            yield place, tree, grow(tree, (*patterns.rows, tallies), leaf, depths, state)

@@ -6,23 +6,19 @@ from dataclasses import dataclass
 from scipy.sparse import csr_array
 
 from hkgdb.core.arrays import Floats
-from hkgdb.models.do_ratio import IMPORTANCE, SCORE, linear_do_ratios
-from hkgdb.models.estimator import Columns, Estimator
+from hkgdb.models.do_ratio import CausalEstimator, linear_do_ratios
 from hkgdb.models.logistic_search import tuned_regressions
 from hkgdb.models.search import LOG_GRID
 
 
 @dataclass(eq=False)
-class CausalLogistic(Estimator):
+class CausalLogistic(CausalEstimator):
     """``cs`` are scikit-learn's C.
 
     Fitted: ``importances_``, and per symptom ``penalty_``, ``c_`` and ``cv_auroc_``.
     """
 
     name = "causal_logistic"
-    importance = IMPORTANCE
-    score = SCORE
-    takes_covariates = True
     chosen = ("penalty", "c")
 
     penalties: Sequence[str] = ("l1", "l2")
@@ -36,6 +32,3 @@ class CausalLogistic(Estimator):
         )
         self.penalty_, self.c_, self.cv_auroc_ = fit.penalty, fit.c, fit.cv_auroc
         return linear_do_ratios(fit.patterns, fit.weights, self.n_diseases_)
-
-    def symptom_columns(self) -> Columns:
-        return {"penalty": self.penalty_, "c": self.c_, "cv_auroc": self.cv_auroc_}

@@ -8,14 +8,13 @@ from scipy.sparse import csr_array
 
 from hkgdb.core.arrays import Floats
 from hkgdb.models.bernoulli import tuned_counts
-from hkgdb.models.do_ratio import IMPORTANCE, SCORE, linear_do_ratios
-from hkgdb.models.estimator import Columns, Estimator
+from hkgdb.models.do_ratio import CausalEstimator, linear_do_ratios
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.search import LOG_GRID, checked_grid
 
 
 @dataclass(eq=False)
-class CausalNaiveBayes(Estimator):
+class CausalNaiveBayes(CausalEstimator):
     """The ratio of a pair in fewer than ``min_cooccurrences`` records is at most 1: no effect.
 
     Smoothing alone would give a rare disease a high ratio for rare symptoms that it never had.
@@ -24,9 +23,6 @@ class CausalNaiveBayes(Estimator):
     """
 
     name = "causal_naive_bayes"
-    importance = IMPORTANCE
-    score = SCORE
-    takes_covariates = True
     chosen = ("smoothing",)
 
     smoothings: Sequence[float] = LOG_GRID
@@ -43,6 +39,3 @@ class CausalNaiveBayes(Estimator):
         ratios = linear_do_ratios(Patterns.of(inputs, symptoms), weights, self.n_diseases_)
         seen = counts.both[: self.n_diseases_] >= self.min_cooccurrences
         return np.where(seen, ratios, np.minimum(ratios, 1))
-
-    def symptom_columns(self) -> Columns:
-        return {"smoothing": self.smoothing_, "cv_auroc": self.cv_auroc_}

@@ -14,7 +14,7 @@ from hkgdb.core.records import column_counts
 Rows = tuple[Integers, Integers]
 Pairs = tuple[Integers, Integers]  # The row and the column of each of some cells.
 
-_FEW_PAIRS = 500_000
+_FEW_PAIRS = 2_000_000
 
 
 def rows_of(matrix: csr_array) -> Rows:
@@ -29,17 +29,16 @@ def rows_of(matrix: csr_array) -> Rows:
 def cooccurrences(first: csr_array, second: csr_array) -> csr_array:
     """How many records have each column of ``first`` together with each of ``second``."""
     shape = first.shape[1], second.shape[1]
-    if shape[0] * shape[1] > _FEW_PAIRS:
+    if shape[0] * shape[1] > min(_FEW_PAIRS, 10 * first.nnz + 10_000):
         return (first.T.tocsr().astype(np.int32) @ second).sorted_indices()
     both = np.zeros(shape, np.int32)  # One pass over the records is several times as quick.
-    _count_pairs(*rows_of(first), *rows_of(second), both)
+    _count_pairs(rows_of(first), rows_of(second), both)
     return csr_array(both)
 
 
 @kernel
-def _count_pairs(
-    starts: Integers, columns: Integers, other_starts: Integers, others: Integers, both: Integers
-) -> None:
+def _count_pairs(first: Rows, second: Rows, both: Integers) -> None:
+    (starts, columns), (other_starts, others) = first, second
     for row in range(len(starts) - 1):
         for entry in range(starts[row], starts[row + 1]):
             for other in range(other_starts[row], other_starts[row + 1]):
@@ -52,24 +51,16 @@ def tallies(mentions: csr_array, groups: Integers) -> tuple[Integers, csr_array]
     members = csr_array((np.ones(len(groups), bool), groups.astype(np.int32), starts)).T.tocsr()
     room = np.append(0, column_counts(mentions).cumsum()).astype(np.int32)
     counts, owners = np.zeros(mentions.nnz, np.int32), np.zeros(mentions.nnz, np.int32)
-    latest = np.full(mentions.shape[1], -1)
-    _tally(*rows_of(members), *rows_of(mentions), room - 1, latest, owners, counts)
+    _tally(rows_of(members), rows_of(mentions), room - 1, owners, counts)
     table = csr_array((counts, owners, room), (mentions.shape[1], members.shape[0]))
     table.eliminate_zeros()
     return np.diff(members.indptr), table
 
 
 @kernel
-def _tally(
-    group_starts: Integers,
-    records: Integers,
-    starts: Integers,
-    concepts: Integers,
-    places: Integers,
-    latest: Integers,
-    owners: Integers,
-    counts: Integers,
-) -> None:
+def _tally(members: Rows, rows: Rows, places: Integers, owners: Integers, counts: Integers) -> None:
+    (group_starts, records), (starts, concepts) = members, rows
+    latest = np.full(len(places), -1)
     for group in range(len(group_starts) - 1):
         for member in range(group_starts[group], group_starts[group + 1]):
             record = records[member]

@@ -9,21 +9,28 @@ from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.arrays import Floats, Integers
 from hkgdb.core.provenance import Score
 from hkgdb.models.counting import Rows
+from hkgdb.models.estimator import Estimator
 from hkgdb.models.patterns import Patterns
 from hkgdb.models.tasks import even_blocks
-
-IMPORTANCE = "the do-ratio: how many times likelier the disease makes the symptom (1: no effect)"
-SCORE = Score("ratio", no_effect=1.0)
 
 _SYMPTOMS_PER_TASK = 64
 _FEWEST_EXPECTED = 1e-3
 
 
+class CausalEstimator(Estimator):
+    """It predicts each symptom from the diseases, and scores a pair by the do-ratio."""
+
+    importance = (
+        "the do-ratio: how many times likelier the disease makes the symptom (1: no effect)"
+    )
+    score = Score("ratio", no_effect=1.0)
+    takes_covariates = True
+    predicts = "symptom"
+
+
 def do_ratio(with_disease: Floats, without_disease: Floats) -> Floats:
     """From the expected numbers of records with the symptom. A floor keeps the ratio finite."""
-    return np.maximum(with_disease, _FEWEST_EXPECTED) / np.maximum(
-        without_disease, _FEWEST_EXPECTED
-    )
+    return with_disease.clip(_FEWEST_EXPECTED) / without_disease.clip(_FEWEST_EXPECTED)
 
 
 def linear_do_ratios(patterns: Patterns, weights: Floats, diseases: int) -> Floats:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, issparse
 
 from hkgdb.core.arrays import Booleans, Floats
+from hkgdb.core.concepts import Kind
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.provenance import Score
 from hkgdb.core.scores import UNSTATED_SCORE
@@ -32,6 +33,7 @@ class Estimator(ABC):
     takes_covariates: ClassVar[bool] = False
     sparse: ClassVar[bool] = False  # Whether it never holds a number for every pair.
     chosen: ClassVar[tuple[str, ...]] = ()  # Its columns that hold settings found by a search.
+    predicts: ClassVar[Kind | None] = None  # The concepts that each have such a search.
 
     def fit(
         self, diseases: Any, symptoms: Any, covariates: Any = None, excluded: Any = None
@@ -74,11 +76,15 @@ class Estimator(ABC):
 
     def disease_columns(self) -> Columns:
         """Fitted values and chosen settings for the graph's diseases."""
-        return {}
+        return self._searched("disease")
 
     def symptom_columns(self) -> Columns:
         """Fitted values and chosen settings for the graph's symptoms."""
-        return {}
+        return self._searched("symptom")
+
+    def _searched(self, kind: Kind) -> Columns:
+        names = (*self.chosen, "cv_auroc") if kind == self.predicts else ()
+        return {name: getattr(self, f"{name}_") for name in names}
 
     def settings(self) -> dict[str, Any]:
         """The settings as plain values, for the provenance."""

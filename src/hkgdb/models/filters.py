@@ -24,6 +24,11 @@ class Filters:
     min_symptom_records: int = MIN_SYMPTOM_RECORDS
     subtypes: bool = False
 
+    @staticmethod
+    def keeps_subtypes(records: Records) -> bool:
+        """The default: a phenopacket's terms are exact, and most are subtypes of a core concept."""
+        return records.provenance.format == "phenopackets"
+
     @classmethod
     def keeping_all_concepts(cls, age: str | None = None, sex: str | None = None) -> "Filters":
         return cls(age, sex, 0, 0)

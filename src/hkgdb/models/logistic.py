@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from hkgdb.core.arrays import Floats
 from hkgdb.core.provenance import Score
-from hkgdb.models.estimator import Columns, Estimator
+from hkgdb.models.estimator import Estimator
 from hkgdb.models.logistic_search import tuned_regressions
 from hkgdb.models.search import LOG_GRID
 
@@ -23,6 +23,7 @@ class Logistic(Estimator):
     name = "logistic"
     importance = "the symptom's weight in the log-odds of the disease"
     score = Score("weight")
+    predicts = "disease"
     chosen = ("c",)
 
     cs: Sequence[float] = LOG_GRID
@@ -37,6 +38,3 @@ class Logistic(Estimator):
         self.c_, self.cv_auroc_ = fit.c, fit.cv_auroc
         kept = fit.patterns.cooccurrences() >= self.min_cooccurrences
         return np.where(kept, np.maximum(fit.weights[1:], 0), 0).T
-
-    def disease_columns(self) -> Columns:
-        return {"c": self.c_, "cv_auroc": self.cv_auroc_}

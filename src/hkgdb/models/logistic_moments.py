@@ -5,6 +5,7 @@ import numpy as np
 from hkgdb.compute.kernels import kernel
 from hkgdb.compute.vectors import filled, load, minus, over, plus, store, times, zeros
 from hkgdb.core.arrays import Floats, Integers
+from hkgdb.models.counting import Rows
 from hkgdb.models.patterns import Patterns
 
 VECTOR_WIDTH = 16
@@ -24,14 +25,11 @@ def moments(patterns: Patterns, weights: Floats) -> tuple[Floats, Floats]:
     roots = np.zeros((inputs, groups * VECTOR_WIDTH), np.float32)
     roots[:, :targets] = np.exp(-weights / 4)
     factors = _aligned_zeros(groups * inputs).reshape(groups, -1)
-    factors.reshape(groups, inputs, VECTOR_WIDTH)[:] = roots.reshape(
-        inputs, groups, VECTOR_WIDTH
-    ).swapaxes(0, 1)
+    by_group = roots.reshape(inputs, groups, VECTOR_WIDTH).swapaxes(0, 1)
+    factors[:] = by_group.reshape(groups, -1)
     sums = np.zeros((groups, inputs * 2 * VECTOR_WIDTH))
-    _add_moments(*patterns.rows, patterns.counts, factors, _aligned_zeros(2 * inputs), sums)
-    both = (
-        sums.reshape(groups, inputs, 2, VECTOR_WIDTH).transpose(2, 1, 0, 3).reshape(2, inputs, -1)
-    )
+    _add_moments(patterns.rows, patterns.counts, factors, _aligned_zeros(2 * inputs), sums)
+    both = sums.reshape(groups, inputs, 2, -1).transpose(2, 1, 0, 3).reshape(2, inputs, -1)
     return both[0, :, :targets], both[1, :, :targets]
 
 
@@ -44,14 +42,10 @@ def _aligned_zeros(vectors: int) -> Floats:
 
 @kernel
 def _add_moments(
-    starts: Integers,
-    inputs: Integers,
-    counts: Integers,
-    factors: Floats,
-    partial: Floats,
-    sums: Floats,
+    rows: Rows, counts: Integers, factors: Floats, partial: Floats, sums: Floats
 ) -> None:
     """For each group of targets, ``factors`` has a vector per input and ``sums`` has two."""
+    starts, inputs = rows
     one = filled(1, zeros(partial, _PER_ELEMENT))
     for group in range(len(factors)):
         roots = factors[group]

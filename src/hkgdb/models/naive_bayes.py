@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from hkgdb.core.arrays import Floats
 from hkgdb.core.provenance import Score
 from hkgdb.models.bernoulli import tuned_counts
-from hkgdb.models.estimator import Columns, Estimator
+from hkgdb.models.estimator import Estimator
 from hkgdb.models.search import LOG_GRID, checked_grid
 
 
@@ -23,6 +23,7 @@ class NaiveBayes(Estimator):
     name = "naive_bayes"
     importance = "log P(symptom | disease) - log P(symptom | no disease) (0: no association)"
     score = Score("log ratio", spells_counts=True)
+    predicts = "disease"
     chosen = ("smoothing",)
 
     smoothings: Sequence[float] = LOG_GRID
@@ -39,6 +40,3 @@ class NaiveBayes(Estimator):
         # A disease in every record leaves nothing to compare with.
         kept = (counts.both >= self.min_cooccurrences) & (counts.targets < counts.records)
         return np.where(kept, np.log(given / given_not), 0).T
-
-    def disease_columns(self) -> Columns:
-        return {"smoothing": self.smoothing_, "cv_auroc": self.cv_auroc_}

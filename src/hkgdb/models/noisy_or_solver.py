@@ -20,6 +20,10 @@ from hkgdb.core.arrays import Floats, Integers
 from hkgdb.models.absence import weighed
 from hkgdb.models.counting import Rows, rows_of
 
+# Where each cause's rows start, those rows, each row's records with the symptom, and each
+# cause's records without it.
+_Symptom = tuple[Integers, Integers, Integers, Floats]
+
 _SWEEPS_PER_LEAP = 5
 
 
@@ -47,7 +51,7 @@ def fitted_hazards(
         # A cause that is never seen with the symptom has no effect. The leak always takes part.
         seen = np.append(0, np.flatnonzero(starts[2:-1] > starts[1:-2]) + 1)
         starts, f = np.append(starts[seen], starts[-1:]), np.ones(len(seen))
-        converged += _descend(starts, rows, counts, without[seen], tolerance, max_sweeps, f)
+        converged += _descend((starts, rows, counts, without[seen]), tolerance, max_sweeps, f)
         effective.append(seen[f < 1])
         failures.append(f[f < 1])
     with np.errstate(divide="ignore"):
@@ -79,16 +83,9 @@ def _by_cause(
 
 
 @kernel
-def _descend(
-    starts: Integers,
-    rows: Integers,
-    counts: Integers,
-    without: Floats,
-    tolerance: float,
-    max_sweeps: int,
-    f: Floats,
-) -> bool:
+def _descend(symptom: _Symptom, tolerance: float, max_sweeps: int, f: Floats) -> bool:
     """Fill in one symptom's ``f``, starting from the fit with a leak alone."""
+    starts, rows, counts, without = symptom
     q, having = np.empty(len(counts)), 0
     for row in range(len(q)):
         q[row], having = 1, having + counts[row]
@@ -103,33 +100,25 @@ def _descend(
     for sweep in range(max_sweeps):
         turn = sweep % _SWEEPS_PER_LEAP
         whole = settled or turn == 0 or sweep == 1
-        settled = _sweep(starts, rows, counts, without, whole, f, q, steps[turn]) < tolerance
+        settled = _sweep(symptom, whole, f, q, steps[turn]) < tolerance
         if settled and whole:
             return True
         for cause in range(len(f)):
             reached[turn, cause] = f[cause]
         if turn == _SWEEPS_PER_LEAP - 1 and not settled:
-            _leap(starts, rows, counts, without, _extrapolated(reached, steps), f, q)
+            _leap(symptom, _extrapolated(reached, steps), f, q)
     return False
 
 
 @inner_kernel
-def _sweep(
-    starts: Integers,
-    rows: Integers,
-    counts: Integers,
-    without: Floats,
-    whole: bool,
-    f: Floats,
-    q: Floats,
-    steps: Floats,
-) -> float:
+def _sweep(symptom: _Symptom, whole: bool, f: Floats, q: Floats, steps: Floats) -> float:
     """A Newton step for each cause, kept in ``steps`` in standard errors. Returns the longest.
 
     At the optimum, odds = the sum of q / (1 - q) over a cause's rows equals ``without``. Newton's
     method is applied to 1 / odds as a function of 1 / f, which is concave and nearly straight.
     Only a ``whole`` sweep looks again at the causes that have no effect.
     """
+    starts, rows, counts, without = symptom
     longest = 0.0
     for cause in range(len(f) - 1, -1, -1):
         steps[cause] = 0
@@ -178,16 +167,9 @@ def _extrapolated(reached: Floats, steps: Floats) -> Floats:
 
 
 @kernel
-def _leap(
-    starts: Integers,
-    rows: Integers,
-    counts: Integers,
-    without: Floats,
-    trial: Floats,
-    f: Floats,
-    q: Floats,
-) -> None:
+def _leap(symptom: _Symptom, trial: Floats, f: Floats, q: Floats) -> None:
     """Move ``f`` to ``trial`` if that is likelier. A trial out of range has a loss of NaN."""
+    starts, rows, counts, without = symptom
     moved, loss = np.empty(len(q)), 0.0
     for row in range(len(q)):
         moved[row] = q[row]

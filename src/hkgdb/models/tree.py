@@ -32,9 +32,9 @@ def empty_tree(leaves: int, inputs: int, cuts: int) -> Tree:
 @kernel
 def add_predictions(tree: Tree, starts: Integers, inputs: Integers, scores: Floats) -> None:
     """Add each pattern's prediction at each cut to its row of ``scores``."""
-    splits, present, chains, values, exits = tree
+    values = tree.values
     for row in range(len(scores)):
-        leaf = _leaf(splits, present, chains, exits, 0, inputs, starts[row], starts[row + 1])
+        leaf = _leaf(tree, 0, inputs, starts[row], starts[row + 1])
         for cut in range(scores.shape[1]):
             scores[row, cut] += values[leaf, cut]
 
@@ -47,13 +47,13 @@ def add_interventions(
 
     Only an input that is tested on a pattern's own path can change its prediction.
     """
-    splits, present, chains, values, exits = tree
+    splits, present, _, values, _ = tree
     unchanged = 0.0
     for row, count in enumerate(counts):
         if not count:
             continue
         first, end = starts[row], starts[row + 1]
-        leaf = _leaf(splits, present, chains, exits, 0, inputs, first, end)
+        leaf = _leaf(tree, 0, inputs, first, end)
         value, node = float(values[leaf, -1]), 0
         unchanged += count * value
         while node != leaf:
@@ -61,7 +61,7 @@ def add_interventions(
             for entry in range(first, end):
                 has |= inputs[entry] == splits[node]
             taken, other = (present[node], node + 1) if has else (node + 1, present[node])
-            flipped = _leaf(splits, present, chains, exits, other, inputs, first, end)
+            flipped = _leaf(tree, other, inputs, first, end)
             change = count * (values[flipped, -1] - value)
             if has:
                 off[splits[node]] += change
@@ -74,17 +74,9 @@ def add_interventions(
 
 
 @inner_kernel
-def _leaf(
-    splits: Integers,
-    present: Integers,
-    chains: Integers,
-    exits: Integers,
-    node: int,
-    inputs: Integers,
-    first: int,
-    end: int,
-) -> int:
+def _leaf(tree: Tree, node: int, inputs: Integers, first: int, end: int) -> int:
     """The leaf that the pattern ``inputs[first:end]`` reaches from ``node``."""
+    splits, present, chains, _, exits = tree
     while splits[node] >= 0:
         chain = chains[node]
         leaving = exits[chain, -1]

@@ -15,6 +15,10 @@ from hkgdb.compute.kernels import inner_kernel, kernel, trailing_zeros
 from hkgdb.core.arrays import Integers
 from hkgdb.models.tree import Tree
 
+_Sample = tuple[Integers, Integers, Integers]  # Patterns' starts and inputs, and their tallies.
+# The patterns of all chains, room for those peeled off, and by input its tally and its members.
+_Room = tuple[Integers, Integers, Integers, Integers]
+
 _LOW = 2**32 - 1
 _DRAWN = 1 - math.exp(-1)  # The chance that a record is in a bootstrap sample.
 _MANY_RECORDS = 500
@@ -60,22 +64,14 @@ def _random(state: Integers, limit: int) -> int:
 
 
 @kernel
-def grow(
-    tree: Tree,
-    starts: Integers,
-    inputs: Integers,
-    tallies: Integers,
-    min_leaf: int,
-    cuts: Integers,
-    state: Integers,
-) -> int:
+def grow(tree: Tree, sample: _Sample, min_leaf: int, cuts: Integers, state: Integers) -> int:
     """Grow ``tree`` to the last of the depths ``cuts``, and return the depth that it reached."""
     splits, present, chains, values, exits = tree
     width = exits.shape[1] - 1
-    rows, size, ill = _in_sample(tallies)
-    peeled, candidates = np.empty_like(rows), np.arange(width)
-    by_input = np.empty((width, 2), np.int64)
+    rows, size, ill = _in_sample(sample[2])
+    by_input, candidates = np.empty((width, 2), np.int64), np.arange(width)
     members = np.empty((len(rows) // 64 + 1, width + 1), np.uint64)
+    room = rows, np.empty_like(rows), by_input, members
     waiting = [(-1, 0, 0, len(rows), size, ill)]
     node, chain, deepest = 0, 0, 0
     while waiting:
@@ -90,20 +86,18 @@ def grow(
             split = -1
             if depth < cuts[-1] and size >> 32 >= 2 * min_leaf and 0 < ill < size & _LOW:
                 if node == head:
-                    _tally(starts, inputs, tallies, rows, first, end, by_input, members)
+                    _tally(sample, room, first, end)
                 split = _best_split(by_input, size, ill, min_leaf, candidates, state)
             splits[node], present[node], chains[node] = split, node, chain
             parent, node, depth = node, node + 1, depth + 1
             if split < 0:
                 break
             child_size, child_ill = by_input[split, 0], by_input[split, 1]
-            until = _peel(
-                starts, inputs, tallies, rows, first, end, split, by_input, members, peeled, done
-            )
+            until = _peel(sample, room, first, end, split, done)
             waiting.append((parent, depth, done, until, child_size, child_ill))
             size, ill, done = size - child_size, ill - child_ill, until
         if node - head > 1:
-            _close(splits, exits, chain, head, node - 1, rows, peeled, first, done)
+            _close(tree, room, chain, head, node - 1, first, done)
             chain += 1
     return deepest
 
@@ -120,20 +114,12 @@ def _in_sample(tallies: Integers) -> tuple[Integers, int, int]:
 
 
 @inner_kernel
-def _tally(
-    starts: Integers,
-    inputs: Integers,
-    tallies: Integers,
-    rows: Integers,
-    first: int,
-    end: int,
-    by_input: Integers,
-    members: Integers,
-) -> None:
+def _tally(sample: _Sample, room: _Room, first: int, end: int) -> None:
     """Start a chain: per input, its tally and a bit for each of ``rows[first:end]`` that has it.
 
     The last column of ``members`` marks the rows that have been peeled off.
     """
+    (starts, inputs, tallies), (rows, _, by_input, members) = sample, room
     for place in range(len(by_input)):
         by_input[place, 0] = by_input[place, 1] = 0
     for word in range((end - first + 63) // 64):
@@ -176,20 +162,9 @@ def _best_split(
 
 
 @inner_kernel
-def _peel(
-    starts: Integers,
-    inputs: Integers,
-    tallies: Integers,
-    rows: Integers,
-    first: int,
-    end: int,
-    split: int,
-    by_input: Integers,
-    members: Integers,
-    peeled: Integers,
-    done: int,
-) -> int:
+def _peel(sample: _Sample, room: _Room, first: int, end: int, split: int, done: int) -> int:
     """Move the chain's rows that have ``split`` to ``peeled[done:]``, and return where they end."""
+    (starts, inputs, tallies), (rows, peeled, by_input, members) = sample, room
     until = done
     for word in range((end - first + 63) // 64):
         bits = members[word, split] & ~members[word, -1]
@@ -211,17 +186,10 @@ def _peel(
 
 @inner_kernel
 def _close(
-    splits: Integers,
-    exits: Integers,
-    chain: int,
-    head: int,
-    leaf: int,
-    rows: Integers,
-    peeled: Integers,
-    first: int,
-    done: int,
+    tree: Tree, room: _Room, chain: int, head: int, leaf: int, first: int, done: int
 ) -> None:
     """End a chain: write its exits, and lay out its rows for the chains that branch off it."""
+    splits, exits, rows, peeled = tree.splits, tree.exits, room[0], room[1]
     for place in range(exits.shape[1]):
         exits[chain, place] = leaf
     for node in range(head, leaf):

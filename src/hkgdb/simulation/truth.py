@@ -7,7 +7,7 @@ import pandas as pd
 
 from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import InputError
-from hkgdb.core.graph import Graph, ranked
+from hkgdb.core.graph import Graph, positions, ranked
 from hkgdb.core.provenance import Provenance
 from hkgdb.models.support import MAX_PAIRS
 from hkgdb.simulation.population import check_range
@@ -34,12 +34,8 @@ def random_graph(
     popularity = _long_tail(symptoms)
     chosen = [random.choice(symptoms, degree, replace=False, p=popularity) for _ in range(diseases)]
     disease_names, symptom_names = _names("disease", diseases), _names("symptom", symptoms)
-    edges = pd.DataFrame(
-        {
-            "disease": disease_names.repeat(degree),
-            "symptom": symptom_names[np.concatenate(chosen)],
-        }
-    )
+    ends = disease_names.repeat(degree), symptom_names[np.concatenate(chosen)]
+    edges = pd.DataFrame({"disease": ends[0], "symptom": ends[1]})
     edges["importance"] = _strengths(edges, symptoms_per_disease, random)
     return Graph(
         name="random",
@@ -91,8 +87,8 @@ def as_truth(graph: Graph, seed: int = 0) -> Graph:
 def planted_importances(truth: Graph) -> Floats:
     """The truth's probabilities by disease and symptom, in the order of the records' columns."""
     importances = np.zeros((len(truth.diseases), len(truth.symptoms)))
-    diseases = pd.Index(truth.diseases["name"]).get_indexer(truth.edges["disease"])
-    symptoms = pd.Index(truth.symptoms["name"]).get_indexer(truth.edges["symptom"])
+    diseases = positions(truth.edges["disease"], truth.diseases["name"])
+    symptoms = positions(truth.edges["symptom"], truth.symptoms["name"])
     importances[diseases, symptoms] = truth.edges["importance"]
     return importances
 

@@ -1,4 +1,4 @@
-"""Fitting each disease's regression for ``probabilities``, on a sample of the records."""
+"""What ``learn`` works out for diagnosis: each disease's regression, and who gets it."""
 
 from typing import Any
 
@@ -12,12 +12,14 @@ from hkgdb.analysis.diagnosis.probabilities import TERMS, beliefs
 from hkgdb.compute.kernels import kernel
 from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.arrays import Booleans, Floats, Integers
+from hkgdb.core.graph import AGE_GROUP_STARTS, PATIENT_GROUPS
 from hkgdb.core.records import Records, column_counts
-from hkgdb.models.counting import rows_of
+from hkgdb.models.counting import Rows, pairs_of, rows_of
 from hkgdb.models.demographics import indicators
 from hkgdb.models.patterns import identical_rows
 from hkgdb.models.tasks import even_blocks
 
+_PRIOR_RECORDS = 5
 _MAX_MENTIONS = 400_000
 _MAX_CELLS = 20_000_000
 _ROWS_PER_CLASS = 2_000
@@ -56,6 +58,21 @@ def contexts(symptoms: csr_array, details: pd.DataFrame) -> Floats:
     return np.column_stack([np.ones(len(sizes)), sizes, indicators(details).toarray()])
 
 
+def log_ratios(records: Records) -> pd.DataFrame:
+    """By disease, how much likelier each of ``PATIENT_GROUPS`` is with it. Few records give 0."""
+    ages = np.nan_to_num(records.details["age"].to_numpy(), nan=-1)
+    reached = sum((ages >= start).view(np.int8) for start in AGE_GROUP_STARTS)
+    sexes = records.details["sex"].cat.codes.to_numpy() + 1
+    owners, ratios = pairs_of(records.diseases), []
+    for groups, size in ((reached, len(AGE_GROUP_STARTS) + 1), (sexes, 3)):  # 0 is for unknown.
+        usual = np.bincount(groups, minlength=size)[1:] + 1
+        cells = owners[1] * size + groups[owners[0]]
+        counts = np.bincount(cells, minlength=records.diseases.shape[1] * size).reshape(-1, size)
+        smoothed = counts[:, 1:] + _PRIOR_RECORDS * usual / usual.sum()
+        ratios.append(smoothed / smoothed.sum(axis=1, keepdims=True) / (usual / usual.sum()))
+    return pd.DataFrame(np.log(np.hstack(ratios)), columns=PATIENT_GROUPS)
+
+
 def _telling(
     network: Network, symptoms: csr_array, diseases: csr_array, random: np.random.Generator
 ) -> list[NDArray[Any]]:
@@ -80,7 +97,7 @@ def _telling(
         odds, own = network.odds(rows_of(distinct[block])), firsts[block.start : block.stop + 1]
         cells = np.empty(((own[-1] - own[0]) * count, 3), np.int32)
         chances = np.minimum(_appeal(odds) * well_rates.astype(np.float32), 1)
-        size = _draw(own, *ordered, chances, ill_rates, due, cells)
+        size = _draw(own, ordered, chances, ill_rates, due, cells)
         rows, disease, ill = cells[:size].T
         at = patterns[order[rows]] - block.start, disease
         counts = 1 / np.where(ill, ill_rates[disease], chances[at])
@@ -97,19 +114,13 @@ def _appeal(odds: Floats) -> Floats:
 
 @kernel
 def _draw(
-    firsts: Integers,
-    starts: Integers,
-    diseases: Integers,
-    chances: Floats,
-    ill_chances: Floats,
-    due: Floats,
-    cells: Integers,
+    firsts: Integers, rows: Rows, chances: Floats, ill_chances: Floats, due: Floats, cells: Integers
 ) -> int:
     """Systematic sampling: a record is drawn when the chances so far add up to what is ``due``.
 
     A pattern's records begin at its place in ``firsts``. Returns how many ``cells`` it filled.
     """
-    size = 0
+    (starts, diseases), size = rows, 0
     for pattern in range(len(chances)):
         first, end = firsts[pattern], firsts[pattern + 1]
         for disease in range(chances.shape[1]):

@@ -53,14 +53,14 @@ class Network:
         to be half, a ``denied`` symptom speaks against a disease twice as strongly as one that
         is just not mentioned.
         """
-        (starts, present), count = records, len(self.diseases)
+        starts, count = records[0], len(self.diseases)
         odds = np.zeros((len(starts) - 1, -(-count // _VECTOR) * _VECTOR))
         odds[:, :count] = self._silent_odds
         for span in (slice(*self.starts[symptom : symptom + 2]) for symptom in denied):
             odds[:, self.causes[span]] *= 1 - self.importances[span]
         effects, messages = np.empty((2, np.diff(starts).max(initial=0), odds.shape[1]))
         edges = self.starts, self.causes, self.importances, self.leaks
-        _propagate(starts, present, *edges, effects, messages, np.empty(odds.shape[1]), odds)
+        _propagate(records, edges, (effects, messages, np.empty(odds.shape[1])), odds)
         return odds[:, :count].clip(1 / _LONGEST_ODDS, _LONGEST_ODDS)
 
     @cached_property
@@ -72,23 +72,18 @@ class Network:
 
 @kernel
 def _propagate(
-    starts: Integers,
-    present: Integers,
-    cause_starts: Integers,
-    causes: Integers,
-    importances: Floats,
-    leaks: Floats,
-    effects: Floats,
-    messages: Floats,
-    spares: Floats,
+    records: tuple[Integers, Integers],
+    network: tuple[Integers, Integers, Floats, Floats],
+    room: tuple[Floats, Floats, Floats],
     odds: Floats,
 ) -> None:
     """Turn each record's ``odds`` from those of a record with no symptom into its own.
 
     A present symptom's message to a disease is P(symptom | disease) / P(symptom | no disease),
     with its other causes at their present beliefs. It replaces the factor f of an absent one.
-    ``effects`` and ``messages`` are room for a dense row for each of a record's symptoms.
     """
+    (starts, present), (cause_starts, causes, importances, leaks) = records, network
+    effects, messages, spares = room  # The first two have a dense row for each present symptom.
     for record in range(len(odds)):
         first, count = np.int64(starts[record]), np.int64(starts[record + 1] - starts[record])
         for place in range(count):

@@ -65,11 +65,16 @@ class Reader:
         if not present:
             left_out = f" Left out: {listing(ignored)}." if ignored else ""
             raise InputError(f"Give at least one symptom that the patient has.{left_out}")
+        # Who has a symptom has its ancestors, whatever is denied.
+        implied = {term for name in present for term in self.profiles.lineage(name)}
+        ignored += [
+            f"no {name} (a subtype is present)"
+            for name in lacking
+            if name in implied and name not in present
+        ]
         sentences = [words for words in pieces if not self._named(words)]
-        age, sex = self._age_and_sex(sentences, age, sex)
-        return Patient(
-            present, [name for name in lacking if name not in present], age, sex
-        ), ignored
+        lacking = [name for name in lacking if name not in implied]
+        return Patient(present, lacking, *self._age_and_sex(sentences, age, sex)), ignored
 
     def _sorted(self, findings: list[Finding]) -> tuple[list[str], list[str], list[str]]:
         """The symptoms that are present, those that are absent, and the rest with the reason."""
