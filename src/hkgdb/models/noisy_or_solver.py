@@ -10,15 +10,14 @@ the sweeps zigzag, so every few of them are extrapolated by Anderson's method.
 """
 
 import math
-from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from hkgdb.compute.kernels import inner_kernel, kernel
 from hkgdb.core.arrays import Floats, Integers
-from hkgdb.models.absence import weighed
 from hkgdb.models.counting import Rows, rows_of
+from hkgdb.models.tasks import dense_blocks
 
 # Where each cause's rows start, those rows, each row's records with the symptom, and each
 # cause's records without it.
@@ -42,30 +41,52 @@ def fitted_hazards(
     """
     positives, excluded = symptoms
     spans, patterns = rows_of(positives)
-    effective, failures, converged = [], [], 0
-    for symptom, (first, end) in enumerate(pairwise(spans.tolist())):
-        counts = positives.data[first:end]
-        starts, rows, without = _by_cause(*causes, patterns[first:end], counts, totals)
-        if silence < 1:
-            without = weighed(without, excluded[[symptom]].toarray()[0], silence)
-        # A cause that is never seen with the symptom has no effect. The leak always takes part.
-        seen = np.append(0, np.flatnonzero(starts[2:-1] > starts[1:-2]) + 1)
-        starts, f = np.append(starts[seen], starts[-1:]), np.ones(len(seen))
-        converged += _descend((starts, rows, counts, without[seen]), tolerance, max_sweeps, f)
-        effective.append(seen[f < 1])
-        failures.append(f[f < 1])
-    with np.errstate(divide="ignore"):
-        hazards = -np.log(np.concatenate(failures))
-    ends = np.cumsum([0, *map(len, effective)])
-    shape = len(effective), len(totals)
-    return csr_array((hazards, np.concatenate(effective), ends), shape), converged
+    hazards, converged = [], 0
+    for block in dense_blocks(positives.shape[0], len(totals)):
+        own = spans[block.start : block.stop + 1], patterns, positives.data
+        absences = totals, excluded[block].toarray().astype(float), silence
+        f = np.ones_like(absences[1])
+        converged += _fit_each(causes, own, absences, tolerance, max_sweeps, f)
+        with np.errstate(divide="ignore"):
+            hazards.append(csr_array(-np.log(f)))
+    return vstack(hazards, format="csr"), converged
+
+
+@kernel
+def _fit_each(
+    causes: Rows,
+    positives: tuple[Integers, Integers, Integers],
+    absences: tuple[Floats, Floats, float],
+    tolerance: float,
+    max_sweeps: int,
+    failures: Floats,
+) -> int:
+    """Fill in a row of ``failures`` for each symptom, and return how many converged."""
+    (spans, patterns, records), (totals, excluded, silence) = positives, absences
+    seen, converged = np.empty(len(totals), np.int64), 0
+    for symptom in range(len(failures)):
+        own = slice(np.int64(spans[symptom]), np.int64(spans[symptom + 1]))
+        starts, rows, without = _by_cause(causes, patterns[own], records[own], totals)
+        size = 0
+        for cause in range(len(totals)):
+            # A cause that is never seen with the symptom has no effect. The leak always takes part.
+            if cause == 0 or starts[cause] < starts[cause + 1]:
+                denied = excluded[symptom, cause]
+                without[size] = denied + silence * (without[cause] - denied)  # As in ``weighed``.
+                seen[size], starts[size], size = cause, starts[cause], size + 1
+        starts[size], f = len(rows), np.ones(size)
+        converged += _descend((starts, rows, records[own], without), tolerance, max_sweeps, f)
+        for place in range(size):
+            failures[symptom, seen[place]] = f[place]
+    return converged
 
 
 @kernel
 def _by_cause(
-    cause_starts: Integers, causes: Integers, patterns: Integers, counts: Integers, totals: Floats
+    pattern_causes: Rows, patterns: Integers, counts: Integers, totals: Floats
 ) -> tuple[Integers, Integers, Floats]:
     """Each cause's rows among a symptom's patterns, and its records without the symptom."""
+    cause_starts, causes = pattern_causes
     starts = np.zeros(len(totals) + 2, np.uint32)
     without = totals.copy()
     for row, pattern in enumerate(patterns):
