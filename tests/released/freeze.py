@@ -5,10 +5,10 @@ version is set. The tests take every archive beside this file. To try it, name a
 """
 
 import contextlib
+import io
 import json
 import os
 import shlex
-import subprocess
 import sys
 import tarfile
 import tempfile
@@ -17,6 +17,7 @@ from pathlib import Path
 import pandas as pd
 
 import hkgdb
+from hkgdb.cli import app
 from hkgdb.cohorts.judging.store import Assessment
 from hkgdb.storage.stores import DATASETS, GRAPHS
 
@@ -101,7 +102,7 @@ QUESTIONS = [
     "query topic_features",
     "vocabulary show 'banded zebrosis'",
     "query symptoms --param disease=asthma --param graph=combined",
-    "query symptoms --param disease=cystitis --param graph=textbook",
+    "query symptoms --param disease='acute cystitis' --param graph=textbook",
     "cohort select 'glucose > 200 mg/dL' --index results",
     "cohort select 'zebrosis AND warfarin' --index results",
     "cohort select cough --index tagged",
@@ -140,8 +141,12 @@ def columns(table):
 
 
 def run(command):
-    words = [sys.executable, "-m", "hkgdb", *shlex.split(command)]
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout
+    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as printed:
+        try:
+            app.main(shlex.split(command))
+        except SystemExit as ended:
+            assert not ended.code, command
+    return printed.detach().getvalue()
 
 
 def make():
