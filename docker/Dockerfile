@@ -2,7 +2,7 @@
 # Build from the root of the checkout: docker build -f docker/Dockerfile -t hkgdb .
 
 FROM python:3.12-slim AS command
-COPY pyproject.toml README.md LICENSE /source/
+COPY pyproject.toml hatch_build.py README.md LICENSE NOTICE /source/
 COPY src /source/src
 RUN pip install --no-cache-dir "/source[cluster,s3]" \
     && useradd --create-home hkgdb \
