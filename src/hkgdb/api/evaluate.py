@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 from hkgdb.api.graphs import graph_manifest
 from hkgdb.core.errors import NotFoundError, StoreError
 from hkgdb.core.selection import Selection
-from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs, require_hierarchy
+from hkgdb.database.catalogue import LoadedGraph, find_among, loaded_graphs, require_hierarchy
 from hkgdb.database.connection import Database, connect
 from hkgdb.database.evaluation import Evaluation, evaluate_graph
 from hkgdb.database.properties import same_origin
@@ -70,18 +70,19 @@ def evaluate(
     asked = {"by_disease": by_disease, "curve": curve, "edges": edges}
     details = [name for name, wanted in asked.items() if wanted]
     with connect() as db:
-        _warn_if_outdated(find_loaded(db, graph))
+        loaded = loaded_graphs(db)
+        _warn_if_outdated(find_among(loaded, graph))
         if credit_related:
             require_hierarchy(db, "--credit-related")
-        names = [reference] if isinstance(reference, str) else reference or _references(db, graph)
+        names = [reference] if isinstance(reference, str) else reference
         evaluations = [
             evaluate_graph(
                 db, graph, name, selection, credit_related=credit_related, details=details
             )
-            for name in names
+            for name in names or _references(loaded, graph)
         ]
         if details and small_counts != "keep":
-            evaluations = [_through_the_gate(db, one) for one in evaluations]
+            evaluations = [_through_the_gate(db, loaded, one) for one in evaluations]
     for one in evaluations:
         if not one.reference_edges:
             log.warning(
@@ -93,9 +94,11 @@ def evaluate(
     return evaluations[0] if isinstance(reference, str) else evaluations
 
 
-def _through_the_gate(db: Database, evaluation: Evaluation) -> Evaluation:
+def _through_the_gate(
+    db: Database, loaded: list[LoadedGraph], evaluation: Evaluation
+) -> Evaluation:
     for name in dict.fromkeys([evaluation.graph, evaluation.reference]):
-        if find_loaded(db, name).provenance.private:
+        if find_among(loaded, name).provenance.private:
             from hkgdb.api.evaluation_tables import shareable_tables
             from hkgdb.database.reading import read_graph
 
@@ -113,8 +116,8 @@ def _warn_if_outdated(loaded: LoadedGraph) -> None:
         log.warning("%s", error)
 
 
-def _references(db: Database, graph: str) -> list[str]:
-    names = [one.name for one in loaded_graphs(db) if one.kind == "reference" and one.name != graph]
+def _references(loaded: list[LoadedGraph], graph: str) -> list[str]:
+    names = [one.name for one in loaded if one.kind == "reference" and one.name != graph]
     if not names:
         raise NotFoundError("No reference is loaded. Run 'hkgdb load --reference starter'.")
     return names

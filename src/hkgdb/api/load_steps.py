@@ -1,6 +1,8 @@
 """The steps of ``hkgdb load``."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -14,10 +16,11 @@ from hkgdb.core.provenance import Provenance
 from hkgdb.core.selection import Selection
 from hkgdb.database.catalogue import loaded_graphs, refuse_absent_ghkg
 from hkgdb.database.connection import Database, connect
-from hkgdb.database.evaluation import Evaluation, evaluate_graph
+from hkgdb.database.evaluation import Evaluation, evaluate_graph, plan_evaluation
+from hkgdb.database.layout import layout_of
 from hkgdb.database.ontologies import term_names
 from hkgdb.database.properties import same_origin
-from hkgdb.database.writing import Changes, write_graph
+from hkgdb.database.writing import Changes, Layout, write_layout
 from hkgdb.storage.graphs import write_graph_file
 from hkgdb.storage.stores import GRAPHS
 from hkgdb.vocabulary.current import current_links, current_vocabulary
@@ -49,13 +52,14 @@ class Loaded:
     report: "ImportReport | None" = None
 
 
-def load_stored(name: str) -> Loaded:
+def load_stored(name: str, cold: bool) -> Loaded:
     if name not in GRAPHS.names():
         refuse_absent_ghkg(name)
     source: Source = "built-in" if is_built_in(name) else "stored"
     graph = nameable(get_graph(name))
-    with connect() as db:
-        return _conclude(db, graph, source, _write(db, graph))
+    layout = _layout(graph)
+    with _connected(cold) as db:
+        return _conclude(db, graph, source, write_layout(db, layout))
 
 
 def load_file(
@@ -65,14 +69,15 @@ def load_file(
     replace_learned: bool,
     columns: Mapping[str, str] | None,
     predicates: Sequence[str],
+    cold: bool,
 ) -> Loaded:
     from hkgdb.loaders.graphs.graph_files import import_graph
 
     imported = import_graph(
         path, name, kind, current_vocabulary(), _term_names, columns=columns, predicates=predicates
     )
-    graph = imported.graph
-    with connect() as db:
+    graph, layout = imported.graph, _layout(imported.graph)
+    with _connected(cold) as db:
         with GRAPHS.lock(name):
             stored = _stored_provenance(name, replace_learned)
             same = stored is not None and same_origin(stored, graph.provenance)
@@ -81,7 +86,7 @@ def load_file(
                     f"The workspace has a learned graph named {name!r}, which this file would "
                     "overwrite. Choose another name, or add --replace."
                 )
-            changes = _write(db, graph)
+            changes = write_layout(db, layout)
             if changes.written or not same:
                 write_graph_file(graph, GRAPHS.place(name))
         return replace(_conclude(db, graph, "file", changes), report=imported.report)
@@ -106,9 +111,18 @@ def _term_names(ids: list[str]) -> dict[str, str]:
         return term_names(tx, ids)
 
 
-def _write(db: Database, graph: Graph) -> Changes:
+@contextmanager
+def _connected(cold: bool) -> Iterator[Database]:
+    """A server that has only just started plans the overlap on another core, during the write."""
+    with connect() as db, ThreadPoolExecutor(1) as pool:
+        if cold:
+            pool.submit(plan_evaluation, db)
+        yield db
+
+
+def _layout(graph: Graph) -> Layout:
     """With the links and the ancestors that the vocabulary gives its concepts today."""
-    return write_graph(db, replace(graph, links=current_links(graph)), current_vocabulary())
+    return layout_of(replace(graph, links=current_links(graph)), current_vocabulary())
 
 
 def _conclude(db: Database, graph: Graph, source: Source, changes: Changes) -> Loaded:
@@ -117,7 +131,7 @@ def _conclude(db: Database, graph: Graph, source: Source, changes: Changes) -> L
     starter_loaded = "reference" not in kinds.values() and "starter" not in kinds
     if starter_loaded:
         starter = get_graph("starter")
-        _write(db, starter)
+        write_layout(db, _layout(starter))
         kinds[starter.name] = starter.kind
     others = [name for name, kind in kinds.items() if kind != graph.kind]
     pairs = [(graph.name, o) if graph.kind == "learned" else (o, graph.name) for o in others]

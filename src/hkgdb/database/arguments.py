@@ -8,7 +8,7 @@ from hkgdb.core.concepts import Kind, concept_id
 from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.cypher.files import statement
 from hkgdb.cypher.named import CONCEPT_PARAMETERS, GRAPH_PARAMETERS
-from hkgdb.database.catalogue import LoadedGraph, find_loaded, loaded_graphs, require_hierarchy
+from hkgdb.database.catalogue import LoadedGraph, find_among, loaded_graphs, require_hierarchy
 from hkgdb.database.connection import Database
 from hkgdb.database.schema import graph_id, topic_set_id
 from hkgdb.database.topic_catalogue import find_topic_set, loaded_topic_sets
@@ -28,7 +28,7 @@ def resolved(
     if arguments and not (loaded or topics):
         raise NotFoundError("No graph is loaded. Start with 'hkgdb load --graph noisy_or_ed'.")
     graphs = {
-        key: _graph(db, loaded, key, arguments[key], key in given)
+        key: _graph(loaded, key, arguments[key], key in given)
         for key in GRAPH_PARAMETERS
         if key in arguments
     }
@@ -63,12 +63,12 @@ def _topics(db: Database, arguments: Mapping[str, Any], given: bool) -> dict[str
     return {"topic_set": name}
 
 
-def _graph(db: Database, loaded: dict[str, LoadedGraph], key: str, name: str, given: bool) -> str:
+def _graph(loaded: dict[str, LoadedGraph], key: str, name: str, given: bool) -> str:
     if name in loaded:
         return name
     of_kind = [graph.name for graph in loaded.values() if graph.kind == GRAPH_PARAMETERS[key]]
     if given or not of_kind:
-        return find_loaded(db, name, key.removeprefix("other_")).name
+        return find_among(loaded.values(), name, key.removeprefix("other_")).name
     if len(of_kind) > 1:
         raise NotFoundError(f"Choose a {key} with --param {key}=NAME. Loaded: {listing(of_kind)}.")
     log.info("Using the %s %s.", key, of_kind[0])

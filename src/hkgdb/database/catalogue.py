@@ -1,5 +1,6 @@
 """The graphs that Neo4j holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import msgspec
@@ -10,7 +11,7 @@ from hkgdb.core.provenance import Provenance
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Database
 from hkgdb.database.properties import column_types, provenance_from
-from hkgdb.database.schema import Properties, is_set_up
+from hkgdb.database.schema import STORE_ID, Properties, own_nodes
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,18 @@ class LoadedGraph:
 
 def loaded_graphs(db: Database) -> list[LoadedGraph]:
     """Learned graphs and references, by name."""
-    rows = db.read(statement("read/graphs")) if is_set_up(db) else []
-    return sorted((_loaded(**row) for row in rows), key=lambda graph: graph.name)
+    graphs = (_loaded(**row) for id_, row in own_nodes(db).items() if id_ != STORE_ID)
+    return sorted(graphs, key=lambda graph: graph.name)
 
 
 def find_loaded(db: Database, name: str, option: str = "graph") -> LoadedGraph:
     """The loaded graph of this name. The error suggests ``hkgdb load --<option>``."""
-    graphs = {graph.name: graph for graph in loaded_graphs(db)}
+    return find_among(loaded_graphs(db), name, option)
+
+
+def find_among(loaded: Iterable[LoadedGraph], name: str, option: str = "graph") -> LoadedGraph:
+    """As ``find_loaded``, without asking the server again."""
+    graphs = {graph.name: graph for graph in loaded}
     if name not in graphs:
         refuse_absent_ghkg(name)
         remedy = f"Load it with 'hkgdb load --{option} {name}'."

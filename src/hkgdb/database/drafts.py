@@ -11,6 +11,7 @@ from hkgdb.core.progress import progress
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Database, Transaction
 from hkgdb.database.relationships import BATCH, Difference, batches, create_relationships
+from hkgdb.database.schema import DRAFTS_ID, writing
 
 DRAFT_PREFIX = "~draft/"
 
@@ -18,6 +19,7 @@ DRAFT_PREFIX = "~draft/"
 def stage_draft(db: Database, differences: dict[str, Difference]) -> str:
     """Write the added and changed edges as a draft, and return its name."""
     draft = DRAFT_PREFIX + secrets.token_hex(4)
+    db.write(statement("load/mark_drafts"), id=DRAFTS_ID)
     total = sum(len(gap.added) + len(gap.changed) for gap in differences.values())
     with progress("Writing edges", total) as advance:
         for edge_type, gap in differences.items():
@@ -37,11 +39,12 @@ def swap_draft(tx: Transaction, draft: str, graph: str, differences: dict[str, D
     tx.run(statement("load/promote_draft"), draft=draft, graph=graph)
 
 
-def delete_drafts(db: Database) -> int:
-    """Delete and count the edges of every draft. The caller must hold the writers' lock."""
-    total, deleted = 0, BATCH
-    while deleted == BATCH:
-        (row,) = db.write(statement("load/delete_drafts"), prefix=DRAFT_PREFIX, batch=BATCH)
-        deleted = row["deleted"]
-        total += deleted
-    return total
+def delete_drafts(db: Database) -> None:
+    """Delete the edges of every draft, and the nodes that only they used."""
+    with writing(db) as tx:
+        deleted = BATCH
+        while deleted == BATCH:
+            (row,) = db.write(statement("load/delete_drafts"), prefix=DRAFT_PREFIX, batch=BATCH)
+            deleted = row["deleted"]
+        tx.run(statement("load/delete_unused_nodes"))
+        tx.run(statement("load/delete_graph"), id=DRAFTS_ID)

@@ -1,49 +1,36 @@
 """A graph as the nodes and relationships that stand for it in Neo4j."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-
 import pandas as pd
 
-from hkgdb.core.concepts import KINDS, Kind, concept_id, name_key
+from hkgdb.core.concepts import KINDS, Kind, concept_id
 from hkgdb.core.errors import InputError, listing
 from hkgdb.core.graph import Graph
+from hkgdb.database.concepts import concepts_of
+from hkgdb.database.connection import without_cycle_collection
+from hkgdb.database.drafts import DRAFT_PREFIX
 from hkgdb.database.properties import dataset_properties, graph_properties
 from hkgdb.database.relationships import Wanted
-from hkgdb.database.schema import EDGE_TYPES, Properties, graph_id
+from hkgdb.database.schema import EDGE_TYPES, graph_id
 from hkgdb.database.table_rows import row_properties
-from hkgdb.vocabulary.concept import Concept
-from hkgdb.vocabulary.current import current_vocabulary
+from hkgdb.database.writing import Layout
+from hkgdb.vocabulary.vocabulary import Vocabulary
 
 Ids = dict[str, str]
 
 
-@dataclass(frozen=True)
-class Layout:
-    """With only a name, the layout of a graph that is not there."""
-
-    name: str
-    node: Properties | None = None
-    shared_nodes: dict[str, list[Properties]] = field(default_factory=dict)
-    relationships: dict[str, Wanted] = field(default_factory=dict)
-    links: Wanted = field(default_factory=dict)
-
-
-def layout_of(graph: Graph) -> Layout:
+@without_cycle_collection()
+def layout_of(graph: Graph, vocabulary: Vocabulary | None = None) -> Layout:
     """Neo4j Community checks little, so what would not come back whole is refused here."""
+    if graph.name.startswith(DRAFT_PREFIX):
+        raise InputError(f"Names that start with {DRAFT_PREFIX!r} are reserved. Choose another.")
     ids = {kind: _concept_ids(graph, kind) for kind in KINDS}
     dataset = graph.provenance.dataset
     datasets = [dataset_properties(dataset)] if dataset else []
-    links = _links(graph.links)
     return Layout(
         name=graph.name,
         node=graph_properties(graph),
-        shared_nodes={
-            "diseases": concept_nodes("disease", ids["disease"]),
-            "symptoms": concept_nodes("symptom", ids["symptom"]),
-            "datasets": datasets,
-            "terms": [{"id": term} for _, term in links],
-        },
+        datasets=datasets,
+        concepts=concepts_of({kind: list(ids[kind]) for kind in KINDS}, vocabulary),
         relationships={
             EDGE_TYPES[graph.kind]: _pairs(
                 graph.name, graph.edges, disease=ids["disease"], symptom=ids["symptom"]
@@ -56,7 +43,7 @@ def layout_of(graph: Graph) -> Layout:
                 (graph_id(graph.name), node["id"]): {"graph": graph.name} for node in datasets
             },
         },
-        links=_of_covered(links, ids),
+        links=_links(graph.links, ids),
     )
 
 
@@ -67,24 +54,6 @@ def _concept_ids(graph: Graph, kind: Kind) -> Ids:
         twice = listing(map(repr, names[ids.duplicated(keep=False)]))
         raise InputError(f"{graph.name!r} has one {kind} under several names: {twice}. Merge them.")
     return dict(zip(names, ids, strict=True))
-
-
-def concept_nodes(kind: Kind, names: Iterable[str]) -> list[Properties]:
-    """``synonyms`` lets a query in Browser take any name that the command line takes."""
-    vocabulary = current_vocabulary()
-    nodes = []
-    for name in names:
-        concept = vocabulary.match(name, kind) or Concept(kind, name)
-        others = (
-            concept.name,
-            *concept.other_names,
-            *concept.abbreviations,
-            *concept.terms,
-            concept.curie,
-        )
-        synonyms = sorted({name_key(other) for other in others if other} - {name_key(name)})
-        nodes.append({"id": concept_id(kind, name), "name": name, "synonyms": synonyms})
-    return nodes
 
 
 def _pairs(graph: str, table: pd.DataFrame, **ends: Ids) -> Wanted:
@@ -112,17 +81,10 @@ def _covers(graph: Graph, kind: Kind, ids: dict[Kind, Ids]) -> Wanted:
     }
 
 
-def _links(links: pd.DataFrame) -> Wanted:
+def _links(links: pd.DataFrame, ids: dict[Kind, Ids]) -> Wanted:
     ends = ["kind", "concept", "term"]
-    rows = row_properties(links.drop(columns=ends))
-    return {
-        (concept_id(kind, concept), term): row
-        for (kind, concept, term), row in zip(links[ends].to_numpy(), rows, strict=True)
-    }
-
-
-def _of_covered(links: Wanted, ids: dict[Kind, Ids]) -> Wanted:
+    pairs = [(concept_id(kind, concept), term) for kind, concept, term in links[ends].to_numpy()]
     covered = {*ids["disease"].values(), *ids["symptom"].values()}
-    if unknown := {concept for concept, _ in links} - covered:
+    if unknown := {concept for concept, _ in pairs} - covered:
         raise InputError(f"The graph links concepts that it does not list: {listing(unknown)}.")
-    return links
+    return dict(zip(pairs, row_properties(links.drop(columns=ends)), strict=True))

@@ -8,8 +8,8 @@ import pandas as pd
 from hkgdb.core.concepts import KINDS
 from hkgdb.core.graph import Graph
 from hkgdb.database.catalogue import LoadedGraph, find_loaded
+from hkgdb.database.concepts import StoredNodes, kind_of
 from hkgdb.database.connection import Database, Transaction, without_cycle_collection
-from hkgdb.database.links import stored_links
 from hkgdb.database.relationships import Stored, stored_relationships
 from hkgdb.database.schema import EDGE_TYPES, holding
 from hkgdb.database.table_rows import table_from
@@ -30,7 +30,7 @@ def _graph(tx: Transaction, loaded: LoadedGraph) -> Graph:
     covers = sorted(stored["COVERS"], key=lambda cover: cover.properties["position"])
     names = {cover.pair[1]: cover.properties["name"] for cover in covers}
     diseases, symptoms = (
-        table_from(types[f"{kind}s"], [c.properties for c in covers if _kind(c.pair[1]) == kind])
+        table_from(types[f"{kind}s"], [c.properties for c in covers if kind_of(c.pair[1]) == kind])
         for kind in KINDS
     )
     edges = _pairs(types["edges"], stored[EDGE_TYPES[loaded.kind]], names, "symptom")
@@ -42,7 +42,7 @@ def _graph(tx: Transaction, loaded: LoadedGraph) -> Graph:
         diseases=diseases,
         symptoms=symptoms,
         provenance=loaded.provenance,
-        links=_links(types["links"], stored_links(tx, name, names), names, name),
+        links=_links(types["links"], StoredNodes(tx, names).relationships["MAPS_TO"], names, name),
         comorbidities=comorbidities.sort_values(["disease", "other"], ignore_index=True),
     )
 
@@ -66,16 +66,12 @@ def _links(
     links = [
         link
         for link in sorted(stored, key=lambda link: link.pair)
-        if link.pair[0] in names and graph in link.properties.get("graphs", [graph])
+        if graph in link.properties.get("graphs", [graph])
     ]
     return table_from(
         types,
         [link.properties for link in links],
-        kind=(_kind(link.pair[0]) for link in links),
+        kind=(kind_of(link.pair[0]) for link in links),
         concept=(names[link.pair[0]] for link in links),
         term=(link.pair[1] for link in links),
     )
-
-
-def _kind(concept_id: str) -> str:
-    return concept_id.partition(":")[0]

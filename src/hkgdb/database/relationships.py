@@ -4,13 +4,14 @@ statements that close the gap."""
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from sys import intern
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from hkgdb.cypher.files import statement
 from hkgdb.database.connection import Transaction
 from hkgdb.database.schema import Properties
 
 BATCH = 50_000
+_SHARED_TYPES = ("IS_A", "MAPS_TO")
 _USUAL = ("importance", "rank", "cooccurrences")
 
 Pair = tuple[str, str]
@@ -26,26 +27,21 @@ class Stored(NamedTuple):
     properties: Properties
 
 
-class Change(NamedTuple):
-    """New properties for a stored relationship. None removes one."""
-
-    element: str
-    pair: Pair
-    properties: Properties
-
-
 @dataclass
 class Difference:
-    """It starts with all that is wanted as ``added``, and is then compared with what is stored."""
+    """It starts with all that is wanted as ``added``, and is then compared with what is stored.
+
+    Those ``changed`` have their new properties, where None removes one.
+    """
 
     added: Wanted = field(default_factory=dict)
-    changed: list[Change] = field(default_factory=list)
+    changed: list[Stored] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.added) + len(self.changed) + len(self.removed)
 
-    def compare(self, stored: Iterable[Stored]) -> None:
+    def compare(self, stored: Iterable[Stored]) -> Self:
         """Only their ids are kept, so a large graph is never in memory twice."""
         for element, pair, old in stored:
             new = self.added.pop(pair, None)
@@ -53,13 +49,14 @@ class Difference:
                 self.removed.append(element)
             elif new != old:
                 complete = new if old.keys() <= new.keys() else dict.fromkeys(old) | new
-                self.changed.append(Change(element, pair, complete))
+                self.changed.append(Stored(element, pair, complete))
+        return self
 
 
 def stored_relationships(tx: Transaction, graph: str) -> Iterator[tuple[str, list[Stored]]]:
     """A graph's relationships, those of one type and start node at a time.
 
-    Links to terms are shared, and are not among them.
+    Parents and links to terms are shared, and are not among them.
     """
     for fan in tx.stream(statement("read/relationships"), graph=graph):
         start = fan["start"]
@@ -86,7 +83,7 @@ def create_relationships(
     tx.run(
         # Before Neo4j 5.26 a type cannot be a parameter. It is always one of the schema's own.
         statement("load/create_relationships").replace("HAS_SYMPTOM", relationship_type),
-        graph=None if relationship_type == "MAPS_TO" else graph,
+        graph=None if relationship_type in _SHARED_TYPES else graph,
         ids=list(positions),
         starts=starts,
         ends=ends,

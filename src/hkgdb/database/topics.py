@@ -14,9 +14,8 @@ from hkgdb.core.concepts import KINDS, concept_id
 from hkgdb.core.errors import InputError
 from hkgdb.core.provenance import SourceFile
 from hkgdb.cypher.files import statement
+from hkgdb.database.concepts import write_concepts
 from hkgdb.database.connection import Database
-from hkgdb.database.hierarchy import hierarchy_of
-from hkgdb.database.layout import concept_nodes
 from hkgdb.database.schema import Properties, holding_nodes, topic_set_id, writing
 from hkgdb.database.topic_catalogue import find_topic_set
 from hkgdb.vocabulary.current import current_vocabulary
@@ -42,11 +41,9 @@ def write_topic_set(db: Database, topics: TopicSet) -> None:
     }
     mentions = topics.mentions.drop_duplicates(["kind", "concept"])
     names = {kind: mentions["concept"][mentions["kind"] == kind].tolist() for kind in KINDS}
-    concepts = {f"{kind}s": concept_nodes(kind, names[kind]) for kind in KINDS}
     with writing(db) as tx:
         tx.run(statement("topics/clear"), properties=properties)
-        tx.run(statement("load/merge_nodes"), datasets=[], terms=[], **concepts)
-        tx.run(statement("load/set_parents"), concepts=hierarchy_of(names, current_vocabulary()))
+        write_concepts(tx, names, current_vocabulary())
         tx.run(statement("topics/create_nodes"), id=own, **_nodes(topics))
         tx.run(statement("topics/create_relationships"), **_relationships(topics))
         tx.run(statement("load/delete_unused_nodes"))

@@ -1,9 +1,7 @@
-// Add the shared nodes that are not there yet, and give concepts today's synonyms.
-FOREACH (row IN $diseases |
-  MERGE (n:Hkgdb {id: row.id}) ON CREATE SET n:Disease, n += row
-  ON MATCH SET n.synonyms = coalesce(row.synonyms, n.synonyms))
-FOREACH (row IN $symptoms |
-  MERGE (n:Hkgdb {id: row.id}) ON CREATE SET n:Symptom, n += row
-  ON MATCH SET n.synonyms = coalesce(row.synonyms, n.synonyms))
+// Add the shared nodes that are not there yet, and bring them up to date. A concept keeps its name.
+FOREACH (row IN $disease |
+  MERGE (n:Hkgdb {id: row.id}) ON CREATE SET n:Disease, n.name = row.name SET n += row.facts)
+FOREACH (row IN $symptom |
+  MERGE (n:Hkgdb {id: row.id}) ON CREATE SET n:Symptom, n.name = row.name SET n += row.facts)
 FOREACH (row IN $datasets | MERGE (n:Hkgdb {id: row.id}) ON CREATE SET n:Dataset, n += row)
-FOREACH (row IN $terms | MERGE (n:Hkgdb {id: row.id}) ON CREATE SET n:Term)
+FOREACH (id IN $terms | MERGE (n:Hkgdb {id: id}) ON CREATE SET n:Term)
