@@ -11,7 +11,7 @@ from hkgdb.database.address import Address, configured_address
 from hkgdb.database.connection import connect
 from hkgdb.database.guide import browser_files, write_browser_jar
 from hkgdb.database.jars import SERVER_VERSION, fetch_jars
-from hkgdb.database.schema import upgrade
+from hkgdb.database.schema import FORMAT_VERSION, upgrade
 from hkgdb.database.server import LocalServer
 from hkgdb.database.settings import USUAL_PORTS, browser_settings, settings_file
 from hkgdb.storage.files import StrPath, replacing
@@ -85,8 +85,13 @@ def browser(*, open: bool = True) -> str:
             f"NEO4J_URI selects {address.uri}, and hkgdb does not know where its Browser is. "
             "Set HKGDB_BROWSER_URL, for example to http://localhost:7474/browser/."
         )
-    with suppress(DatabaseError), connect(address) as db:  # Browser has a login of its own.
-        upgrade(db)  # Queries that are run in Browser cannot ask for it.
+    # Queries in Browser cannot ask for an upgrade. The local database is asked only once.
+    checked = LocalServer().home / "data" / f"format-{FORMAT_VERSION}"
+    if not (address.pid and checked.exists()):
+        with suppress(DatabaseError, OSError), connect(address) as db:
+            upgrade(db)
+            if address.pid:
+                checked.touch()
     if open:
         webbrowser.open(address.browser)
     return address.browser

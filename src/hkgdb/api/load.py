@@ -46,11 +46,11 @@ def load(
     # What was exported to g.kgx lies in two files that are named after it.
     if file is not None and not (Path(file).exists() or ".kgx" in Path(file).suffixes):
         raise InputError.at(file, None, "there is no such file.")
-    cold = launch()
+    launch()
     from hkgdb.api.load_steps import load_file, load_stored
 
     if file is None:
-        return load_stored(name, cold)
+        return load_stored(name)
     kind: GraphKind = "reference" if graph is None else "learned"
     predicates = [predicate] if isinstance(predicate, str) else predicate
-    return load_file(Path(file), name, kind, replace, columns, predicates, cold)
+    return load_file(Path(file), name, kind, replace, columns, predicates)

@@ -1,8 +1,6 @@
 """The steps of ``hkgdb load``."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -16,7 +14,7 @@ from hkgdb.core.provenance import Provenance
 from hkgdb.core.selection import Selection
 from hkgdb.database.catalogue import loaded_graphs, refuse_absent_ghkg
 from hkgdb.database.connection import Database, connect
-from hkgdb.database.evaluation import Evaluation, evaluate_graph, plan_evaluation
+from hkgdb.database.evaluation import Evaluation, evaluate_graph
 from hkgdb.database.layout import layout_of
 from hkgdb.database.ontologies import term_names
 from hkgdb.database.properties import same_origin
@@ -52,13 +50,13 @@ class Loaded:
     report: "ImportReport | None" = None
 
 
-def load_stored(name: str, cold: bool) -> Loaded:
+def load_stored(name: str) -> Loaded:
     if name not in GRAPHS.names():
         refuse_absent_ghkg(name)
     source: Source = "built-in" if is_built_in(name) else "stored"
     graph = nameable(get_graph(name))
     layout = _layout(graph)
-    with _connected(cold) as db:
+    with connect() as db:
         return _conclude(db, graph, source, write_layout(db, layout))
 
 
@@ -69,7 +67,6 @@ def load_file(
     replace_learned: bool,
     columns: Mapping[str, str] | None,
     predicates: Sequence[str],
-    cold: bool,
 ) -> Loaded:
     from hkgdb.loaders.graphs.graph_files import import_graph
 
@@ -77,7 +74,7 @@ def load_file(
         path, name, kind, current_vocabulary(), _term_names, columns=columns, predicates=predicates
     )
     graph, layout = imported.graph, _layout(imported.graph)
-    with _connected(cold) as db:
+    with connect() as db:
         with GRAPHS.lock(name):
             stored = _stored_provenance(name, replace_learned)
             same = stored is not None and same_origin(stored, graph.provenance)
@@ -109,15 +106,6 @@ def _is_learned_here(origin: Provenance) -> bool:
 def _term_names(ids: list[str]) -> dict[str, str]:
     with connect() as db, db.transaction(read_only=True) as tx:
         return term_names(tx, ids)
-
-
-@contextmanager
-def _connected(cold: bool) -> Iterator[Database]:
-    """A server that has only just started plans the overlap on another core, during the write."""
-    with connect() as db, ThreadPoolExecutor(1) as pool:
-        if cold:
-            pool.submit(plan_evaluation, db)
-        yield db
 
 
 def _layout(graph: Graph) -> Layout:

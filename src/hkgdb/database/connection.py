@@ -114,12 +114,10 @@ def available() -> bool:
     return bool(configured_address() or LocalServer().find())
 
 
-def launch() -> bool:
-    """Set the local server starting, if it is the one in use. True if it is not yet ready."""
-    if configured_address():
-        return False
-    (server := LocalServer()).launch()
-    return not server.ready()
+def launch() -> None:
+    """Set the local server starting, if it is the one in use, and return at once."""
+    if not configured_address():
+        LocalServer().launch()
 
 
 @contextmanager

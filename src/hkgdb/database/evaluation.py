@@ -1,11 +1,9 @@
 """A loaded graph scored against a loaded reference. ``cypher/evaluation`` does the arithmetic."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from hkgdb.core.errors import DatabaseError
 from hkgdb.core.selection import DEFAULT_TOP_K, Selection, check_selection
 from hkgdb.cypher.files import statement
 from hkgdb.database.catalogue import find_among, loaded_graphs
@@ -71,7 +69,8 @@ def evaluate_graph(
         check_selection(graph, selection, scored.columns["edges"], scored.scored)
         if selection.top_k or not selection.rules:
             selection = Selection((selection.top_k or DEFAULT_TOP_K) if scored.scored else None)
-        parameters = _parameters(graph, reference, selection, credit_related)
+        parameters = asdict(selection)
+        parameters |= {"graph": graph, "reference": reference, "credit_related": credit_related}
         (summary,) = db.read(statement("evaluation/summary"), **parameters)
         tables = {
             name: _table(name, db.read(statement(f"evaluation/{name}"), **parameters))
@@ -87,18 +86,6 @@ def evaluate_graph(
         **summary,
         **tables,
     )
-
-
-def plan_evaluation(db: Database) -> None:
-    """Have the server plan the summary, which takes a second if it has only just started."""
-    parameters = _parameters("", "", Selection(DEFAULT_TOP_K), credit_related=False)
-    with suppress(DatabaseError):
-        db.read(f"EXPLAIN\n{statement('evaluation/summary')}", **parameters)
-
-
-def _parameters(graph: str, reference: str, selection: Selection, credit_related: bool) -> Row:
-    names = {"graph": graph, "reference": reference}
-    return asdict(selection) | names | {"credit_related": credit_related}
 
 
 def _table(name: str, rows: list[Row]) -> "pd.DataFrame":

@@ -29,7 +29,8 @@ def jar_folder() -> Path:
 
 def fetch_jars() -> tuple[list[Path], Path]:
     """The server's jars and Browser's, downloaded if they are missing or damaged."""
-    jars = _pinned()
+    # Java seeks each class in one jar after another, and the large ones hold most.
+    jars = sorted(_pinned(), key=lambda jar: -(jar.size or 0))
     if not all(map(_is_whole, jars)):
         try:
             _download(jars)
