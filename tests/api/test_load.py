@@ -35,6 +35,9 @@ def test_the_first_command_loads_the_built_in_graph_and_the_starter(neo4j, cli):
     assert (again["changes"]["written"], again["starter_loaded"]) == (False, False)
     (overlap,) = again["overlap"]
     assert overlap["auprc"] > 3 * overlap["chance"]
+    flu = ("query", "symptoms", "--param", "disease=flu")
+    assert "first 25 rows" in cli(*flu).err
+    assert not cli(*flu, "--param", "limit=3").err
 
 
 def test_the_users_own_graph_takes_precedence(neo4j, cli, edges):
@@ -112,11 +115,15 @@ def test_the_published_graph_loads_whole(neo4j, cli, shared_data):
     assert loaded.overlap[0].auprc > 5 * loaded.overlap[0].chance
 
 
-def test_a_query_cut_short_says_so(neo4j, cli):
-    hkgdb.load("noisy_or_ed")
-    flu = ("query", "symptoms", "--param", "disease=flu")
-    assert "first 25 rows" in cli(*flu).err
-    assert not cli(*flu, "--param", "limit=3").err
+def test_loading_again_brings_a_new_synonym_to_browser(neo4j, edges, tmp_path):
+    hkgdb.load(reference="book", file=edges)
+    (tmp_path / "own.csv").write_text("kind,name,synonyms\ndisease,blight,leaf rot\n")
+    hkgdb.vocabulary.extend(tmp_path / "own.csv")
+    hkgdb.load(reference="book")
+    (tmp_path / "own.csv").write_text("kind,name,synonyms\ndisease,blight,black leaf\n")
+    hkgdb.vocabulary.extend(tmp_path / "own.csv")
+    assert hkgdb.load(reference="book").changes.written
+    assert hkgdb.query("find", param={"text": "black leaf"}).name.tolist() == ["blight"]
 
 
 def test_an_import_says_which_names_the_vocabulary_changed(neo4j, cli, edges):
@@ -135,7 +142,7 @@ def test_a_loaded_graph_earns_credit_for_a_child_with_no_import(neo4j, cli, tmp_
         "load", "--reference", "r", "--file", tmp_path / "r.csv", *columns, "--predicate", "shows"
     )
     assert (
-        "Read 2 rows: 1 edges stored, 1 set aside.\n  1 row: the predicate is mimics" in loaded.out
+        "Read 2 rows: 1 edge stored, 1 set aside.\n  1 row: the predicate is mimics" in loaded.out
     )
     assert hkgdb.load("g", file=tmp_path / "g.csv").overlap[0].recall == 0
     assert hkgdb.evaluate("g", "r", credit_related=True).recall == 1

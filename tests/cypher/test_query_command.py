@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from hkgdb import load
 from hkgdb.cypher.files import statement
 from hkgdb.database.writing import write_graph
 from tests.database.graphs import graph_of
@@ -112,16 +111,16 @@ def test_a_graphs_own_concept_comes_before_the_vocabularys(neo4j, cli):
     assert "--param graph=NAME. Loaded: own, usual" in cli("query", "strongest_edges").err
 
 
-def test_reading_commands_import_no_numeric_library(neo4j):
-    load(reference="starter")
-    code = (
-        "import atexit, sys; from hkgdb.cli.app import main; "
-        "atexit.register(lambda: print('numpy' in sys.modules)); main()"
-    )
-    for words in (
-        "query symptoms --param disease=flu --param graph=starter",
-        "evaluate --graph starter --reference starter",
-        "list",
-    ):
-        ran = subprocess.run([sys.executable, "-c", code, *words.split()], capture_output=True)
-        assert (ran.returncode, ran.stdout.split()[-1]) == (0, b"False"), words
+def test_small_commands_import_no_numeric_library(neo4j):
+    write_graph(neo4j, graph_of("g", [("influenza", "fever", 0.5)]))
+    code = """if True:
+        import sys
+        from hkgdb.cli.app import main
+        for words in sys.argv[1:]:
+            try:
+                main(words.split())
+            except SystemExit as ended:
+                assert not ended.code and "numpy" not in sys.modules, words
+    """
+    commands = ["query symptoms --param disease=flu", "evaluate --graph g --reference g", "list"]
+    subprocess.run([sys.executable, "-c", code, *commands, "drop --graph g"], check=True)

@@ -91,7 +91,7 @@ def check_first_picture(page, frame):
     arrows = frame.locator("g.relationship path.b-outline")
     expect(arrows.first).to_be_attached()
     frame.get_by_title("Collapse the node properties display").click()
-    page.wait_for_timeout(2000)  # Time for the layout to settle, and for further edges to come.
+    page.wait_for_timeout(1000)  # Time for the layout to settle, and for further edges to come.
     assert arrows.count() == len(hkgdb.query("draw_disease", param={"disease": "pneumonia"}))
     drawn = arrows.evaluate_all("all => all.map(a => ['fill', 'd'].map(k => a.getAttribute(k)))")
     assert {colour for colour, _ in drawn} == {LEARNED, KNOWN}

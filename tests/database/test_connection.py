@@ -1,13 +1,12 @@
 import os
 import signal
 import socket
-import subprocess
-import sys
 import time
 
 import pytest
 
 import hkgdb
+from hkgdb.cli.app import main
 from hkgdb.database.connection import connect
 from hkgdb.database.writing import write_graph
 from tests.database.graphs import graph_of
@@ -19,13 +18,11 @@ def test_a_transaction_is_all_or_nothing(neo4j):
     with pytest.raises(hkgdb.DatabaseError, match="by zero"), neo4j.transaction() as tx:
         tx.run("CREATE ()")
         tx.run("RETURN 1 / $zero", zero=0)
-    with neo4j.transaction() as tx:
+    with (
+        pytest.raises(hkgdb.DatabaseError, match="read-only"),
+        neo4j.transaction(read_only=True) as tx,
+    ):
         tx.run("CREATE ()")
-        tx.rollback()
-    with neo4j.transaction(read_only=True) as tx:
-        with pytest.raises(hkgdb.DatabaseError, match="read-only"):
-            tx.run("CREATE ()")
-        tx.rollback()
     assert neo4j.read(COUNT) == [{"n": 0}]
     with neo4j.transaction() as tx:
         tx.run("CREATE ()")
@@ -78,8 +75,14 @@ def test_running_out_of_memory_names_the_remedy_and_the_server_lives_on(neo4j):
     assert neo4j.read(COUNT) == [{"n": 0}]
 
 
+def interruptible(*arguments):
+    """A shell's background job ignores Ctrl-C, and its children inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    main(list(arguments))
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-def test_ctrl_c_ends_a_long_query_on_both_sides(neo4j):
+def test_ctrl_c_ends_a_long_query_on_both_sides(neo4j, forked):
     endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a % b)"
     running = "SHOW TRANSACTIONS WHERE currentQuery STARTS WITH 'UNWIND range'"
 
@@ -90,17 +93,10 @@ def test_ctrl_c_ends_a_long_query_on_both_sides(neo4j):
             time.sleep(0.1)
         pytest.fail(f"never saw {count} such queries")
 
-    client = subprocess.Popen(
-        [sys.executable, "-m", "hkgdb", "query", "--cypher", endless],
-        # A shell's background job ignores Ctrl-C, and its children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    try:
-        wait_for(1)
-        client.send_signal(signal.SIGINT)
-        assert client.wait(30) == 130
-    finally:
-        client.kill()
+    client = forked(interruptible, "query", "--cypher", endless)
+    wait_for(1)
+    client.send_signal(signal.SIGINT)
+    assert client.wait(30) == 130
     wait_for(0)
 
 

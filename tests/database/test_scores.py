@@ -26,10 +26,15 @@ def test_the_graphs_node_says_it(neo4j):
 
 @pytest.mark.parametrize(
     "use",
-    [lambda _: hkgdb.query("graphs"), lambda db: write_graph(db, graph_of("other", []))],
-    ids=["query", "load"],
+    [
+        lambda _: hkgdb.query("graphs"),
+        lambda db: write_graph(db, graph_of("other", [])),
+        lambda _: hkgdb.db.browser(open=False),
+    ],
+    ids=["query", "load", "browser"],
 )
-def test_a_database_of_format_1_learns_it_on_first_use(neo4j, use):
+def test_a_database_of_format_1_learns_it_on_first_use(neo4j, use, monkeypatch):
+    monkeypatch.setenv("HKGDB_BROWSER_URL", "http://localhost/browser/")
     write_graph(neo4j, GRAPH)
     neo4j.write(
         """MATCH (n:Hkgdb) REMOVE n.score_scale, n.no_effect, n.spells_counts, n.public
@@ -39,6 +44,16 @@ def test_a_database_of_format_1_learns_it_on_first_use(neo4j, use):
     use(neo4j)
     assert neo4j.read(MEANING) == [{"meaning": ["ratio", 1.0, False]}]
     assert neo4j.read("MATCH (n:Store) RETURN n.format_version AS version") == [{"version": 2}]
+
+
+def test_drafts_that_an_earlier_release_left_go_with_the_next_load(neo4j):
+    write_graph(neo4j, GRAPH)
+    neo4j.write(
+        """MATCH (store:Store), (d)-[:HAS_SYMPTOM]->(s) SET store.format_version = 1
+           CREATE (d)-[:HAS_SYMPTOM {graph: '~draft/1'}]->(s)"""
+    )
+    write_graph(neo4j, GRAPH)
+    assert neo4j.read("MATCH ()-[e:HAS_SYMPTOM]->() RETURN e.graph AS graph") == [{"graph": "g"}]
 
 
 def test_an_export_of_an_earlier_release_learns_it_too(tmp_path):

@@ -1,9 +1,11 @@
 import json
 import os
+import random
 import signal
 import socket
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -15,8 +17,8 @@ from hkgdb.database.connection import available, connect
 from hkgdb.database.processes import running_servers
 from hkgdb.database.server import LocalServer
 from hkgdb.database.settings import free_ports
+from tests.database.reloads import assert_whole_then_tidy, reload_forever
 
-HKGDB = [sys.executable, "-m", "hkgdb"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and signals")
 
 
@@ -34,14 +36,14 @@ def in_use(local_server, monkeypatch):
 
 
 @posix_only
-def test_a_servers_life(own_server, cli):
-    """One test, since each start takes seconds."""
+def test_a_servers_life(own_server, cli, start, forked):
+    """One test, since each start takes seconds. ``HKGDB_TEST_SERVER_KILLS`` asks for more kills."""
     first = own_server.launch()
     assert hkgdb.db.status().state == "starting"
     with socket.create_server(("127.0.0.1", first.ports.bolt)):  # Taken before Java listens.
         commands = [
-            subprocess.Popen([*HKGDB, *words, "--json"], stdout=subprocess.PIPE, process_group=0)
-            for words in (["db", "credentials"], ["query", "--cypher", "RETURN 1 AS n"])
+            start("db", "credentials", "--json"),
+            start("query", "--cypher", "RETURN 1 AS n", "--json"),
         ]
         one, other = [json.loads(command.communicate()[0]) for command in commands]
     assert other == [{"n": 1}]
@@ -49,18 +51,26 @@ def test_a_servers_life(own_server, cli):
     assert server.process.pid == one["pid"]
     assert server.ports.bolt != first.ports.bolt
     # Ctrl-C goes to a command's process group.
-    assert os.getpgid(one["pid"]) not in [os.getpgid(0), *(command.pid for command in commands)]
+    assert os.getpgid(one["pid"]) == one["pid"]
 
-    with connect() as db:
-        db.write("CREATE (:Kept)")
-        with pytest.raises(hkgdb.DatabaseError, match="stopped answering"), db.transaction() as tx:
-            tx.run("CREATE (:Lost)")
-            os.kill(one["pid"], signal.SIGKILL)
-    (own_server.home / "run").mkdir(exist_ok=True)
-    (own_server.home / "run" / "neo4j.pid").write_text(str(os.getpid()))  # As if recycled.
-    psutil.wait_procs([server.process], timeout=10)
-    assert cli("db", "stop", "--json").json == {"stopped": False}
-    assert hkgdb.query(cypher="MATCH (n) RETURN labels(n)[0] AS label").label.tolist() == ["Kept"]
+    moments = random.Random(0)
+    for kill in range(1, 1 + int(os.environ.get("HKGDB_TEST_SERVER_KILLS", 1))):
+        client, process = forked(reload_forever, kill % 2), own_server.find().process
+        assert client.stdout.readline()
+        time.sleep(moments.uniform(0, 0.5))
+        with connect() as db, pytest.raises(hkgdb.DatabaseError, match="stopped answering"):
+            assert client.poll() is None
+            with db.transaction() as tx:
+                tx.run("CREATE (:Lost)")
+                process.send_signal(signal.SIGKILL)
+        client.communicate()
+        psutil.wait_procs([process], timeout=10)
+        (own_server.home / "run").mkdir(exist_ok=True)
+        (own_server.home / "run" / "neo4j.pid").write_text(str(os.getpid()))  # As if recycled.
+        assert cli("db", "stop", "--json").json == {"stopped": False}
+        with connect() as db:
+            assert not db.read("MATCH (n:Lost) RETURN n")
+            assert_whole_then_tidy(db)
     assert hkgdb.db.credentials().password == one["password"]
 
     assert cli("db", "stop", "--json").json == {"stopped": True}

@@ -1,3 +1,5 @@
+import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -12,6 +14,7 @@ from hkgdb.database.catalogue import loaded_graphs
 from hkgdb.database.reading import read_graph
 from hkgdb.database.writing import Changes, remove_graph, write_graph
 from tests.database.graphs import assert_same_graph, graph_of, links_of, random_graph
+from tests.database.reloads import assert_whole_then_tidy, reload_forever
 
 FLU = [("flu", "fever", 0.9), ("flu", "cough", 0.5), ("cold", "cough", 0.4)]
 
@@ -219,9 +222,20 @@ def test_ctrl_c_at_the_last_moment_leaves_the_old_graph(neo4j, either_way, monke
     assert count(neo4j, "(:Symptom)") == len(old.symptoms)
 
 
+def test_a_killed_client_leaves_one_whole_graph(neo4j, forked):
+    moments = random.Random(0)
+    for kill in range(20):
+        client = forked(reload_forever, kill % 2)
+        assert client.stdout.readline()
+        time.sleep(moments.uniform(0, 0.1))
+        assert client.poll() is None
+        client.close()
+        assert_whole_then_tidy(neo4j)
+
+
 def test_loads_at_once_end_whole_and_readers_see_no_mixture(neo4j, either_way):
-    versions = [random_graph("g", seed) for seed in range(4)]
-    other = random_graph("other", 9)
+    versions = [random_graph("g", seed, 10, 30) for seed in range(4)]
+    other = random_graph("other", 9, 10, 30)
     write_graph(neo4j, versions[0])
     with ThreadPoolExecutor(4) as pool:
         loads = [pool.submit(write_graph, neo4j, graph) for graph in [*versions[1:], other]]
