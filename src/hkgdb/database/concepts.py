@@ -16,6 +16,7 @@ from hkgdb.database.relationships import Difference, Stored, Wanted, apply_diffe
 from hkgdb.database.schema import Properties
 
 if TYPE_CHECKING:
+    from hkgdb.vocabulary.concept import Concept
     from hkgdb.vocabulary.vocabulary import Vocabulary
 
 
@@ -26,16 +27,16 @@ class StoredNodes:
         (found,) = tx.run(statement("read/shared_nodes"), ids=list(set(ids)))
         self.properties: dict[str, Properties] = {}
         self.relationships: dict[str, list[Stored]] = defaultdict(list)
-        for start, self.properties[start], fan in found["nodes"]:
+        for start, properties, fan in found["nodes"]:
+            self.properties[start] = properties
             for relationship_type, element, end, values in fan:
                 self.relationships[relationship_type].append(Stored(element, (start, end), values))
 
     def link_difference(self, graph: str, asserted: Wanted) -> Difference:
         """What must change for ``graph`` to assert these links and no others."""
-        from_graphs = [one for one in self.relationships["MAPS_TO"] if "graphs" in one.properties]
-        by_hand = {
-            one.pair for one in self.relationships["MAPS_TO"] if "graphs" not in one.properties
-        }
+        links = self.relationships["MAPS_TO"]
+        from_graphs = [link for link in links if "graphs" in link.properties]
+        by_hand = {link.pair for link in links if "graphs" not in link.properties}
         wanted: Wanted = {}
         for link in from_graphs:
             if others := [name for name in link.properties["graphs"] if name != graph]:
@@ -71,20 +72,14 @@ class Concepts:
 
 
 def concepts_of(names: Mapping[Kind, Sequence[str]], hierarchy: "Vocabulary | None") -> Concepts:
-    """With their ancestors, if a vocabulary is given.
-
-    ``synonyms`` lets a query in Browser take any name that the command line takes.
-    """
+    """With their ancestors, if a vocabulary is given."""
     from hkgdb.vocabulary.current import current_vocabulary
 
     vocabulary, concepts = current_vocabulary(), Concepts()
     for kind in KINDS:
         for name in names[kind]:
-            c = vocabulary.match(name, kind)
-            others = (c.name, *c.other_names, *c.abbreviations, *c.terms, c.curie) if c else ()
-            synonyms = {name_key(other) for other in others if other} - {name_key(name)}
             concepts.names[id_ := concept_id(kind, name)] = name
-            concepts.facts[id_]["synonyms"] = sorted(synonyms)
+            concepts.facts[id_]["synonyms"] = _synonyms(name, vocabulary.match(name, kind))
         if hierarchy:
             _add_ancestors(concepts, kind, names[kind], hierarchy)
     return concepts
@@ -114,6 +109,14 @@ def merge_nodes(
 def kind_of(concept: str) -> str:
     """From a concept's id."""
     return concept.partition(":")[0]
+
+
+def _synonyms(name: str, known: "Concept | None") -> list[str]:
+    """They let a query in Browser take any name that the command line takes."""
+    if not known:
+        return []
+    others = (known.name, *known.other_names, *known.abbreviations, *known.terms, known.curie)
+    return sorted({name_key(other) for other in others if other} - {name_key(name)})
 
 
 def _add_ancestors(

@@ -37,10 +37,6 @@ class Transaction:
         with explaining(self._address):
             yield from _rows(self._transaction.run(cypher, parameters))
 
-    def rollback(self) -> None:
-        """Undo the statements so far and end the transaction."""
-        self._transaction.rollback()
-
 
 class Database:
     """Runs statements, each once: a failure is raised as a ``DatabaseError``, never retried.
@@ -70,8 +66,7 @@ class Database:
         with self.session(read_only=read_only) as session:
             begun = session.begin_transaction()
             yield Transaction(begun, self.address)
-            if not begun.closed():
-                begun.commit()
+            begun.commit()
 
     @contextmanager
     def session(self, *, read_only: bool = False) -> Iterator["neo4j.Session"]:

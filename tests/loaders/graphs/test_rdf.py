@@ -1,10 +1,16 @@
 """Reading RDF that other tools have saved again, and RDF that is damaged."""
 
+import bz2
+import gzip
+import lzma
+
 import pytest
 import rdflib
 
 from hkgdb import InputError, StoreError, export
-from hkgdb.loaders.graphs.rdf import is_rdf, read_rdf
+from hkgdb.loaders.graphs.graph_files import import_graph
+from hkgdb.loaders.graphs.rdf import read_rdf
+from hkgdb.vocabulary.vocabulary import Vocabulary
 from tests.database.graphs import graph_of
 from tests.exports.graphs import assert_same_content, full_graph, reference_graph
 
@@ -14,8 +20,12 @@ def turtle(tmp_path):
     return export(full_graph(), tmp_path / "graph.ttl").files[0]
 
 
-def test_the_suffix_says_what_is_rdf():
-    assert [is_rdf(name) for name in ("a.TTL", "a.nq.gz", "a.csv.gz")] == [True, True, False]
+@pytest.mark.parametrize(("suffix", "module"), [(".GZ", gzip), (".bz2", bz2), (".xz", lzma)])
+def test_it_may_be_compressed_in_any_way(turtle, suffix, module):
+    packed = turtle.with_name(turtle.name + suffix)
+    packed.write_bytes(module.compress(turtle.read_bytes()))
+    imported = import_graph(packed, "g", "learned", Vocabulary([]))
+    assert imported.report.rows_read == len(full_graph().edges)
 
 
 @pytest.mark.parametrize(

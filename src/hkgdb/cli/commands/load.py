@@ -74,11 +74,16 @@ def load(
         say("'hkgdb db credentials' shows the password.")
 
 
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
 def _show_changes(loaded: "Loaded") -> None:
     what = "graph" if loaded.kind == "learned" else "reference"
     say(
         f"Loaded {_SOURCES[loaded.source]} {what} {labelled(loaded.name, loaded.model_labelled)}: "
-        f"{loaded.edges:,} edges, {loaded.diseases:,} diseases, {loaded.symptoms:,} symptoms."
+        f"{_count(loaded.edges, 'edge')}, {_count(loaded.diseases, 'disease')}, "
+        f"{_count(loaded.symptoms, 'symptom')}."
     )
     changes = loaded.changes
     if not changes.written:
@@ -92,11 +97,11 @@ def _show_changes(loaded: "Loaded") -> None:
 
 def _show_report(report: "ImportReport") -> None:
     say(
-        f"Read {report.rows_read:,} rows: {report.edges_stored:,} edges stored, "
+        f"Read {_count(report.rows_read, 'row')}: {_count(report.edges_stored, 'edge')} stored, "
         f"{report.rows_read - report.edges_stored:,} set aside."
     )
     for reason, rows in report.left_out.items():
-        say(f"  {rows:,} {'row' if rows == 1 else 'rows'}: {reason}")
+        say(f"  {_count(rows, 'row')}: {reason}")
     for row in report.set_aside[:_ROWS_SHOWN]:
         place = f"line {row.line}: " if row.line else ""
         say(f"  {place}{row.disease} -> {row.symptom}: {row.reason}")

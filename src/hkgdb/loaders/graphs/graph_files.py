@@ -19,11 +19,12 @@ from hkgdb.loaders.graphs.kgx import read_kgx
 from hkgdb.loaders.graphs.kgx_files import kgx_files
 from hkgdb.loaders.graphs.packed_graphs import refuse_bomb
 from hkgdb.loaders.graphs.primekg import is_primekg, read_primekg
-from hkgdb.loaders.graphs.rdf import is_own, is_rdf, read_rdf
+from hkgdb.loaders.graphs.rdf import is_own, read_rdf
 from hkgdb.loaders.graphs.triples import Triples
 from hkgdb.loaders.tables.cells import Table
 from hkgdb.loaders.tables.grid import format_suffix
 from hkgdb.storage.files import StrPath
+from hkgdb.vocabulary.rdf_terms import RDF_SUFFIXES
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 # What several rows of one pair each add to its edge.
@@ -86,14 +87,15 @@ def import_graph(
     path = Path(path)
     inputs: Sequence[Path] = [path]
     refuse_bomb(path)
-    only_rdf = is_rdf(path) and format_suffix(path) != ".json"
+    is_rdf = format_suffix(path) in RDF_SUFFIXES
+    only_rdf = is_rdf and format_suffix(path) != ".json"
     if columns:
         read = read_edge_table(path, columns, predicates)
     elif not only_rdf and (files := kgx_files(path)):
         read, inputs = read_kgx(files, predicates), files.inputs
     elif not only_rdf and is_hetionet(path):
         read = read_hetionet(path, predicates)
-    elif is_rdf(path):
+    elif is_rdf:
         if is_own(triples := Triples(path)):
             return _exported(read_rdf(triples, name, kind))
         read = read_biolink_rdf(triples, predicates)

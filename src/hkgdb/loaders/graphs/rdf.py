@@ -23,16 +23,10 @@ from hkgdb.vocabulary.rdf_terms import (
     ENTITY_PROPERTIES,
     FORMAT_VERSION,
     GRAPH_CLASSES,
-    RDF_SUFFIXES,
     SCORE_PROPERTIES,
     expanded,
-    plain_suffix,
     property_column,
 )
-
-
-def is_rdf(path: StrPath) -> bool:
-    return plain_suffix(path) in RDF_SUFFIXES
 
 
 def is_own(triples: Triples) -> bool:

@@ -3,8 +3,9 @@
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import unquote
 
 import msgspec
@@ -13,22 +14,21 @@ import pyoxigraph as ox
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.graphs.nesting import checked_length
 from hkgdb.loaders.graphs.packed_graphs import FREE_BYTES
-from hkgdb.loaders.tables.grid import decompressed
-from hkgdb.vocabulary.rdf_terms import RDF_SUFFIXES, SYNTAXES, expanded, plain_suffix
+from hkgdb.loaders.tables.grid import decompressed, format_suffix
+from hkgdb.vocabulary.rdf_terms import RDF_SUFFIXES, SYNTAXES, expanded
 
 MAX_EXPANSION = 50  # Our Turtle grows about fivefold.
 
 
 def statements(path: Path) -> Iterator[tuple[str, str, Any]]:
     """Subject, property and value. IRIs and blank nodes are text, and literals Python values."""
-    syntax = ox.RdfFormat.from_media_type(SYNTAXES[RDF_SUFFIXES[plain_suffix(path)]])
+    syntax = ox.RdfFormat.from_media_type(SYNTAXES[RDF_SUFFIXES[format_suffix(path)]])
     assert syntax
     try:
-        with decompressed(path) as stream:
-            opening = stream.read(len(BOM_UTF8))
         room = FREE_BYTES + MAX_EXPANSION * checked_length(path, syntax)
         with decompressed(path) as stream:
-            stream.read(len(BOM_UTF8) if opening.startswith(BOM_UTF8) else 0)
+            if cast(BufferedReader, stream).peek(len(BOM_UTF8)).startswith(BOM_UTF8):
+                stream.read(len(BOM_UTF8))
             yield from _parsed(path, ox.parse(stream, syntax), room)
     except SyntaxError as error:
         message = f"this cannot be read as {syntax.name} ({error.msg[:300]}). Export it again."

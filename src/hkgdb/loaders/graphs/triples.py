@@ -42,12 +42,8 @@ class Triples:
     def typed(self, curie: str, subjects: list[str], kind: type[Value]) -> list[Value | None]:
         """As ``values``, for a property whose values must be of one type."""
         values = self.values(expanded(curie), subjects)
-        if not set(map(type, values)) <= {kind, type(None)}:
-            wrong = next(
-                s
-                for s, v in zip(subjects, values, strict=True)
-                if type(v) not in (kind, type(None))
-            )
+        if others := set(map(type, values)) - {kind, type(None)}:
+            wrong = next(s for s, v in zip(subjects, values, strict=True) if type(v) in others)
             raise self.error(f"<{wrong}> has the wrong type of {curie}. Export the graph again.")
         return values
 
