@@ -117,13 +117,12 @@ def test_the_published_graph_loads_whole(neo4j, cli, shared_data):
 
 def test_loading_again_brings_a_new_synonym_to_browser(neo4j, edges, tmp_path):
     hkgdb.load(reference="book", file=edges)
-    (tmp_path / "own.csv").write_text("kind,name,synonyms\ndisease,blight,leaf rot\n")
-    hkgdb.vocabulary.extend(tmp_path / "own.csv")
-    hkgdb.load(reference="book")
     (tmp_path / "own.csv").write_text("kind,name,synonyms\ndisease,blight,black leaf\n")
-    hkgdb.vocabulary.extend(tmp_path / "own.csv")
-    assert hkgdb.load(reference="book").changes.written
-    assert hkgdb.query("find", param={"text": "black leaf"}).name.tolist() == ["blight"]
+    for _ in "a new concept", "a new synonym":
+        hkgdb.extend_vocabulary(tmp_path / "own.csv")
+        assert hkgdb.load(reference="book").changes.written
+        (tmp_path / "own.csv").write_text("kind,name,synonyms\ndisease,blight,leaf rot\n")
+    assert hkgdb.query("find", param={"text": "leaf rot"}).name.tolist() == ["blight"]
 
 
 def test_an_import_says_which_names_the_vocabulary_changed(neo4j, cli, edges):
