@@ -1,5 +1,6 @@
 """Small indexes for tests."""
 
+import numpy as np
 import pandas as pd
 
 import hkgdb
@@ -34,7 +35,7 @@ def notes_with(index, phrase, denied=False):
     matcher = Matcher(index)
     places = matcher.places([matcher.spellings(word) for word in words_of(phrase)])
     places = places if denied else places[places & STATE < NEGATED]
-    return set(index.read(places >> DOCUMENT_SHIFT)["note_id"])
+    return set(index.table(np.unique(places >> DOCUMENT_SHIFT), ["note_id"])[0].to_pylist())
 
 
 def scores(text, index="i", **options):

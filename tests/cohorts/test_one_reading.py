@@ -1,6 +1,7 @@
 """``ingest``, ``extract`` and the index read every input alike."""
 
 import json
+import os
 from collections import defaultdict
 from pathlib import Path
 from random import Random
@@ -33,6 +34,7 @@ EXPORTS = [
     "mimic_iv_ed_demo",
 ]
 TABLES = ["mtsamples/*.csv.gz", "nhamcs/*.csv.gz", "namcs/*.csv.gz"]
+FIRST_ROWS = int(os.environ.get("HKGDB_TEST_ROWS", 200))  # Of each of those tables.
 
 SENTENCES = ["Has {}.", "No {}.", "Mother has {}.", "History of {}.", "Possible {}.", "<p>{}</p>"]
 NAMES = ["asthma", "cough", "lung cancer", "portal hypertension", "HTN", "fever", "Lipitor", "CP"]
@@ -123,7 +125,7 @@ def check_phenotypes(sample, path, folder):
 @pytest.mark.parametrize("pattern", TABLES)
 def test_the_first_rows_of_the_public_tables(pattern, shared_data, tmp_path):
     path = next((shared_data / "records").glob(pattern))
-    rows = pd.read_csv(path, dtype=str, keep_default_na=False, nrows=200)
+    rows = pd.read_csv(path, dtype=str, keep_default_na=False, nrows=FIRST_ROWS)
     rows.to_csv(tmp_path / "rows.csv", index=False)
     assert check(tmp_path / "rows.csv") > 30
 
@@ -147,6 +149,9 @@ def generated(format, random, folder):
         "notes": {"note_id": range(40), "patient_id": some(["", "1", "2", "7"]), "text": prose()}
         | {"type": some(["note", "letter", "medication", "lab"]), "icd10": some(CODES[:6])}
         | {"chief_complaint": some(["", *NAMES])},
+        "odd types": {"note_id": range(40), "patient_id": range(40)}
+        | {"type": some(["Procedure", "Complaint", "Allergy"])}
+        | {"text": [f"{text} " * random.choice([1, 60]) for text in prose()]},
         "notes of visits": {"note_id": range(40), "visit_id": visits, "text": prose()}
         | {"patient_id": [random.choice(["", patients[visit]]) for visit in visits]},
         "visits": of_visits | {"icd": some(CODES), "chief_complaint": some(NAMES)},
@@ -178,7 +183,8 @@ def generated(format, random, folder):
 
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize(
-    "format", ["notes", "notes of visits", "visits", "mentions", "wide", "text", "phenopackets"]
+    "format",
+    ["notes", "odd types", "notes of visits", "visits", "mentions", "wide", "text", "phenopackets"],
 )
 def test_generated_inputs(format, seed, tmp_path):
     (tmp_path / "input").mkdir()

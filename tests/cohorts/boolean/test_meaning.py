@@ -183,3 +183,10 @@ def test_the_table_has_the_index_date_and_each_criterions_entry(lives, tmp_path)
         ["2020-06-05", "n2", "n3", "2020-06-20"],
         ["2020-06-01", "n6", "", ""],
     ]
+
+
+def test_a_long_text_of_any_type_is_read_for_doubt_as_a_note_is():
+    text = "The scope passed with ease. " * 10
+    rows = {"a": "Possible zorblax.", "b": "Zorblax seen."}
+    indexed([{"note_id": n, "type": "Procedure", "text": text + end} for n, end in rows.items()])
+    assert hkgdb.cohort.select("zorblax", index="i").patient_ids == ["b"]

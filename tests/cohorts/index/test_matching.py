@@ -1,5 +1,7 @@
+from itertools import product
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hkgdb.cohorts.index.matching import Matcher
@@ -42,11 +44,11 @@ def test_words_by_their_start():
 words = st.lists(st.sampled_from(["x", "y", "z " * 70 + "z"]), max_size=12).map(" ".join)
 
 
-@given(
-    st.lists(words, min_size=1, max_size=6),
-    st.lists(st.sampled_from("xyz"), min_size=1, max_size=3),
-)
-def test_phrases_agree_with_substrings(texts, phrase):
-    notes, phrase = {str(number): text for number, text in enumerate(texts)}, " ".join(phrase)
+@settings(max_examples=8)
+@given(st.lists(words, min_size=1, max_size=12))
+def test_phrases_agree_with_substrings(texts):
+    notes = {str(number): text for number, text in enumerate(texts)}
     add_documents("i", [batch(notes)], afresh=True)
-    assert notes_with(open_index("i"), phrase) == {name for name in notes if phrase in notes[name]}
+    for phrase in (" ".join(some) for n in (1, 2, 3) for some in product("xyz", repeat=n)):
+        expected = {name for name in notes if phrase in notes[name]}
+        assert notes_with(open_index("i"), phrase) == expected

@@ -30,6 +30,7 @@ MAX_DEPTH = 100
 _COMPARED = re.compile(r"(-?\d*\.?\d+)(.*?)(?:\s+and\s*(?=-?[\d.])|$)", re.IGNORECASE | re.DOTALL)
 _AGE_UNIT = re.compile(r"(?:(day|week|month|year)s?|y|yrs?)?(?:\s+old)?")
 _ONLY_CODES = re.compile(r"(?i)(?:[\s()]|and|or|not|codes? +[\w.:*-]++(?:, *[\w.:*-]++)*+)*+")
+_WORD = re.compile(r"\w+")
 _CODE_WORD = re.compile(r"^codes?[\s:=]+")
 _CODES_OR = re.compile(r"(?is)(code.+?[^,\s])\s+or\s+(?=code|\Z)")
 _TIME_HINT = "Write it like 'fever WITHIN 30 DAYS AFTER colectomy', or with BEFORE or OF."
@@ -80,12 +81,17 @@ def _with_names_joined(text: str, names: Callable[[], Iterable[str]]) -> str:
     text = re.sub("[İıſ]", "_", text)  # Patterns that ignore case would take these for i and s.
     if _ONLY_CODES.fullmatch(text):  # They need not wait for the vocabulary.
         return text
-    words = set(re.findall(r"\w+", text.lower()))
-    present = [name for name in names() if words.issuperset(re.findall(r"\w+", name.lower()))]
+    words = set(_WORD.findall(text.lower()))
+    present = [name for name in names() if words >= _words_of(name)]
     for name in sorted(present, key=len, reverse=True):
         pattern = r"[\s,]+".join(map(re.escape, name.replace(",", " ").split()))
         text = re.sub(rf"(?i)\b{pattern}\b", lambda found: "_" * len(found[0]), text)
     return text
+
+
+@cache
+def _words_of(name: str) -> set[str]:
+    return set(_WORD.findall(name.lower()))
 
 
 def _syntax_error(text: str, error: UnexpectedInput) -> DefinitionError:

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 from weakref import proxy
 
+import numpy as np
+
 from hkgdb.annotation.annotator import Role
 from hkgdb.cohorts.index.mentions import IndexMentions, MentionFinder
 from hkgdb.cohorts.index.reader import Index, per_index
@@ -12,6 +14,7 @@ from hkgdb.core.arrays import Booleans
 from hkgdb.core.mentions import ConceptKey, Mentions
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
+_FEWEST_TOKENS_IN_A_NOTE = 12
 _JOINED = re.compile(r" (and|or|with|without|not|before|after) |,")
 
 
@@ -39,7 +42,13 @@ class AnnotatedIndex:
     @cached_property
     def records_findings(self) -> Booleans:
         """The documents that may say that the patient has a disease or a symptom."""
-        return self._index.types.mapped(lambda type: self.annotator.role_of(type) < Role.TEST, True)
+        index, annotator = self._index, self.annotator
+        roles = index.types.mapped(lambda type: annotator.role_of(type).value, Role.PROSE.value)
+        # A long text may be a note, whatever its type.
+        long = (roles == Role.SILENT.value) & (index.lengths >= _FEWEST_TOKENS_IN_A_NOTE)
+        if long.any() and len(numbers := np.flatnonzero(long & (index.labels("codes").places < 0))):
+            roles[numbers] = annotator.roles(index.read(numbers, ("type", "name", "text")))
+        return roles < Role.TEST.value
 
 
 @lru_cache(maxsize=4096)

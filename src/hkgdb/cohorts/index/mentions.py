@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from hkgdb.annotation.annotator import Annotator
+from hkgdb.annotation.annotator import Annotator, Role
 from hkgdb.annotation.worded import TermFinder
 from hkgdb.cohorts.index.derived import Derived
 from hkgdb.cohorts.index.documents import OWN_MENTIONS, TEXT, as_frame
@@ -41,7 +41,7 @@ class MentionFinder:
     def find(self, documents: pa.Table, assertions: NDArray[np.uint8] | None = None) -> pa.Table:
         """The same pass fills ``assertions`` with that of each byte of the texts."""
         rows = as_frame(documents.drop_columns(list(_UNREAD.intersection(documents.column_names))))
-        worded = self._terms(rows, (rows["type"] == "complaint").to_numpy(bool), assertions)
+        worded = self._terms(rows, self.annotator.roles(rows) == Role.COMPLAINT, assertions)
         if OWN_MENTIONS in rows:
             from hkgdb.cohorts.index.own_mentions import with_own_mentions
 
