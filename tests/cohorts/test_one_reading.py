@@ -86,7 +86,8 @@ def check_indexed(paths):
     selector, shared_ids = Selector(index, vocabulary), not table["sure"].all()
     # Every concept that either of them finds, and every core concept above one.
     for name in {*least, *map(str.lower, annotated(index, vocabulary).mentions.names())}:
-        found = set(selector.select(f'concept "{name}"').patients.nonzero()[0].tolist())
+        definition = 'concept "{}"'.format(name.replace('"', ""))
+        found = set(selector.select(definition).patients.nonzero()[0].tolist())
         assert least[name] <= found <= most[name], name
         assert found == most[name] or shared_ids, name
     return len(least)

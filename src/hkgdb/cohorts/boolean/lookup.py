@@ -55,12 +55,27 @@ class Lookup:
         self._index, self._vocabulary = index, vocabulary
         self._columns, self._matcher = columns_of(index), Matcher(index)
 
-    def words(self, words: c.Words) -> Found:
+    def find(self, criterion: c.Words | c.Codes | c.Type | c.Value) -> Found:
+        match criterion:
+            case c.Words():
+                return self._words(criterion)
+            case c.Codes():
+                return self._codes(criterion)
+            case c.Type():
+                return self._type(criterion.name)
+            case c.Value(_, c.Codes() as codes):
+                documents = self._codes(codes, facts=False).documents
+                results = coded_results(self._index, self._annotated, documents)
+            case c.Value(_, c.Words(_, name)):
+                results = named_results(self._matcher, self._annotated, name)
+        return compared(self._index, results, criterion)
+
+    def _words(self, words: c.Words) -> Found:
         if not words.must_be_concept and (words.quoted or words.text.endswith("*")):
             return self._literal(words)
         type = _TYPES_BY_WORD.get(name_key(words.text))
         if type and words.stance == Stance.DEFINITE and self._columns.of_type(type).any():
-            return self.type(c.Type(words.span, type))
+            return self._type(type)
         if not words.in_allergies and (concepts := concepts_named(self._annotated, words.text)):
             return self._concepts(concepts, words)
         phrase = inflected_phrase(self._matcher, words.text)
@@ -81,7 +96,7 @@ class Lookup:
         )
         return Found(phrase.places, "in no document", unknown)
 
-    def codes(self, codes: c.Codes, *, facts: bool = True) -> Found:
+    def _codes(self, codes: c.Codes, *, facts: bool = True) -> Found:
         """Of the ``facts`` alone, a code does not count if its source denies or doubts it."""
         table = codes_of(self._index)
         if not table.names:
@@ -100,23 +115,15 @@ class Lookup:
         reading = "; ".join(map(str, filter(None, readings)))
         return Found(distinct(documents), reading, unknown, matched)
 
-    def type(self, type: c.Type) -> Found:
-        key = name_key(type.name)
+    def _type(self, name: str) -> Found:
+        key = name_key(name)
         if key in ("note", "notes") and self._index.is_note.any():
             return Found(np.flatnonzero(self._index.is_note), "notes")
         singulars = key.removesuffix("s"), re.sub("es$", "is", key), re.sub("ies$", "y", key)
         if not (chosen := self._columns.of_type(key, *singulars)).any():
             names = listing(self._index.types.values.to_pylist(), 20)
-            raise NotFoundError(f"no document has the type {type.name!r}. The types are: {names}.")
-        return Found(np.flatnonzero(chosen), f"documents of the type {type.name}")
-
-    def value(self, value: c.Value) -> Found:
-        if isinstance(value.of, c.Codes):
-            documents = self.codes(value.of, facts=False).documents
-            results = coded_results(self._index, self._annotated, documents)
-        else:
-            results = named_results(self._matcher, self._annotated, value.of.text)
-        return compared(self._index, results, value)
+            raise NotFoundError(f"no document has the type {name!r}. The types are: {names}.")
+        return Found(np.flatnonzero(chosen), f"documents of the type {name}")
 
     def joined_names(self) -> list[str]:
         return self._annotated.joined_names

@@ -21,7 +21,6 @@ from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
-Leaf = TypeVar("Leaf", bound=Criterion)
 Result = TypeVar("Result")
 
 _NOTHING: Integers = np.empty(0, np.int64)
@@ -102,9 +101,7 @@ class Selector:
                 case c.All(_, parts):
                     found = list(map(self._patients, parts))
                     met = np.logical_and.reduce([part.patients for part in found])
-                    evidence = next(
-                        (part.evidence for part in found if len(part.evidence)), evidence
-                    )
+                    evidence = next(filter(len, (part.evidence for part in found)), evidence)
                 case c.Either(_, parts):
                     found = self._any(parts, self._patients)
                     met = np.logical_or.reduce([part.patients for part in found])
@@ -133,14 +130,11 @@ class Selector:
 
     def _find(self, criterion: Criterion) -> Found:
         match criterion:
-            case c.Words():
-                return self._looked_up(self._lookup.words, criterion)
-            case c.Codes():
-                return self._looked_up(self._lookup.codes, criterion)
-            case c.Type():
-                return self._looked_up(self._lookup.type, criterion)
-            case c.Value():
-                return self._looked_up(self._lookup.value, criterion)
+            case c.Words() | c.Codes() | c.Type() | c.Value():
+                try:
+                    return self._lookup.find(criterion)
+                except NotFoundError as error:
+                    raise self._error(criterion, str(error)) from None
             case c.Sex(_, sex):
                 self._need("a sex", criterion, self._columns.sexes != "")
                 own = (self._columns.sexes == sex)[self._index.patients]
@@ -199,12 +193,6 @@ class Selector:
         self._depth += 1
         yield step
         self._depth -= 1
-
-    def _looked_up(self, look_up: Callable[[Leaf], Found], criterion: Leaf) -> Found:
-        try:
-            return look_up(criterion)
-        except NotFoundError as error:
-            raise self._error(criterion, str(error)) from None
 
     def _aged(self, age: c.Age, ages: Floats) -> Booleans:
         self._need("an age", age, ~np.isnan(ages))

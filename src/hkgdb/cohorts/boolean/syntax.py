@@ -229,10 +229,7 @@ class _Reader:
     def _value(self, span: c.Span, of: c.Words | c.Codes, comparison: str) -> Criterion:
         start = span[1] - len(comparison)
         found = _COMPARED.findall(self._text[start : span[1]])
-        numbers, units = (
-            [float(number) for number, _ in found],
-            {u.strip() for _, u in found} - {""},
-        )
+        numbers, units = [float(n) for n, _ in found], {u.strip() for _, u in found} - {""}
         values = _interval(comparison, numbers)
         if values.low > values.high:
             raise self._error((start, 0), "put the lower number first.")

@@ -24,7 +24,7 @@ class Frequencies(NamedTuple):
 
 
 def look_up(segments: Sequence[Postings], terms: Strings) -> Frequencies:
-    count = len(terms.offsets) - 1
+    count = terms.size
     spans = np.zeros((len(segments), count, 2), np.int64)
     occurrences, peaks = np.zeros((2, count), np.int64)
     for share, postings in zip(spans, segments, strict=True):

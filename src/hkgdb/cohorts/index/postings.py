@@ -1,8 +1,8 @@
 """Where each term occurs in the documents of one segment.
 
 An occurrence is one integer, ``document << 32 | position << 2 | state``, so that occurrences sort
-in reading order. Its state is affirmed, affirmed and written in capitals (as abbreviations are),
-negated, or said of the family. The last two are the denied states.
+in reading order. Its state is affirmed, negated, or said of the family. The last two are the denied
+states. Earlier releases wrote 1 for a word in capitals, which is affirmed too.
 """
 
 from functools import cache
@@ -26,13 +26,11 @@ MAX_DOCUMENTS = 1 << 16
 DOCUMENT_SHIFT = 32
 POSITION_SHIFT = 2
 STATE = 3
-AFFIRMED, CAPITALS, NEGATED, FAMILY = range(4)
+AFFIRMED, NEGATED, FAMILY = 0, 2, 3
 
 _IRREGULAR = r"[^\x00-\x7f]|[a-z_][.:'_][a-z_]"
 _DENIALS = {Assertion.NEGATED: NEGATED, Assertion.FAMILY: FAMILY}
 _STATES = np.array([_DENIALS.get(assertion, AFFIRMED) for assertion in Assertion], np.uint8)
-_UPPER = np.array([b < 128 and chr(b).isupper() for b in range(256)])
-_LOWER = np.array([b < 128 and chr(b).islower() for b in range(256)])
 
 
 class Postings(NamedTuple):
@@ -102,14 +100,14 @@ def invert(texts: pa.LargeStringArray, assertions: NDArray[np.uint8]) -> Posting
     strings = Strings.from_arrow(texts)
     tokens = tokenize(strings)
     terms, numbers = number_terms(strings, tokens)
-    states = _token_states(strings.data, tokens.spans, assertions)
+    states = _token_states(tokens.spans, assertions)
     occurrences = tokens.spans.ravel().view(np.int64)  # Spent, and cheaper than fresh memory.
     starts = _group(numbers, len(terms), states, tokens.lengths, occurrences)
     return pack(terms, occurrences, starts, tokens.lengths)
 
 
 def plain_states(texts: Strings, tokens: Tokens) -> NDArray[np.uint8]:
-    return _token_states(texts.data, tokens.spans, plain_assertions(texts.to_arrow()))
+    return _token_states(tokens.spans, plain_assertions(texts.to_arrow()))
 
 
 def plain_assertions(texts: pa.LargeStringArray) -> NDArray[np.uint8]:
@@ -155,14 +153,10 @@ def pack(
 
 
 @kernel
-def _token_states(
-    data: NDArray[np.uint8], spans: NDArray[np.uint32], assertions: NDArray[np.uint8]
-) -> NDArray[np.uint8]:
+def _token_states(spans: NDArray[np.uint32], assertions: NDArray[np.uint8]) -> NDArray[np.uint8]:
     states = np.empty(len(spans), np.uint8)
     for token in range(len(spans)):
-        first, last = spans[token, 0], spans[token, 1] - np.uint32(1)
-        capitals = _UPPER[data[first]] > _LOWER[data[last]]
-        states[token] = max(_STATES[assertions[first]], np.uint8(capitals))
+        states[token] = _STATES[assertions[spans[token, 0]]]
     return states
 
 

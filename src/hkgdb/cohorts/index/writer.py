@@ -183,12 +183,8 @@ def _copy(finder: MentionFinder, task: tuple[Segment, NDArray[np.int64], pa.Arra
 
 def _merge_small(folder: Path, finder: MentionFinder, segments: list[Segment]) -> list[Segment]:
     """Keep many small additions from slowing every search."""
-    small = [
-        segment
-        for segment in segments
-        if segment.postings.lengths.sum() < SMALL_SEGMENT_TOKENS
-        and len(segment) < MAX_DOCUMENTS / 2
-    ]
+    few = (segment for segment in segments if len(segment) < MAX_DOCUMENTS / 2)
+    small = [segment for segment in few if segment.postings.lengths.sum() < SMALL_SEGMENT_TOKENS]
     if len(small) <= MAX_SMALL_SEGMENTS:
         return segments
     merged = merge_segments(folder, small, finder)

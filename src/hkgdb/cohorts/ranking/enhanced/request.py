@@ -10,7 +10,7 @@ import numpy as np
 
 from hkgdb.annotation.annotator import Annotator
 from hkgdb.cohorts.index.matching import plain_words, stem
-from hkgdb.cohorts.index.postings import AFFIRMED, CAPITALS, NEGATED, plain_states
+from hkgdb.cohorts.index.postings import AFFIRMED, NEGATED, plain_states
 from hkgdb.cohorts.index.tokens import character_spans, number_terms, tokenize
 from hkgdb.cohorts.ranking.enhanced.knowledge import Knowledge
 from hkgdb.cohorts.ranking.enhanced.wording import word_weight
@@ -149,7 +149,6 @@ def _words(text: str) -> list[_Word]:
         inside = slice(*np.searchsorted(starts, exclusion.span()))
         twice_denied = (states[inside] >= NEGATED) & (not exclusion["clause"])
         skipped[inside], states[inside], excluded[inside] = twice_denied, NEGATED, True
-    states[states == CAPITALS] = AFFIRMED
     excluded &= states == NEGATED
     return [
         _Word(word, starts[token], ends[token], int(states[token]), excluded[token])
