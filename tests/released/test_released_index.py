@@ -1,11 +1,11 @@
 """An index that 0.2.0 made of ``small/raw_cells.csv``, whose cells it stored as written."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
 import hkgdb
-from hkgdb.api.cohort.earlier_sources import earlier_index_built_from
 from tests.released.archives import HERE, unpack
 
 SMALL = HERE / "small"
@@ -40,9 +40,12 @@ def test_the_same_table_adds_nothing():
 
 
 def test_its_source_is_known_by_content_even_after_a_change(tmp_path):
-    other = tmp_path / "other.csv"
-    other.write_text("note_id,patient_id,text\nn3,Z,Something else\n")
+    source, other = Path(shutil.copy(SMALL / "raw_cells.csv", tmp_path)), tmp_path / "other.csv"
     for _ in range(2):
-        assert Path(earlier_index_built_from(SMALL / "raw_cells.csv")) == Path("indexes/old")
-        assert earlier_index_built_from(other) is None
+        with pytest.raises(hkgdb.InputError, match="built from this file"):
+            hkgdb.cohort.select("gout", index="old", out=source)
+        other.write_text("note_id,patient_id,text\nn3,Z,Something else\n")
+        hkgdb.cohort.select("gout", index="old", out=other)
+        assert "index_date" in other.read_text()
         hkgdb.cohort.index(index="old", note_type="letter")
+    assert source.read_bytes() == (SMALL / "raw_cells.csv").read_bytes()
