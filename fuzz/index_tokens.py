@@ -52,7 +52,7 @@ def one_input(data: bytes) -> None:
 
 
 def _terms(text: str) -> list[str]:
-    table = tokens._character_kinds()
+    table = tokens._character_kinds(0x10000)
     kinds = "".join(_KINDS.get(table[ord(c)], " ") if ord(c) < len(table) else " " for c in text)
     spellings = pa.array([text[slice(*m.span())] for m in _TOKEN.finditer(kinds)], pa.string())
     return [re.sub("[‘’]", "'", term) for term in pa.compute.utf8_lower(spellings).to_pylist()]

@@ -130,7 +130,7 @@ class Index:
         parts = map_tasks(
             lambda n: self.segments[n].documents(shares[n] - self.starts[n], columns), tasks
         )
-        empty = pa.table({name: pa.nulls(0, DOCUMENTS.field(name).type) for name in columns})
+        empty = pa.Table.from_batches([], pa.schema(map(DOCUMENTS.field, columns)))
         return pa.concat_tables([empty, *parts], promote_options="default")
 
     def read(
