@@ -234,11 +234,21 @@ def test_a_negated_row_is_no_edge():
         ("qualifier", "mild", "NOT"),
         ("polarity", "positive", "negative"),
         ("present", "TRUE", "FALSE"),
+        ("present", "1.0", "0.0"),
+        ("qualifier", "severe", "negated"),
         ("frequency", "10/20", "0/5"),
+        ("frequency", "0.05", "0"),
+        ("frequency", "10 %", "0 %"),
+        ("frequency", "Frequent", "Excluded"),
     ],
 )
 def test_nor_is_a_row_that_is_negated_in_other_words(read, column, yes, no):
     text = f"disease,symptom,{column}\nasthma,cough,{yes}\nasthma,rash,{no}\n"
+    assert pairs(read("t.csv", text)) == BOTH[:1]
+
+
+def test_an_id_counts_in_whichever_column_has_it(read):
+    text = f"disease,symptom,disease_id,doid\nwheezy chest,cough,,{ASTHMA}\n"
     assert pairs(read("t.csv", text)) == BOTH[:1]
 
 

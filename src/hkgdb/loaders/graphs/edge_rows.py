@@ -46,8 +46,11 @@ FACTS = (
 
 _ENDS = ("disease", "symptom", "disease_id", "symptom_id")
 _COUNTS = ("cooccurrences", "excluded", "has_total", "sources", "records", "disease_records")
-_NEVER_SEEN = r"HP:0040285|0/\d+|0(?:\.0+)?%"  # The term is the frequency "Excluded".
-_NO = r"(?i)no?t?|neg(ative|ated)?|absent|excluded|denied|f(alse)?|0|-1?"
+_ZERO = r"0(?:[.,]0+)?"
+# The term is the frequency "Excluded".
+_NEVER_SEEN = rf"(?i)HP:0040285|excluded|never|0 ?/ ?\d+|{_ZERO} ?%?"
+_DENIAL = r"not?|never|neg(?:ative|ated)?|absent|excluded|denied"
+_NO = rf"(?i){_DENIAL}|nt?|f(?:alse)?|{_ZERO}|-(?:1(?:\.0+)?)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +135,8 @@ def of_predicates(batches: Iterable[Table], wanted: Collection[str]) -> tuple[Ta
         raise InputError.at(
             batch.path,
             None,
-            f"no row says that a disease has a symptom. Its predicates are {listing(others)}. "
-            "Name the right one with --predicate.",
+            f"no row says that a disease has a symptom. Its predicates are "
+            f"{listing(name or 'empty' for name in others)}. Name the right one with --predicate.",
         )
     reasons = Counter({f"the predicate is {name or 'empty'}": n for name, n in others.items()})
     return replace(batch, frame=pd.concat(kept)), reasons
@@ -191,7 +194,7 @@ def _importance(table: Table, wanted: pd.Series) -> pd.Series | float:
 def _denied(table: Table) -> pd.Series:
     """The rows that say that the disease lacks the symptom, in any of the usual ways."""
     cells = table.frame.reindex(columns=["qualifier", "frequency"], fill_value="").astype("str")
-    denied = _says_no(table, "present") | (cells["qualifier"].str.upper() == "NOT")
+    denied = _says_no(table, "present") | cells["qualifier"].str.fullmatch(f"(?i){_DENIAL}")
     denied |= cells["frequency"].str.fullmatch(_NEVER_SEEN)
     # In hkgdb's own tables, ``excluded`` counts records.
     own = "cooccurrences" in table or "score_scale" in table
@@ -200,7 +203,7 @@ def _denied(table: Table) -> pd.Series:
             denied |= table.choices(column, FLAGS | {"not": True, column: True}).astype(bool)
     for column in ("cooccurrences", "has_percentage", "has_quotient"):
         if column in table and "importance" not in table:
-            denied |= table.frame[column].str.fullmatch(r"0(\.0+)?")
+            denied |= table.frame[column].str.fullmatch(_ZERO)
     return denied
 
 

@@ -136,16 +136,12 @@ def _columbia_blocks(table: Table) -> pd.DataFrame:
 
 
 def _with_ids(frame: pd.DataFrame) -> pd.DataFrame:
-    """A concept with an id and no name goes by its id."""
-    ids = _ids(frame)
-    names = {k: frame[k].mask(frame[k] == "", ids[f"{k}_id"]) for k in KINDS if f"{k}_id" in ids}
-    return frame.assign(**names, **ids)
-
-
-def _ids(frame: pd.DataFrame) -> dict[str, pd.Series]:
-    ids = {}
-    for column, (kind, prefix) in reversed(_ID_COLUMNS.items()):
+    """The first column that gives a row an id counts. A concept with no name goes by its id."""
+    ids = {kind: pd.Series("", frame.index, dtype="str") for kind in KINDS}
+    for column, (kind, prefix) in _ID_COLUMNS.items():
         if column in frame:
             bare = (frame[column] != "") & ~frame[column].str.contains(":", regex=False)
-            ids[f"{kind}_id"] = frame[column].mask(bare, prefix + frame[column])
-    return ids
+            written = frame[column].mask(bare, prefix + frame[column])
+            ids[kind] = ids[kind].mask(ids[kind] == "", written)
+    names = {kind: frame[kind].mask(frame[kind] == "", ids[kind]) for kind in KINDS}
+    return frame.assign(**names, **{f"{kind}_id": ids[kind] for kind in KINDS})

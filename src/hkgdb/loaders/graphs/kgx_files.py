@@ -70,8 +70,8 @@ def _only(place: Path, files: Sequence[Source], part: str) -> Source:
         raise InputError.at(
             place,
             None,
-            f"KGX has one file whose name ends in {part}.tsv or {part}.jsonl, and this holds "
-            f"{held}. Give the path of the file of edges.",
+            f"a folder or an archive is read as KGX, which has one file whose name ends in "
+            f"{part}.tsv or {part}.jsonl. This holds {held}. Give the file of edges by itself.",
         )
     return found[0]
 
