@@ -8,14 +8,16 @@ after a run on made-up records. Whatever is missing from them is made on first u
 """
 
 import compileall
+import hashlib
 import json
 import os
+import platform
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.metadata import distribution
+from importlib.metadata import distribution, distributions
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -85,6 +87,15 @@ def ontology_files():
             yield str(licence.locate()), f"{FOLDER}/licences/{library}/{licence.name}"
 
 
+def made_from(folder):
+    """A hash of the folder's files, the libraries and the machine."""
+    libraries = sorted(f"{library.name} {library.version}" for library in distributions())
+    digest = hashlib.sha256(f"{libraries} {sys.version} {platform.uname()}".encode())
+    for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
 class Hook(BuildHookInterface):
     def dependencies(self):
         required = self.metadata.core.dependencies
@@ -99,13 +110,15 @@ class Hook(BuildHookInterface):
             build_data["force_include"][file] = place
             (scratch / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, scratch / place)
-        prepared = self._prepare(scratch)
-        if version == "editable":
-            shutil.rmtree(package / "prepared", ignore_errors=True)
-            shutil.copytree(prepared, package / "prepared", dirs_exist_ok=True)
-            compileall.compile_dir(package, quiet=2)  # As pip does for any other installation.
-        else:
-            build_data["force_include"][str(prepared)] = "hkgdb/prepared"
+        if version != "editable":
+            build_data["force_include"][str(self._prepare(scratch))] = "hkgdb/prepared"
+            return
+        # Installing again, say with an extra, need not prepare the same things again.
+        if not (done := package / "prepared" / f"made-from-{made_from(scratch)}").exists():
+            shutil.rmtree(done.parent, ignore_errors=True)
+            shutil.copytree(self._prepare(scratch), done.parent, dirs_exist_ok=True)
+            done.touch()
+        compileall.compile_dir(package, quiet=2)  # As pip does for any other installation.
 
     def finalize(self, version, build_data, artifact_path):
         self._scratch.cleanup()
