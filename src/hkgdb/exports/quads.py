@@ -5,7 +5,7 @@ triple instead takes three times as long as the whole export.
 """
 
 import math
-from functools import partial
+from collections.abc import Callable, Iterable
 from itertools import repeat
 
 from pyoxigraph import Literal, NamedNode
@@ -22,23 +22,26 @@ _DOUBLE, _INTEGER = expanded("xsd:double"), expanded("xsd:integer")
 def quads(resources: Resources, graph: Iri | None, *, for_xml: bool = False) -> str:
     """Without a ``graph``, the lines are N-Triples too."""
     end = f" <{graph}> .\n" if graph else " .\n"
-    columns = []
+    columns: list[Iterable[str]] = []
     for predicate, cells in resources.properties.items():
-        spell = partial(_statements, f"{_SUBJECT} <{expanded(predicate)}> ", end, for_xml)
+        spell = _speller(f"{_SUBJECT} <{expanded(predicate)}> ", end, for_xml)
         columns.append(for_each(spell, cells) if isinstance(cells, list) else repeat(spell(cells)))
     rows = zip(resources.subjects, map("".join, zip(*columns, strict=False)), strict=False)
-    return "".join(lines.replace(_SUBJECT, f"<{subject}>") for subject, lines in rows)
+    return "".join([lines.replace(_SUBJECT, f"<{subject}>") for subject, lines in rows])
 
 
-def _statements(start: str, end: str, for_xml: bool, cell: Cell) -> str:
-    if isinstance(cell, tuple):
-        return "".join(_statements(start, end, for_xml, value) for value in cell)
-    return "" if cell is None else f"{start}{_term(cell, for_xml)}{end}"
+def _speller(start: str, end: str, for_xml: bool) -> Callable[[Cell], str]:
+    def statements(cell: Cell) -> str:
+        if isinstance(cell, float):
+            return f'{start}"{_digits(cell)}"^^<{_DOUBLE}>{end}'
+        if isinstance(cell, tuple):
+            return "".join(map(statements, cell))
+        return "" if cell is None else f"{start}{_term(cell, for_xml)}{end}"
+
+    return statements
 
 
 def _term(value: Term, for_xml: bool) -> str:
-    if isinstance(value, float):
-        return f'"{_digits(value)}"^^<{_DOUBLE}>'
     if isinstance(value, Iri):
         return f"<{value}>"
     if type(value) is int:

@@ -1,6 +1,7 @@
 """Everything that the regression says about a table of scores, in tables and in sentences."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import pandas as pd
 from scipy.special import expit
@@ -10,7 +11,7 @@ from hkgdb.cohorts.taxonomy.design import run_names
 from hkgdb.cohorts.taxonomy.features import FEATURES
 from hkgdb.cohorts.taxonomy.glossary import factor_in_words, run_in_words
 from hkgdb.cohorts.taxonomy.origin import Origin
-from hkgdb.cohorts.taxonomy.recommender import Recommender
+from hkgdb.cohorts.taxonomy.recommender import Recommender, best_first
 from hkgdb.cohorts.taxonomy.regression import Regression, regress
 from hkgdb.cohorts.taxonomy.validation import comparison, held_out_choices, verdict
 
@@ -35,11 +36,11 @@ def explain(scores: pd.DataFrame, features: pd.DataFrame, origin: Origin) -> Exp
     predictor, choices = regression.predictor, held_out_choices(regression.held_out)
     recommender = Recommender(predictor, comparison(choices), notices + regression.notices, origin)
     tables = {
-        "predictions": predictor.predictions(),
+        "predictions": (predictions := predictor.predictions()),
         "coefficients": predictor.coefficient_table(),
         "effects": predictor.effects(features),
         "runs": _runs(regression.held_out),
-        "recommendations": _recommendations(recommender, features),
+        "recommendations": _recommendations(predictions, features),
         "validation": recommender.validation,
         "held_out": choices,
     }
@@ -62,15 +63,14 @@ def _runs(held_out: pd.DataFrame) -> pd.DataFrame:
     return runs.sort_values("bpref", ascending=False, kind="stable").reset_index()
 
 
-def _recommendations(recommender: Recommender, features: pd.DataFrame) -> pd.DataFrame:
+def _recommendations(predictions: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     """The best run for each combination of features that a topic has."""
-    rows = []
-    for values, topics in features[list(FEATURES)].value_counts().items():
-        own = dict(zip(FEATURES, values, strict=True))
-        best = recommender.ranked(own, {}).loc[0, ["run", "bpref", "bpref_low", "bpref_high"]]
-        held = ", ".join(name for name in FEATURES if own[name]) or "none"
-        rows.append({"features": held, "topics": topics, **best})
-    return pd.DataFrame(rows)
+    kinds = features[list(FEATURES)].value_counts().reset_index(name="topics")
+    best = kinds.merge(best_first(predictions).drop_duplicates(FEATURES), on=FEATURES)
+    best["features"] = [
+        ", ".join(compress(FEATURES, held)) or "none" for held in best[list(FEATURES)].to_numpy()
+    ]
+    return best[["features", "topics", "run", "bpref", "bpref_low", "bpref_high"]]
 
 
 def _summary(tables: dict[str, pd.DataFrame], words: dict[str, str]) -> list[str]:

@@ -26,21 +26,25 @@ class Recommender:
 
     def ranked(self, features: Mapping[str, int], fixed: Mapping[str, str]) -> pd.DataFrame:
         """The runs that have the ``fixed`` levels, the best first."""
-        # Where a parameter never mattered, the later level wins: all documents, and their max.
-        runs = self.predictor.predict(pd.DataFrame([features])).drop(columns=list(features))[::-1]
+        runs = self.predictor.predict(pd.DataFrame([features])).drop(columns=list(features))
         for name, level in fixed.items():
             if name not in runs:
                 continue
-            if level not in (known := runs[name].unique()[::-1]):
+            if level not in (known := runs[name].unique()):
                 raise InputError(
                     f"No scored run has the {name} {level}. Give --{name} as one of: "
                     f"{listing(known)}."
                 )
             runs = runs[runs[name] == level]
-        runs.insert(0, "run", run_names(runs))
-        return runs.sort_values(
-            "bpref", ascending=False, kind="stable", key=lambda x: x.round(12), ignore_index=True
-        )
+        return best_first(runs)
+
+
+def best_first(predictions: pd.DataFrame) -> pd.DataFrame:
+    """With each run's name. In a tie the later level wins: all documents, and their max."""
+    named = pd.concat([run_names(predictions), predictions], axis=1)[::-1]
+    return named.sort_values(
+        "bpref", ascending=False, kind="stable", key=lambda x: x.round(12), ignore_index=True
+    )
 
 
 @dataclass(frozen=True)
