@@ -21,7 +21,14 @@ def test_jena_reads_and_validates_every_syntax(tmp_path):
     triples = len(set(ox.parse(path=paths[0])))
     damaged = tmp_path / "damaged.ttl"
     damaged.write_text(paths[0].read_text().replace("0.123456789012e0", '"high"'))
-    java = ("java", "-XX:TieredStopAtLevel=1", "-cp", jars, PEERS / "JenaCheck.java")
+    java = (
+        "java",
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-cp",
+        jars,
+        PEERS / "JenaCheck.java",
+    )
     *sound, unsound = run(*java, SCHEMA_FOLDER / "hkgdb-shapes.ttl", *paths, damaged).splitlines()
     assert sound == [f"{triples} 0"] * len(SUFFIXES)
     assert int(unsound.split()[1]) > 0

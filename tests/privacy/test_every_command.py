@@ -6,6 +6,7 @@ import re
 import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import networkx as nx
@@ -105,6 +106,7 @@ class Sweep:
     def files(self, folder):
         return [path for path in (self.folder / folder).rglob("[!.]*") if path.is_file()]
 
+    @cached_property
     def texts(self):
         """Of each file to share. A figure is searched as its SVG."""
         return {
@@ -189,7 +191,7 @@ def test_every_command_and_every_option_that_writes_is_in_the_sweep():
 
 def test_the_sweep_ran_and_its_files_hold_the_large_groups(sweep):
     assert not sweep.failed, "\n".join(f"{run}: {text}" for run, text in sweep.failed.items())
-    assert str(COUNTS["pneumonia"]["nausea"] / SIZES["pneumonia"]) in sweep.texts()["out/graph.ttl"]
+    assert str(COUNTS["pneumonia"]["nausea"] / SIZES["pneumonia"]) in sweep.texts["out/graph.ttl"]
 
 
 def test_what_is_about_patients_is_for_its_owner_alone(sweep):
@@ -197,13 +199,13 @@ def test_what_is_about_patients_is_for_its_owner_alone(sweep):
 
 
 def test_one_patients_words_are_in_no_shared_file_no_message_and_not_in_neo4j(sweep):
-    texts = sweep.texts() | sweep.printed
+    texts = sweep.texts | sweep.printed
     assert [name for name, text in texts.items() if re.search("(?i)zebulon|quixby", text)] == []
     assert WORDS in (sweep.folder / "own" / "mentions.html").read_text()
 
 
 def test_no_shared_file_has_a_patients_id_or_one_patients_disease(sweep):
-    texts = sweep.texts()
+    texts = sweep.texts
     assert [name for name, text in texts.items() if PATIENT_ID in text] == []
     of_the_clinic = {n: t for n, t in texts.items() if not re.search("vocab|sim/|links", n)}
     assert [name for name, text in of_the_clinic.items() if RARE_DISEASE in text] == []
@@ -218,7 +220,7 @@ def test_no_number_is_a_small_groups_score_or_fraction(sweep):
         return np.isclose(numbers[:, None], secrets, rtol=1e-7, atol=0).any()
 
     assert len(sweep.scores) >= 3 * len(SMALL)
-    assert [name for name, text in sweep.texts().items() if tells(text)] == []
+    assert [name for name, text in sweep.texts.items() if tells(text)] == []
 
 
 def test_no_table_has_a_row_for_a_small_group(sweep):
@@ -235,7 +237,7 @@ def test_no_table_has_a_row_for_a_small_group(sweep):
 
 
 def test_no_report_has_the_scores_of_a_topic_with_few_patients(sweep):
-    scores, texts = pd.read_csv(sweep.folder / "own" / "scores.csv"), sweep.texts()
+    scores, texts = pd.read_csv(sweep.folder / "own" / "scores.csv"), sweep.texts
     few = set(scores.query("relevant <= 10")["topic"])
     others = set(scores["topic"]) - few
     assert few and others

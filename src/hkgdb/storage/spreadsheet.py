@@ -84,7 +84,8 @@ def table_writer(
         if separator:
             batch = pa.table(list(map(_guarded_column, batch.columns)), batch.column_names)
         writer = writer or stack.enter_context(_writer(sink, batch.schema, separator))
-        writer.write_table(batch)
+        # Given an empty chunk, Arrow's CSV writer puts out whatever its buffer happens to hold.
+        writer.write_table(pa.Table.from_batches(filter(len, batch.to_batches()), batch.schema))
 
     with _draft(place, private) as draft, ExitStack() as stack:
         sink = stack.enter_context(
