@@ -51,10 +51,14 @@ class MentionFinder:
     def copy(self, segment: Segment, kept: Booleans, draft: Path) -> None:
         """Give a draft the mentions of the ``kept`` documents, with no trace of the others."""
         if (table := self.files.read(segment.path)) is not None:
-            found = _mentions(table)
-            found = found.take(kept[found.entry])
-            found.entry[:] = (np.cumsum(kept) - 1)[found.entry]
-            self.files.write(draft, _table(found))
+            keys, bounds, columns = _arrays(table)
+            own = kept[columns["entry"]]
+            columns["entry"] = (np.cumsum(kept) - 1)[columns["entry"]]
+            counts = np.diff(np.append(0, own.cumsum())[bounds])
+            left = {name: column[own] for name, column in columns.items()}
+            self.files.write(
+                draft, _by_key(keys.to_arrow().filter(counts > 0), counts[counts > 0], left)
+            )
 
 
 class IndexMentions:
@@ -125,12 +129,17 @@ def _table(found: Mentions) -> pa.Table:
     ranks = np.zeros(len(counts), np.min_scalar_type(len(used)))  # Short ones are radix sorted.
     ranks[used[by_key]] = np.arange(len(used))
     order = np.argsort(ranks[found.concept], kind="stable")
-    bounds = np.append(0, counts[used[by_key]].cumsum())
+    columns = {name: getattr(found, name)[order] for name in _TYPES}
+    return _by_key(keys.take(by_key), counts[used[by_key]], columns)
+
+
+def _by_key(keys: pa.Array, counts: Integers, columns: dict[str, Integers]) -> pa.Table:
+    bounds = np.append(0, counts.cumsum())
     lists = {
-        name: pa.LargeListArray.from_arrays(bounds, getattr(found, name).astype(type)[order])
+        name: pa.LargeListArray.from_arrays(bounds, columns[name].astype(type))
         for name, type in _TYPES.items()
     }
-    return pa.table({"key": keys.take(by_key), **lists})
+    return pa.table({"key": keys, **lists})
 
 
 def _arrays(table: pa.Table) -> tuple[Strings, Integers, dict[str, Integers]]:

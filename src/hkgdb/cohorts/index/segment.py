@@ -186,8 +186,9 @@ def draft_segment(folder: Path, documents: pa.Table, postings: Postings) -> str:
 def accept_segment(folder: Path, name: str) -> Segment:
     """Move a finished draft into the index's folder. No task has waited for the disk."""
     for path in list((folder / DRAFTS).glob(f"{name}.*")):
-        with _writing(path, "rb+") as file:
-            os.fsync(file.fileno())
+        if path.suffix[1:] in (*_PARTS, _CHECKSUMS):  # Any other can be made again.
+            with _writing(path, "rb+") as file:
+                os.fsync(file.fileno())
         path.replace(folder / path.name)
     return Segment(folder, name)
 
