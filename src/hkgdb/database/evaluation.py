@@ -71,7 +71,10 @@ def evaluate_graph(
             selection = Selection((selection.top_k or DEFAULT_TOP_K) if scored.scored else None)
         parameters = asdict(selection)
         parameters |= {"graph": graph, "reference": reference, "credit_related": credit_related}
-        (summary,) = db.read(statement("evaluation/summary"), **parameters)
+        # A load changes the statistics, and planning again takes longer than scoring. Only the
+        # search for relatives depends on them: hints fix the rest of the plan.
+        options = "" if credit_related else "CYPHER replan=skip\n"
+        (summary,) = db.read(options + statement("evaluation/summary"), **parameters)
         tables = {
             name: _table(name, db.read(statement(f"evaluation/{name}"), **parameters))
             for name in _DETAILS

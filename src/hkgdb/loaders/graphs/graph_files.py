@@ -176,6 +176,8 @@ def _imported(
 
 def _with_original_ids(rows: pd.DataFrame, ids: str, slot: str, end: Alignment) -> pd.DataFrame:
     """A concept keeps one ``source_id``. A row that gave it another keeps that on its edge."""
+    if (rows[ids] == "").all():
+        return rows
     kept = end.names.map(end.concepts.set_index("name")["source_id"])
     others = rows[ids].where((rows[ids] != "") & (rows[ids] != kept))
     if others.isna().all():
