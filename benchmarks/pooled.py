@@ -14,8 +14,7 @@ import hkgdb
 from benchmarks.inputs.public import reference, visits
 from benchmarks.timing import fastest
 from benchmarks.workspace import new_workspace
-from hkgdb.analysis.bootstrap import resampled_diseases
-from hkgdb.analysis.comparison import compare
+from hkgdb.analysis.comparison import compare, resampled_diseases
 from hkgdb.core.graph import Graph
 from hkgdb.core.records import Records
 from hkgdb.models.filters import Filters

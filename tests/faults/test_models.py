@@ -18,7 +18,7 @@ STUDY = ["study", "--dataset", "sim", "--reference", "truth_sim", "--model", "no
 def sim(monkeypatch, without_figures):
     """A study's many variants would take most of the time."""
     monkeypatch.setattr("hkgdb.analysis.robustness.SMALLEST_GROUP", 750)
-    monkeypatch.setattr("hkgdb.analysis.bootstrap.RESAMPLES", 50)
+    monkeypatch.setattr("hkgdb.analysis.comparison.RESAMPLES", 50)
     hkgdb.simulate(**SIZE)
 
 

@@ -5,6 +5,7 @@ The study scores dozens of graphs a thousand times each, which is no job for Cyp
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph, positions
 from hkgdb.core.selection import UNSCORED_SYMPTOM
+
+RESAMPLES = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +109,8 @@ def compare(graph: Graph, reference: Graph) -> Comparison:
     symptoms = sorted(
         name for name in graph.symptoms["name"].tolist() if name_key(name) != UNSCORED_SYMPTOM
     )
-    importance = pair_matrix(graph.edges, "importance", diseases, symptoms, -np.inf)
-    known = pair_matrix(reference.edges.assign(known=1), "known", diseases, symptoms, 0) > 0
+    importance = _pair_matrix(graph.edges, "importance", diseases, symptoms, -np.inf)
+    known = _pair_matrix(reference.edges.assign(known=1), "known", diseases, symptoms, 0) > 0
     if not known.any():
         raise InputError(
             f"The reference {reference.name!r} has no edge between the diseases and symptoms of "
@@ -116,7 +119,32 @@ def compare(graph: Graph, reference: Graph) -> Comparison:
     return Comparison(diseases, symptoms, importance, known)
 
 
-def pair_matrix(
+def resampled_diseases(diseases: int, seed: int) -> Floats:
+    """How often each disease is drawn in each resample. Graphs that share these pair up."""
+    draws = np.random.default_rng(seed).multinomial(diseases, [1 / diseases] * diseases, RESAMPLES)
+    return draws.astype(float)
+
+
+class Auprc(NamedTuple):
+    """A graph's AUPRC, or a difference of two: as measured, and in each resample."""
+
+    estimate: float
+    resampled: Floats
+
+    @classmethod
+    def of(cls, comparison: Comparison, resamples: Floats) -> "Auprc":
+        return cls(float(comparison.auprc()), comparison.auprc(resamples))
+
+    def less(self, other: "Auprc") -> "Auprc":
+        return Auprc(self.estimate - other.estimate, self.resampled - other.resampled)
+
+    def columns(self, name: str) -> dict[str, float]:
+        """The estimate with its 95% percentile interval, for a table."""
+        low, high = np.percentile(self.resampled, [2.5, 97.5])
+        return {name: self.estimate, f"{name}_low": float(low), f"{name}_high": float(high)}
+
+
+def _pair_matrix(
     edges: pd.DataFrame, column: str, diseases: list[str], symptoms: list[str], absent: float
 ) -> Floats:
     """A column of an edge table as a matrix over these names."""

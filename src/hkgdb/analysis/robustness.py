@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hkgdb.analysis.bootstrap import Auprc, resampled_diseases
-from hkgdb.analysis.comparison import Comparison, compare
+from hkgdb.analysis.comparison import Auprc, Comparison, compare, resampled_diseases
 from hkgdb.analysis.fits import LEAD_MODEL, Fits, Variant
 from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import InputError

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from hkgdb.analysis.annotation import annotated
 from hkgdb.api.graphs import protect_reference, store_graph
 from hkgdb.api.sharing import shareable
@@ -22,6 +20,7 @@ from hkgdb.storage.datasets import get_dataset
 from hkgdb.storage.files import StrPath
 from hkgdb.storage.spreadsheet import check_table_path, write_table
 from hkgdb.vocabulary.current import current_vocabulary
+from hkgdb.vocabulary.links import link_table
 
 
 def learn(
@@ -88,10 +87,8 @@ def learn(
         graph = fitted_graph(kept, filters, estimator, demographics, seed)
         if not scores_only:
             graph = annotated(graph, kept, estimator)
-    links = pd.concat(
-        [vocabulary.links(kind, graph.concepts(kind)["name"].tolist()) for kind in KINDS],
-        ignore_index=True,
-    )
+    concepts = [(kind, one) for kind in KINDS for one in graph.concepts(kind)["name"].tolist()]
+    links = link_table(link for concept in concepts for link in vocabulary.links_of(*concept))
     origin = replace(graph.provenance, filters=graph.provenance.filters | nodes.counts())
     graph = replace(graph, name=name or graph.name, links=links, provenance=origin)
     graph = with_patient_counts(graph, kept)

@@ -1,6 +1,7 @@
 """From records to a graph, whatever the model. Nothing here reads or writes the workspace."""
 
 import logging
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -112,9 +113,11 @@ def edge_table(records: Records, pairs: Pairs, columns: Columns) -> pd.DataFrame
 
 
 def _report_inseparable(records: Records) -> None:
-    names = pd.Series(records.disease_names)[column_counts(records.diseases) > 0]
-    groups = identical_rows(records.diseases.T)[names.index]
-    if twins := [" = ".join(group) for _, group in names.groupby(groups) if len(group) > 1]:
+    alike = defaultdict(list)
+    groups, mentioned = identical_rows(records.diseases.T), column_counts(records.diseases)
+    for disease in np.flatnonzero(mentioned):
+        alike[groups[disease]].append(records.disease_names[disease])
+    if twins := [" = ".join(names) for names in alike.values() if len(names) > 1]:
         log.warning(
             "These diseases are in exactly the same records, so no model can tell their "
             "symptoms apart: %s.",
