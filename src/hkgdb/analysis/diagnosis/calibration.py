@@ -44,8 +44,8 @@ def calibrate(network: Network, records: Records, seed: int = 0) -> pd.DataFrame
     context = contexts(symptoms, records.details[["age", "sex"]].iloc[rows])
 
     def regress(own: Integers) -> Floats:
-        inputs = np.vstack([*beliefs(odds[own]), context.take(drawn[own], axis=0).T])
-        return _regress(inputs, ill[own], counts[own])
+        inputs = np.vstack([*beliefs(odds[own].astype(float)), context.take(drawn[own], axis=0).T])
+        return _regress(inputs, ill[own], counts[own].astype(float))
 
     ends = np.cumsum(np.bincount(diseases, minlength=len(network.diseases)))
     by_disease = np.split(np.argsort(diseases, kind="stable"), ends[:-1])
@@ -91,6 +91,8 @@ def _telling(
         np.append(0, np.bincount(patterns).cumsum()),
     )
     distinct, ordered = symptoms[order[firsts[:-1]]], rows_of(diseases[order])
+    # With thousands of diseases there are millions of draws.
+    kinds = np.min_scalar_type(records), np.min_scalar_type(count), bool, np.float32, np.float32
 
     def draw(task: tuple[slice, Floats]) -> list[NDArray[Any]]:
         block, due = task
@@ -101,7 +103,8 @@ def _telling(
         rows, disease, ill = cells[:size].T
         at = patterns[order[rows]] - block.start, disease
         counts = 1 / np.where(ill, ill_rates[disease], chances[at])
-        return [order[rows], disease.astype(np.min_scalar_type(count)), ill > 0, odds[at], counts]
+        drawn = order[rows], disease, ill, odds[at], counts
+        return [column.astype(kind) for column, kind in zip(drawn, kinds, strict=True)]
 
     blocks = even_blocks(distinct.shape[0], -(-_CELLS_PER_TASK // count))
     tasks = zip(blocks, random.random((len(blocks), 2, count)), strict=True)
