@@ -170,7 +170,7 @@ def _peel(sample: _Sample, room: _Room, first: int, end: int, split: int, done: 
         bits = members[word, split] & ~members[word, -1]
         members[word, -1] |= bits
         while bits:
-            bit: int = trailing_zeros(bits)  # type: ignore[call-arg]  # Numba adds a context.
+            bit = trailing_zeros(bits)
             peeled[until] = rows[first + 64 * word + np.int64(bit)]
             bits &= bits - np.uint64(1)
             until += 1

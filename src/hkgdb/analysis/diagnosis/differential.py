@@ -91,8 +91,7 @@ def differential(
     nearest = profiles.under(profiles.nearest(name) or name for name in patient.present)
     lifts = _lifts(profiles.totals(profiles.shares, nearest))
     speaking = {
-        name: (profiles.totals(edges, nearest) * (lifts > 1)).any(axis=0)
-        for name, edges in profiles.sources.items()
+        name: profiles.totals(has, nearest) * (lifts > 1) for name, has in profiles.sources.items()
     }
     candidates = [
         Candidate(
@@ -100,7 +99,7 @@ def differential(
             probabilities.get(profiles.diseases[disease]),
             [patient.present[i] for i in np.argsort(-lifts[:, disease]) if lifts[i, disease] > 1],
             float(totals[disease]),
-            [name for name, speaks in speaking.items() if speaks[disease]],
+            [name for name, speaks in speaking.items() if speaks[:, disease].any()],
         )
         for disease in np.argsort(-totals, kind="stable")[:top]
     ]
@@ -125,7 +124,7 @@ def _next_question(profiles: Profiles, patient: Patient, belief: Floats) -> Ques
         np.bincount(profiles.columns, belief[profiles.rows] * values, len(profiles.symptoms))
         for values in (profiles.chances, _entropy(profiles.chances))
     )
-    bits = _entropy(yes) - doubt
+    bits = _entropy(yes.astype(float)) - doubt
     implied = [term for name in patient.present for term in profiles.lineage(name)]
     for settled in profiles.exactly(implied) + profiles.under(patient.absent):
         bits[settled] = 0

@@ -120,14 +120,15 @@ class Reader:
         if name_key(words) in self._spellings:
             return [Finding("symptom", self._spellings[name_key(words)])]
         concepts = named_concepts(self.profiles.vocabulary, "symptom", " ".join(words.split()))
-        return [self._finding(*concept.key) for concept in concepts]
+        return [self._finding(concept.key) for concept in concepts]
 
     def _of_mentions(self, found: Mentions) -> list[Finding]:
         pairs = zip(found.concept, found.assertion, strict=True)
-        return [self._finding(*found.concepts[one], ASSERTIONS[said]) for one, said in pairs]
+        return [self._finding(found.concepts[one], ASSERTIONS[said]) for one, said in pairs]
 
-    def _finding(self, kind: str, name: str, assertion: str = "present") -> Finding:
+    def _finding(self, concept: tuple[str, str], assertion: str = "present") -> Finding:
         """A disease that the graphs have as a symptom, such as scoliosis, counts as that."""
+        kind, name = concept
         own = self._spellings.get(name_key(name))
         return Finding("symptom" if own else kind, own or name, assertion)
 
