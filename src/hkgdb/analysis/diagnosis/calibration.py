@@ -61,7 +61,7 @@ def contexts(symptoms: csr_array, details: pd.DataFrame) -> Floats:
 def log_ratios(records: Records) -> pd.DataFrame:
     """By disease, how much likelier each of ``PATIENT_GROUPS`` is with it. Few records give 0."""
     ages = np.nan_to_num(records.details["age"].to_numpy(), nan=-1)
-    reached = np.sum([ages >= start for start in AGE_GROUP_STARTS], axis=0, dtype=np.int8)
+    reached: Any = sum((ages >= start).view(np.int8) for start in AGE_GROUP_STARTS)
     sexes = records.details["sex"].cat.codes.to_numpy() + 1
     owners, ratios = pairs_of(records.diseases), []
     for groups, size in ((reached, len(AGE_GROUP_STARTS) + 1), (sexes, 3)):  # 0 is for unknown.
