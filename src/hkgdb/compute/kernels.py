@@ -110,7 +110,7 @@ def _announce() -> None:
     logging.getLogger(__name__).debug("Compiling for this machine, once...")
 
 
-def _type_of(value: Any) -> Hashable:
+def _type_of(value: Any) -> Any:
     """What Numba tells arguments apart by."""
     if isinstance(value, np.ndarray):
         flags = value.flags.num

@@ -1,7 +1,7 @@
 """A kernel's machine code: taken from Numba once, and then run without it.
 
 ``loaded`` does what Numba does with an entry of its own cache, by the same C extensions. That is
-not Numba's public interface, so ``pyproject.toml`` allows only the versions that were tried.
+not Numba's public interface, so ``pyproject.toml`` allows no later version than was tried.
 """
 
 import builtins
@@ -118,7 +118,7 @@ def _extension(name: str) -> ModuleType:
     return module
 
 
-@ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
+@ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)  # type: ignore[untyped-decorator]
 def _unpickle(address: int, size: int, _hash: int) -> object:
     """The code holds pickles of the classes that it returns. Numba's reader needs all of Numba."""
     return _constant(address, size)

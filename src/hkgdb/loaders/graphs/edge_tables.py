@@ -137,7 +137,7 @@ def _columbia_blocks(table: Table) -> pd.DataFrame:
 
 def _with_ids(frame: pd.DataFrame) -> pd.DataFrame:
     """The first column that gives a row an id counts. A concept with no name goes by its id."""
-    ids = {kind: pd.Series("", frame.index, dtype="str") for kind in KINDS}
+    ids: dict[str, pd.Series] = {kind: pd.Series("", frame.index, dtype="str") for kind in KINDS}
     for column, (kind, prefix) in _ID_COLUMNS.items():
         if column in frame:
             bare = (frame[column] != "") & ~frame[column].str.contains(":", regex=False)
