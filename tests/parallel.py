@@ -7,6 +7,7 @@ from xdist.scheduler import LoadFileScheduling
 # on two cores each server starts in one worker, and the quick files in the middle even things out.
 FIRST = {"local_server", "neo4j_address"}
 LAST = {"chromium", "cluster", "forked", "s3_settings"}
+LONGEST = "test_examples.py"  # If it began late, the other workers would wait for it.
 
 
 class FromBothEnds(LoadFileScheduling):
@@ -33,4 +34,5 @@ def pytest_collection_modifyitems(config, items):
             {item.path for item in items if costly.intersection(item.fixturenames)}
             for costly in (FIRST, LAST)
         )
+        items.sort(key=lambda item: item.path.name != LONGEST)
         items.sort(key=lambda item: -1 if item.path in first else item.path in last)
