@@ -32,5 +32,5 @@ SEEDS = [
 def one_input(data: bytes) -> None:
     jsons = [("fuzzed", 1, data)]
     referents, found = Referents([survey(jsons)]), rows(READERS, None, jsons)
-    for frame in [*referents.rows(), referents.complete(found)]:
+    for frame in [*referents.rows(["demographics", "death"]), referents.complete(found)]:
         assert frame[["note_id", "text"]].notna().all(axis=None)

@@ -4,7 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from hkgdb.text.compiling import compiled
 from hkgdb.text.extractor import Extractor
+from hkgdb.text.lexicon import Lexicon
 from hkgdb.text.rulebook import RULE_FILES, expand, read_rules
 from hkgdb.text.terms import Term
 
@@ -58,4 +60,5 @@ def _extractor() -> Extractor:
         Term(text, text)
         for text in ("fever", "fièvre", "chest pain", "arm pain", "not eating", "-")
     ]
-    return Extractor([*terms, Term("SOB", "dyspnea", exact_case=True)], ["hay fever"])
+    terms.append(Term("SOB", "dyspnea", exact_case=True))
+    return Extractor(Lexicon(compiled(terms, {"other_senses": ["hay fever"]})))

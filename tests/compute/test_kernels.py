@@ -129,13 +129,14 @@ def test_kernels_work_where_nothing_can_be_kept(written, tmp_path):
 
 def test_every_kernel_has_the_same_name_in_each_process():
     program = """
-import gc, importlib, pathlib, hkgdb
+import importlib, pathlib, hkgdb
 from hkgdb.compute.kernel_cache import KeptKernel, Kernel
 root = pathlib.Path(hkgdb.__file__).parent
 for path in sorted(root.rglob("*.py")):
     if "@kernel" in path.read_text(encoding="utf-8"):
-        importlib.import_module(".".join(path.relative_to(root.parent).with_suffix("").parts))
-print(*(KeptKernel(k, ()).name for k in gc.get_objects() if type(k) is Kernel))
+        name = ".".join(path.relative_to(root.parent).with_suffix("").parts)
+        members = vars(importlib.import_module(name)).values()
+        print(*(KeptKernel(k, ()).name for k in members if type(k) is Kernel))
 """
     there = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     here = []
