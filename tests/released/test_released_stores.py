@@ -42,6 +42,7 @@ def test_commands_answer_as_they_did_and_the_database_takes_more(release, expect
     assert "hkgdb 0." in Path("graph.ttl").read_text()
     if release == "0.2.0":  # Here, since a start of Neo4j takes seconds.
         assert_graphs_that_counted_no_patients_pass_the_gate()
+        assert "Load it again" in cli("cohort", "taxonomy", "export", "--out", "topics.ttl").err
 
 
 def assert_graphs_that_counted_no_patients_pass_the_gate():

@@ -89,6 +89,18 @@ def test_the_scores_of_a_topic_of_ten_patients_stay_in(neo4j, tmp_path, simulate
     assert bool(out.stat().st_mode & 0o077) == (rule == "drop")
 
 
+@pytest.mark.parametrize("software", ["hkgdb 0.1.0", "hkgdb 0.2.0"])
+def test_real_scores_that_an_earlier_release_loaded_stay_in(neo4j, tmp_path, software):
+    origin, out = replace(SMALL.origin, software=software), tmp_path / "t.nt"
+    write_topic_set(neo4j, replace(SMALL, origin=replace(origin, simulated=False)))
+    with pytest.raises(hkgdb.InputError, match="Load it again"):
+        taxonomy.export(out=out)
+    assert not out.exists()
+    assert taxonomy.export(out=out, small_counts="keep").scores == 4
+    write_topic_set(neo4j, replace(SMALL, origin=origin))
+    assert taxonomy.export(out=out).scores == 4
+
+
 def test_names_that_stand_for_nothing(neo4j, cli):
     assert "taxonomy load" in cli("query", "topic_runs").err
     assert "taxonomy load" in cli("cohort", "taxonomy", "drop").err

@@ -26,6 +26,8 @@ from hkgdb.vocabulary.rdf_terms import DEFAULT_BASE_IRI, SYNTAXES
 
 log = logging.getLogger(__name__)
 
+_UNCOUNTED = ("hkgdb 0.1.", "hkgdb 0.2.")  # These did not store the column ``relevant``.
+
 
 @dataclass(frozen=True)
 class TopicCounts:
@@ -99,8 +101,14 @@ def export(
         raise InputError(f"Topics are exported as RDF. Choose one of: {listing(SYNTAXES)}.")
     with connect() as db:
         topic_set = read_topic_set(db, name)
-    scores = topic_set.scores
-    withheld = withheld_topics(scores, small_counts, simulated=topic_set.origin.simulated)
+    scores, origin = topic_set.scores, topic_set.origin
+    if origin.software.startswith(_UNCOUNTED) and not origin.simulated and small_counts != "keep":
+        raise InputError(
+            f"{origin.software} loaded {name!r} without the number of each topic's patients, so "
+            "its scores could give a few away. Load it again with 'hkgdb cohort taxonomy load', "
+            "or write it for you alone with --small-counts keep."
+        )
+    withheld = withheld_topics(scores, small_counts, simulated=origin.simulated)
     topic_set = replace(topic_set, scores=scores[~scores["topic"].isin(withheld)])
     with owner_only(small_counts == "keep"):
         write_topic_rdf(topic_set, out, syntax, base)
