@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hkgdb
+from hkgdb.api.graphs import store_graph
 from hkgdb.api.sharing import nameable, shareable
 from hkgdb.core.errors import InputError
 from hkgdb.loaders.graphs.rdf import read_rdf
@@ -298,3 +299,15 @@ def test_without_its_dataset_an_earlier_graph_stays_in(earlier, replaced):
     with pytest.raises(InputError, match="Learn it again"):
         shareable(graph)
     assert pairs(shareable(graph, "keep")) == {("gout", "fever"), ("gout", "rash")}
+
+
+def test_a_file_that_was_kept_whole_is_not_released_by_diff_or_combine(records, tmp_path):
+    whole, changes = tmp_path / "whole.ttl", tmp_path / "changes.csv"
+    hkgdb.export(learned(records), whole, small_counts="keep")
+    with pytest.raises(hkgdb.InputError, match="Export it again"):
+        hkgdb.combine([whole, "noisy_or_ed"], name="both")
+    store_graph(imported := read_rdf(whole))
+    for graph in (imported.name, imported):
+        changes.unlink(missing_ok=True)
+        hkgdb.diff("starter", graph, out=changes)
+        assert not changes.stat().st_mode & 0o077

@@ -8,7 +8,7 @@ from pathlib import Path
 from hkgdb.analysis.combination import combined
 from hkgdb.analysis.shrinkage import shrunk
 from hkgdb.api.graphs import BUILT_IN_GRAPHS, get_graph, protect_reference, store_graph
-from hkgdb.api.sharing import shareable
+from hkgdb.api.sharing import shareable, was_kept_whole
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
 from hkgdb.loaders.graphs.graph_files import import_graph
@@ -51,6 +51,11 @@ def _source(source: StrPath | Graph) -> Graph:
 
 
 def _as_evidence(graph: Graph) -> Graph:
+    if was_kept_whole(graph.provenance):
+        raise InputError(
+            f"{graph.name!r} has the small counts of private records, which a combined graph would "
+            "release. Export it again without --small-counts keep."
+        )
     return shareable(graph) if graph.provenance.private else graph
 
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from hkgdb.analysis.differences import Edges, GraphDifference, graph_difference
 from hkgdb.api.graphs import get_graph, graph_file
-from hkgdb.api.sharing import shareable
+from hkgdb.api.sharing import is_for_the_owner, shareable
 from hkgdb.core.errors import NotFoundError
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import Selection
@@ -50,7 +50,8 @@ def diff(
     if out is not None:
         tables = difference.changes.items()
         changes = [t.append_column("change", pa.repeat(change, len(t))) for change, t in tables]
-        write_table(pa.concat_tables(changes), out, private=small_counts == "keep")
+        private = is_for_the_owner(small_counts, {e.graph: e.provenance for e in (first, second)})
+        write_table(pa.concat_tables(changes), out, private=private)
     return difference
 
 

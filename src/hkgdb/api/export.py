@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hkgdb.analysis.choosing import chosen
 from hkgdb.api.graphs import BUILT_IN_GRAPHS, get_graph
-from hkgdb.api.sharing import nameable, shareable
+from hkgdb.api.sharing import is_for_the_owner, nameable, shareable
 from hkgdb.core.errors import InputError, NotFoundError
 from hkgdb.core.graph import Graph
 from hkgdb.core.selection import Selection
@@ -106,7 +106,7 @@ def export(
     shown = [shareable(one, small_counts) for one in whole]
     wanted = [chosen(one, selection, matched) for one in shown]
     graphs = [with_supported_edges(one, fdr, all_edges) for one in wanted]
-    with owner_only(small_counts == "keep" or any(map(_was_kept_whole, whole))):
+    with owner_only(is_for_the_owner(small_counts, {one.name: one.provenance for one in whole})):
         files = _write(graphs, Path(out), format, presentation)
     if schema:
         files += _write_schema(files[0].parent, format)
@@ -170,14 +170,6 @@ def _as_if_loaded(name: str) -> Graph:
 
     graph = nameable(get_graph(name))
     return replace(graph, links=current_links(graph))
-
-
-def _was_kept_whole(graph: Graph) -> bool:
-    """Whether it was imported from a file that has the small counts of private records."""
-    origin = graph.provenance
-    if kept := bool(origin.dataset and origin.dataset.private and origin.small_counts == "keep"):
-        log.warning("%r was imported with its small counts, so only you can read this.", graph.name)
-    return kept
 
 
 def _write(

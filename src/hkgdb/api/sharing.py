@@ -1,11 +1,13 @@
 """How a command takes a graph out of the workspace: through the gate, saying what stayed in."""
 
 import logging
+from collections.abc import Mapping
 from contextlib import suppress
 
 from hkgdb.core.concepts import KINDS, concept_id
 from hkgdb.core.errors import InputError
 from hkgdb.core.graph import Graph
+from hkgdb.core.provenance import Provenance
 from hkgdb.privacy.disclosure import COUNTED_TABLES, SmallCounts, disclosed
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,21 @@ def shareable(graph: Graph, small_counts: SmallCounts = "drop") -> Graph:
             ", ".join(parts),
         )
     return shown
+
+
+def was_kept_whole(origin: Provenance) -> bool:
+    """Whether a graph was imported from a file that has the small counts of private records."""
+    return bool(origin.dataset and origin.dataset.private and origin.small_counts == "keep")
+
+
+def is_for_the_owner(small_counts: SmallCounts, origins: Mapping[str, Provenance]) -> bool:
+    """Whether a file made from the graphs of these names may hold small counts."""
+    if small_counts == "keep":
+        return True
+    kept = [name for name, origin in origins.items() if was_kept_whole(origin)]
+    for name in kept:
+        log.warning("%r was imported with its small counts, so only you can read this.", name)
+    return bool(kept)
 
 
 def withheld_concepts(graph: Graph) -> set[str]:
