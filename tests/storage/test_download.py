@@ -2,6 +2,7 @@ from contextlib import nullcontext
 from hashlib import sha256
 
 import pytest
+from urllib3.exceptions import LocationParseError
 
 from hkgdb.core.progress import showing_progress
 from hkgdb.storage.download import Download, DownloadError, download
@@ -65,3 +66,12 @@ def test_an_error_does_not_show_a_mirrors_password(tmp_path):
     with serving({}) as (address, _), pytest.raises(DownloadError, match="answered 404") as raised:
         download(wanted(address.replace("//", "//me:secret@"), tmp_path), "Test")
     assert "secret" not in str(raised.value)
+
+
+def test_a_host_name_that_cannot_be_parsed_is_an_error_with_a_message(tmp_path, monkeypatch):
+    def refuse(*_arguments, **_options):
+        raise LocationParseError("label empty or too long")  # Requests lets this one through.
+
+    monkeypatch.setattr("requests.Session.get", refuse)
+    with pytest.raises(DownloadError, match="Could not download"):
+        download(wanted("http://mirror..invalid", tmp_path), "Test")

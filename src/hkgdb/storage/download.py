@@ -82,6 +82,7 @@ def _pooled_session() -> "Session":
 
 def _fetch(session: "Session", file: Download, advance: Advance, abandoned: Event) -> None:
     from requests import RequestException
+    from urllib3.exceptions import HTTPError
 
     digest = hashlib.sha256()
     try:
@@ -107,7 +108,7 @@ def _fetch(session: "Session", file: Download, advance: Advance, abandoned: Even
                     f"{file.address} has SHA-256 {digest.hexdigest()}, not {file.sha256}, "
                     "so it was not kept."
                 )
-    except RequestException as error:
+    except (RequestException, HTTPError) as error:
         raise DownloadError(
             f"Could not download {file.address} ({type(error).__name__}). "
             "Check the network, then run the command again."
