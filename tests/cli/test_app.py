@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+import pytest
+
 import hkgdb
+from hkgdb.cli.app import main
 
 
 def test_help_imports_no_numeric_library():
@@ -22,3 +25,10 @@ def test_an_error_is_one_line_without_a_traceback(cli):
     assert (outcome.code, outcome.out) == (1, "")
     assert outcome.err.startswith("Error: There is no dataset named 'absent'.")
     assert outcome.err.count("\n") == 1
+
+
+def test_a_command_runs_with_standard_error_closed(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stderr", None)  # As after 2>&-.
+    with pytest.raises(SystemExit) as ended:
+        main(["--version"])
+    assert (ended.value.code, capsys.readouterr().out[:6]) == (0, "hkgdb ")

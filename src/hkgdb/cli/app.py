@@ -43,6 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # The process is ours.
         tune_process()
     app = application(sys.argv[1:] if arguments is None else arguments)
+    sys.stderr = sys.stderr or io.StringIO()  # It is None if the caller has closed it.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     # A terminated command unwinds like an interrupted one, and so removes its drafts.
