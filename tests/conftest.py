@@ -21,8 +21,12 @@ pytest_plugins = [
 ]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
-# No Java process of the tests lives long enough to gain from the optimising compiler.
-QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+# No Java process of the tests lives long enough to gain from the optimising compiler, or
+# from a collector that works beside it. ``.ci/release`` runs Neo4j with hkgdb's own options.
+QUICK_JAVA = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+    " -XX:-UseG1GC -XX:+UseSerialGC -XX:MetaspaceSize=400m -Xms512m -Xmn300m"
+)
 
 settings.register_profile(
     "seeded",
@@ -47,7 +51,7 @@ def pytest_collection_finish():
 def _environment(tmp_path_factory):
     """Away from the user's own data."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("JAVA_TOOL_OPTIONS", QUICK_JAVA)
+        patch.setenv("_JAVA_OPTIONS", QUICK_JAVA)  # Unlike others, it overrides the command line.
         patch.setenv("HKGDB_HOME", str(tmp_path_factory.mktemp("home")))
         for name in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
             patch.delenv(name, raising=False)

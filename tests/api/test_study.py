@@ -20,12 +20,6 @@ def truth():
     return truth
 
 
-@pytest.fixture
-def no_figures(monkeypatch):
-    """Drawing takes most of a small study's time, and one test covers it."""
-    monkeypatch.setattr("hkgdb.report.study.save_figure", lambda *_: "data:,")
-
-
 def test_the_whole_study_from_the_command_line(cli, truth, tmp_path):
     names = {"disease 1": "<b>=$x_1$"}
     records = hkgdb.get_dataset("simulated")
@@ -57,7 +51,7 @@ def test_the_whole_study_from_the_command_line(cli, truth, tmp_path):
 
 
 def test_a_second_run_reuses_its_fits_until_the_data_changes(
-    truth, tmp_path, workspace, no_figures
+    truth, tmp_path, workspace, without_figures
 ):
     def run():
         return hkgdb.study("simulated", truth, tmp_path / "out", model="noisy_or")
@@ -71,7 +65,7 @@ def test_a_second_run_reuses_its_fits_until_the_data_changes(
     assert not list(workspace.glob("fits/*"))
 
 
-def test_a_table_that_the_data_cannot_support_says_why(truth, tmp_path, no_figures):
+def test_a_table_that_the_data_cannot_support_says_why(truth, tmp_path, without_figures):
     hkgdb.study("simulated", truth, tmp_path / "out", model="noisy_or")
     records = hkgdb.get_dataset("simulated")
     save_dataset(
@@ -83,7 +77,7 @@ def test_a_table_that_the_data_cannot_support_says_why(truth, tmp_path, no_figur
     assert not (tmp_path / "out/tables/units.csv").exists()
 
 
-def test_a_small_subgroup_cannot_be_worked_out_from_the_others(truth, tmp_path, no_figures):
+def test_a_small_subgroup_cannot_be_worked_out_from_the_others(truth, tmp_path, without_figures):
     records = hkgdb.get_dataset("simulated")
     ages = np.where(np.arange(3_000) < 4, 90, np.resize([10, 30, 50], 3_000))
     private = replace(records.provenance, simulated=False)
@@ -98,14 +92,14 @@ def test_a_small_subgroup_cannot_be_worked_out_from_the_others(truth, tmp_path, 
         assert 3_000 - sizes.sum() > 10
 
 
-def test_load_puts_the_graphs_into_neo4j(truth, tmp_path, neo4j, no_figures):
+def test_load_puts_the_graphs_into_neo4j(truth, tmp_path, neo4j, without_figures):
     study = hkgdb.study("simulated", truth, tmp_path / "out", model="noisy_or", load=True)
     assert {"study_noisy_or_simulated", "study_frequency_simulated_female"} < set(study.loaded)
     in_study = study.tables["models"].set_index("model").loc["noisy_or", "auprc"]
     assert hkgdb.evaluate("study_noisy_or_simulated", truth.name).auprc == pytest.approx(in_study)
 
 
-def test_a_private_study_hides_few_patients_and_keep_is_for_the_owner(tmp_path, no_figures):
+def test_a_private_study_hides_few_patients_and_keep_is_for_the_owner(tmp_path, without_figures):
     planted.write_clinic(tmp_path)
     hkgdb.ingest(tmp_path / "mentions.csv", dataset="clinic")
 
@@ -127,7 +121,7 @@ def test_a_private_study_hides_few_patients_and_keep_is_for_the_owner(tmp_path, 
     assert not any(path.stat().st_mode & 0o077 for path in written)
 
 
-def test_every_unit_has_the_nodes_that_learn_chooses(tmp_path, no_figures):
+def test_every_unit_has_the_nodes_that_learn_chooses(tmp_path, without_figures):
     codes = np.resize(["E11.9", "E11.22", "J45.909", "I10"], 600)
     complaints = np.resize(["fatigue", "fatigue", "wheezing", "headache"], 600)
     visits = {"record_id": range(600), "patient_id": np.arange(600) // 3, "date": "2024-01-31"}
@@ -142,7 +136,7 @@ def test_every_unit_has_the_nodes_that_learn_chooses(tmp_path, no_figures):
     assert medians.loc["visit", ["records", "median_diseases"]].tolist() == [600, 1]
 
 
-def test_a_study_of_phenopackets_keeps_the_subtypes_that_learn_keeps(tmp_path, no_figures):
+def test_a_study_of_phenopackets_keeps_the_subtypes_that_learn_keeps(tmp_path, without_figures):
     place = np.arange(300)
     records = records_of(
         {"croup": place < 150, "asthma": place >= 150},
