@@ -194,3 +194,9 @@ def test_a_word_of_the_vocabulary_in_another_sense_is_no_mention(whole):
     texts = ["ST depression, normal stroke volume.", "Depression after a stroke."]
     found = whole.frame(whole.mentions(texts))
     assert found[["text", "concept"]].to_numpy().tolist() == [[1, "depression"], [1, "stroke"]]
+
+
+def test_concepts_are_indexed_as_a_list_is():
+    concepts = Extractor([Term("fever", "fever"), Term("Ménière", "Ménière disease")]).concepts
+    assert [name for _, name in concepts] == ["fever", "Ménière disease"]
+    assert [concepts[-2], concepts[-1]] == list(concepts)

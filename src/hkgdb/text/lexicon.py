@@ -51,14 +51,16 @@ class Concepts:
 
     def __init__(self, kinds: NDArray[np.int32], names: Strings) -> None:
         """``names`` are those of the concepts, and then those of the kinds."""
-        self._kinds, self._names, self._bounds = kinds.data, names.data.data, names.offsets.data
+        self._kinds, self._names = kinds.data, names.data.data
+        bounds = names.offsets[: len(kinds) + 1].data
+        self._starts, self._ends = bounds[:-1], bounds[1:]
         self.kinds = [name.decode() for name in names.encoded(len(kinds), names.size)]
 
     def __len__(self) -> int:
         return len(self._kinds)
 
     def __getitem__(self, number: int) -> tuple[str, str]:
-        name = self._names[self._bounds[number] : self._bounds[number + 1]]
+        name = self._names[self._starts[number] : self._ends[number]]
         return self.kinds[self._kinds[number]], str(name, "utf-8")
 
 
