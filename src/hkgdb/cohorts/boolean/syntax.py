@@ -72,7 +72,7 @@ def _parser() -> Lark:
         return sealed(file.getvalue())
 
     name = xxh3_64_hexdigest(f"{lark.__version__} {grammar}".encode())
-    path = home.cache() / "grammars" / name
+    path = home.cache() / "grammars" / f"cohort-{name}"
     return cached(path, build, lambda contents: Lark.load(io.BytesIO(unsealed(contents))))
 
 
