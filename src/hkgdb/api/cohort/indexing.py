@@ -113,10 +113,8 @@ def _remove(index: str, patients: list[str]) -> tuple[Changes, int]:
     # The pools of earlier releases may have 123.0 for 123.
     ids = pd.Series([*patients, *pooled], dtype="str")
     standard = optional_ids(ids).fillna(ids).tolist()
-    wanted, judged = (
-        standard[: len(patients)],
-        dict(zip(pooled, standard[len(patients) :], strict=True)),
-    )
+    wanted = standard[: len(patients)]
+    judged = dict(zip(pooled, standard[len(patients) :], strict=True))
     found = zip(wanted, opened.find_patients(patients), strict=True)
     named = [
         opened.patient_ids[place].as_py() if place >= 0 else patient

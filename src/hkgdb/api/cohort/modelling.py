@@ -68,10 +68,8 @@ def model(
     scored = read_scores(scores)
     held = read_features(features, scored["topic"].unique())
     explanation = explain(scored, held, Origin.of(scores, features, simulated=simulated))
-    fit, withheld = (
-        explanation.regression,
-        withheld_topics(scored, small_counts, simulated=simulated),
-    )
+    fit = explanation.regression
+    withheld = withheld_topics(scored, small_counts, simulated=simulated)
     with owner_only(small_counts == "keep"):
         report = write_explanation(explanation, Path(out), withheld)
     save_recommender(name, explanation.recommender)

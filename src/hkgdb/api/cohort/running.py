@@ -65,9 +65,8 @@ def grid(
         if enhanced:
             from hkgdb.api.cohort.enhancing import enhanced_reader
 
-            runs |= run_topics(
-                partial(query_rankings, enhanced_reader(opened), ENHANCED, top), requests
-            )
+            ranker = partial(query_rankings, enhanced_reader(opened), ENHANCED, top)
+            runs |= run_topics(ranker, requests)
     files = write_runs(runs, opened.patient_ids, Path(out))
     _tell_of_gaps(runs, files)
     rows = [

@@ -115,9 +115,8 @@ def named_results(matcher: Matcher, annotated: AnnotatedIndex, name: str) -> Res
     found = [one.only(mask) for one, mask in pairs if mask.any()]
     if not (longer or test):
         _check_is_one_test(found)
-    found += _in_text(
-        matcher, list(wordings.values()), test, _words_of_other_tests(own, test, tests)
-    )
+    others = _words_of_other_tests(own, test, tests)
+    found += _in_text(matcher, list(wordings.values()), test, others)
     left_out = tally((one.form.source, int((~mask).sum())) for one, mask in pairs)
     return Results(found, test.name if test else name, test, left_out, longer)
 
@@ -133,9 +132,8 @@ def _in_text(
     for wording, part in parts.items():
         places, length = exact_phrase(matcher, wording)
         find = partial(written_results, Name(wording, bool(test), others, part))
-        batches = map_contexts(
-            find, matcher.index, places[worded[places >> DOCUMENT_SHIFT]], length
-        )
+        in_text = places[worded[places >> DOCUMENT_SHIFT]]
+        batches = map_contexts(find, matcher.index, in_text, length)
         for document, value, comparator, unit in chain.from_iterable(batches):
             forms[unit, comparator][document, value] = None
     return [

@@ -86,10 +86,8 @@ def written_results(name: Name, found: Contexts) -> list[Written]:
     results = pc.extract_regex(_ascii(found.after(_WINDOW)), _RESULT)
     places = np.flatnonzero(as_numpy(results.is_valid()))
     results, before = results.drop_null(), found.before(_WINDOW // 2).take(as_arrow(places))
-    rest, others = (
-        results.field("rest"),
-        "|".join([_OTHER_TESTS, *map(re.escape, name.other_tests)]),
-    )
+    rest = results.field("rest")
+    others = "|".join([_OTHER_TESTS, *map(re.escape, name.other_tests)])
     unreal, negated = (own[places] for own in found.asserted_as(_OF_OTHERS, [Assertion.NEGATED]))
     # "No fever, pulse 80" gives a pulse, but "no temperature >38" gives no temperature.
     unreal |= negated & matches(results.field("comparator"), ".")
@@ -123,9 +121,9 @@ def _own_number(written: str, earlier: str, later: str, part: int | None) -> flo
     fitting = names == len(numbers) or (names == 1 and not re.search(_DATE, written))
     if part is not None:
         place, fitting = part, fitting and names == 1 and len(numbers) == 2
-    return (
-        float(re.sub(r",(\d{3})\b", r"\1", numbers[place]).replace(",", ".")) if fitting else None
-    )
+    if not fitting:
+        return None
+    return float(re.sub(r",(\d{3})\b", r"\1", numbers[place]).replace(",", "."))
 
 
 def _ascii(windows: pa.Array) -> pa.Array:

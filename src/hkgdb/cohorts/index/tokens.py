@@ -102,10 +102,8 @@ def _terms(texts: Strings, spans: NDArray[np.uint32]) -> pa.Array:
 @cache
 def _character_kinds(count: int) -> NDArray[np.uint8]:
     """Of the first ``count`` characters. A short command does not wait for those beyond ASCII."""
-    categories, kinds = (
-        map(unicodedata.category, map(chr, range(count))),
-        np.zeros(0x10000, np.uint8),
-    )
+    categories = map(unicodedata.category, map(chr, range(count)))
+    kinds = np.zeros(0x10000, np.uint8)
     kinds[:count] = [_CATEGORIES.get(category, GAP) for category in categories]
     for characters, kind in _PUNCTUATION.items():
         kinds[[ord(character) for character in characters]] = kind

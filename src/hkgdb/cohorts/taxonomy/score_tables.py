@@ -58,9 +58,8 @@ def read_scores(path: StrPath) -> pd.DataFrame:
         log.warning("%s: %s rows have no bpref and are left out.", path, f"{unscored:,}")
     scores = distinct(table, scores[bpref.notna()], ["topic", *parameters])
     if "relevant" in table:
-        scores = _answerable(
-            scores.join(table.numbers("relevant").astype(float).rename("relevant"))
-        )
+        relevant = table.numbers("relevant").astype(float).rename("relevant")
+        scores = _answerable(scores.join(relevant))
     _check_size(path, scores, parameters)
     return scores.reset_index(drop=True)
 
