@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 
+from filelock import FileLock
+
 from tests.missing import absent
 
 CLASS_PATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
@@ -20,5 +22,7 @@ def run(*command):
 
 def class_path(pom, folder):
     maven = needed(shutil.which("mvn"), "needs Maven and a JDK")
-    run(maven, "-q", "-B", "-f", pom, CLASS_PATH_GOAL, f"-Dmdep.outputFile={folder / 'jars'}")
+    # Two Mavens can spoil each other's downloads. This folder is above every worker's own.
+    with FileLock(folder.parents[1] / "maven.lock"):
+        run(maven, "-q", "-B", "-f", pom, CLASS_PATH_GOAL, f"-Dmdep.outputFile={folder / 'jars'}")
     return (folder / "jars").read_text()
