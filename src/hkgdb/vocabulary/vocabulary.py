@@ -1,9 +1,7 @@
 """A set of concepts, their hierarchy, and how names, codes and ontology ids find them."""
 
 import hashlib
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -26,7 +24,6 @@ Step = Callable[[Key], list[Concept]]
 Value = TypeVar("Value")
 
 _MOST_CODES = 1 << 16
-_DAY = 24 * 3600
 _PAST = ("historical", "family")  # The assertions of ``HISTORY_COLUMNS``.
 
 
@@ -70,20 +67,11 @@ class Vocabulary:
     ) -> Value:
         """Something made from this vocabulary, which is kept as a file beside it where it can be.
 
-        ``name`` must change with the format, as in ``lexicon-2f1c``. A new file takes the place of
-        those with its first word, unless they are of today. See ``cached`` for the rest.
+        ``name`` must change with the format, as in ``lexicon-2f1c``. See ``cached`` for the rest.
         """
         if not (folder := self.layers[0].folder):
             return read(memoryview(build()))
-
-        def build_anew() -> bytes:
-            with suppress(OSError):
-                for old in folder.glob(f"{name.partition('-')[0]}-*"):
-                    if not old.name.startswith(name) and old.stat().st_mtime < time.time() - _DAY:
-                        old.unlink()
-            return build()
-
-        return cached(folder / name, build_anew, read)
+        return cached(folder / name, build, read)
 
     def get(self, kind: str, name: str) -> Concept | None:
         """The concept with this very name, in any letter case."""
