@@ -12,6 +12,7 @@ SEEDS = [
     b'a,b\n1,"x, ""y""\nz"\n2,\n',
     b"\xef\xbb\xbfTitle\r\n\r\na; b\r\n1; 0,5\r\n---;---\r\na;b\r\n3\r\n",
     b"a\tb\r1\t5\" tall\r'=2\t\xc3\xa9\r",
+    b'a,text\n1,  x\n2, "y, z"\n',
     b"| a | b |\n|---|---|\n| 1 | 2 |\n",
 ]
 
@@ -32,7 +33,7 @@ def _none_regular(body):
 
 def _outcome(path: Path) -> object:
     try:
-        table = read_table(path, ["a"], others=True)
+        table = read_table(path, ["a"], ["text"], others=True)
     except InputError:
         return "refused"
     return [(table.line(row), *cells) for row, *cells in table.frame.itertuples()]

@@ -92,7 +92,7 @@ def test_a_line_past_the_limit_is_refused(read):
 
 
 @given(
-    texts=st.lists(st.text('ab,"\n é', max_size=8).map(lambda text: "x" + text), max_size=30),
+    texts=st.lists(st.text('ab,"\n é', max_size=8), max_size=30),
     block=st.integers(12, 80),
     short_row=st.booleans(),
 )
@@ -103,6 +103,16 @@ def test_rows_equal_the_csv_modules_wherever_blocks_end(read, monkeypatch, texts
     csv.writer(file).writerows([["id", "text"], *rows, *[["last"]] * short_row])
     table = read(file.getvalue(), ["id", "text"])
     assert table.frame.to_numpy().tolist() == rows + [["last", ""]] * short_row
+
+
+@pytest.mark.parametrize("last", ["", "5\n", '5, "x, y"\n'])
+def test_a_note_keeps_its_first_spaces_whichever_reader_takes_it(read, last):
+    content = 'text,id\n  a,1\n" b, c", 2\nd 5" tall,3\n ,4\n' + last
+    assert read(content, ["id", "text"]).frame["text"].tolist()[:4] == [
+        *("  a", " b, c", 'd 5" tall', " ")
+    ]
+    table = read('id;text\n1; a; \n2;  "b; c"\n', ["id", "text"])
+    assert table.frame["text"].tolist() == [" a", "b; c"]
 
 
 def column(read, cells):

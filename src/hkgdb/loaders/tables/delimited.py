@@ -39,6 +39,7 @@ MAX_COLUMNS = 50_000
 BLOCK_BYTES = 12 << 20
 _OPENING_CHARACTERS = 1 << 18
 _QUOTE = ord('"')
+_KEPT_SPACE = "\udc20"  # No UTF-8 text has it.
 
 
 def delimited_grids(path: Source, plain_tabs: bool = False) -> Iterator[Grid]:
@@ -103,19 +104,21 @@ class _Body:
         return found
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """A cell keeps its first spaces, as a note's offsets need, unless a quote follows them."""
         csv.field_size_limit(MAX_LINE_BYTES)
         text = islice(text_lines(self.path), self.header_line, None)
+        first_space = re.compile(rf' (?<![^{re.escape(self.separator)}] )(?! *+")')
         reader = csv.reader(
-            text,
+            map(partial(first_space.sub, _KEPT_SPACE), text),
             delimiter=self.separator,
-            skipinitialspace=True,
+            skipinitialspace=self.quoting,
             strict=True,
             quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
         )
         line = self.header_line + 1
         try:
-            for cells in reader:
-                if cells:
+            for row in reader:
+                if cells := [cell.replace(_KEPT_SPACE, " ") for cell in row]:
                     yield line, cells if len(cells) == self.width else self._fitted(cells, line)
                 line = self.header_line + reader.line_num + 1
         except csv.Error as error:
@@ -186,7 +189,7 @@ class _Body:
         if len(quotes) % 2 == 0 and all(np.isin(one, bounds, kind="sort").all() for one in beside):
             return True
         bar = re.escape(self.separator)
-        cell = rf'(?:"(?:[^"]|"")*"|[^" \r\n{bar}][^\r\n{bar}]*|)'
+        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" \r\n{bar}][^\r\n{bar}]*)?)'
         regular = rf"\A{cell}(?:[\r\n{bar}]{cell})*\z"
         return pc.match_substring_regex(pa.scalar(content.tobytes()), regular).as_py()
 
