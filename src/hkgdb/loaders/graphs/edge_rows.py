@@ -25,6 +25,7 @@ HAS_SYMPTOM = (
     *("disease_phenotype_positive", "presents", "DpS"),
 )
 DENIED = "the disease does not have this phenotype"
+UNASSERTED = "it is marked as possible, past, hypothetical, someone else's or unknown"
 UNSUPPORTED = "the data behind it do not support it"
 
 # Columns that stay with an edge. Biolink's slots have its names, but for those of KGX_NAMES.
@@ -38,7 +39,8 @@ TEXTS = (
     *("aggregator_knowledge_source", "original_subject", "original_object"),
 )
 # Columns that say whether a row is an edge, and those in which an export describes its graph.
-MARKS = ("negated", "qualifier", "present", "supported")
+_ASSERTING = ("present", "polarity", "assertion")
+MARKS = ("negated", "qualifier", *_ASSERTING, "supported")
 FACTS = (
     *("model", "score_scale", "no_effect", "spells_counts", "small_counts"),
     *("caveat", "disease_records"),
@@ -49,8 +51,12 @@ _COUNTS = ("cooccurrences", "excluded", "has_total", "sources", "records", "dise
 _ZERO = r"0(?:[.,]0+)?"
 # The term is the frequency "Excluded".
 _NEVER_SEEN = rf"(?i)HP:0040285|excluded|never|0 ?/ ?\d+|{_ZERO} ?%?"
-_DENIAL = r"not?|never|neg(?:ative|ated)?|absent|excluded|denied"
+_DENIAL = r"not?|never|neg(?:ative|ated)?|absent|excluded|denied|refuted|ruled.?out"
 _NO = rf"(?i){_DENIAL}|nt?|f(?:alse)?|{_ZERO}|-(?:1(?:\.0+)?)?"
+_UNSURE = (
+    r"(?i).*(?:possib|probab|suspect|uncertain|unknown|rule.?out|hypothetic|conditional|histor"
+    r"|family|someone.else).*"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +92,11 @@ class EdgeRows:
             table.filled(kind)
         edges = table.frame.reindex(columns=[*_ENDS, "set_aside"], fill_value="")
         refuse_long_names(replace(table, frame=edges), *_ENDS)
-        reasons = {DENIED: _denied(table), UNSUPPORTED: _says_no(table, "supported") & as_reference}
+        reasons = {
+            DENIED: _denied(table),
+            UNASSERTED: _says(table, _UNSURE, *_ASSERTING),
+            UNSUPPORTED: _says(table, _NO, "supported") & as_reference,
+        }
         for reason, rows in reasons.items():
             edges["set_aside"] = edges["set_aside"].mask(rows & (edges["set_aside"] == ""), reason)
         edges["importance"] = _importance(table, edges["set_aside"] == "")
@@ -193,21 +203,21 @@ def _importance(table: Table, wanted: pd.Series) -> pd.Series | float:
 
 def _denied(table: Table) -> pd.Series:
     """The rows that say that the disease lacks the symptom, in any of the usual ways."""
-    cells = table.frame.reindex(columns=["qualifier", "frequency"], fill_value="").astype("str")
-    denied = _says_no(table, "present") | cells["qualifier"].str.fullmatch(f"(?i){_DENIAL}")
-    denied |= cells["frequency"].str.fullmatch(_NEVER_SEEN)
+    denied = _says(table, _NO, *_ASSERTING) | _says(table, f"(?i){_DENIAL}", "qualifier")
+    denied |= _says(table, _NEVER_SEEN, "frequency")
     # In hkgdb's own tables, ``excluded`` counts records.
     own = "cooccurrences" in table or "score_scale" in table
     for column in ["negated"] if own else ["negated", "excluded"]:
         if column in table:
             denied |= table.choices(column, FLAGS | {"not": True, column: True}).astype(bool)
-    for column in ("cooccurrences", "has_percentage", "has_quotient"):
-        if column in table and "importance" not in table:
-            denied |= table.frame[column].str.fullmatch(_ZERO)
+    if "importance" not in table:
+        denied |= _says(table, _ZERO, "cooccurrences", "has_percentage", "has_quotient")
     return denied
 
 
-def _says_no(table: Table, column: str) -> pd.Series:
-    if column not in table:
-        return pd.Series(False, table.frame.index)
-    return table.frame[column].str.fullmatch(_NO)
+def _says(table: Table, pattern: str, *columns: str) -> pd.Series:
+    """The rows that match in any of these columns, which the table need not have."""
+    found = pd.Series(False, table.frame.index)
+    for column in filter(table.__contains__, columns):
+        found |= table.frame[column].astype("str").str.fullmatch(pattern)
+    return found

@@ -33,7 +33,7 @@ _ALIASES = {
     "importance": ("score", "weight", "probability"),
     "predicate": ("relation",),
     "negated": ("is_negated", "negation", "absent"),
-    "present": ("is_present", "polarity", "assertion"),
+    "present": ("is_present",),
     **{column: (slot,) for column, slot in KGX_NAMES.items()},
 }
 # Columns of ids: the end of the edge that each belongs to, and the prefix that its cells leave out.
