@@ -202,9 +202,8 @@ def _without_code(rows: pd.DataFrame, chosen: Booleans, systems: Collection[str]
 def _notes_among(rows: pd.DataFrame, chosen: Booleans) -> Integers:
     """Those of the chosen rows that have no code or name, and more text than a label has."""
     long = (rows["text"].str.len() >= _LONGER_THAN_A_LABEL).to_numpy(bool)
-    if not len(
-        places := np.flatnonzero(chosen & long & ~_has(rows, "codes") & ~_has(rows, "name"))
-    ):
+    places = np.flatnonzero(chosen & long & ~_has(rows, "codes") & ~_has(rows, "name"))
+    if not len(places):
         return places
     from hkgdb.text.batches import visible_texts
 

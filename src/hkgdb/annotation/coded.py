@@ -14,7 +14,7 @@ from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.columns import gathered, numbered
 from hkgdb.core.concepts import CONCEPT_KINDS, FINDING_SYSTEMS
 from hkgdb.core.entries import NEXT_FINDING, SAME_FINDING
-from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions, no_mentions
+from hkgdb.core.mentions import ASSERTIONS, CODED, Assertion, ConceptKey, Mentions
 from hkgdb.vocabulary.concept import CODE_SYSTEMS, Concept
 from hkgdb.vocabulary.vocabulary import CodeReading, Vocabulary
 
@@ -49,8 +49,6 @@ class CodeReader:
         Only rows that are ``findings`` count by their name, and are tallied.
         """
         coded = np.zeros(len(rows), bool)
-        if "codes" not in rows and "name" not in rows:
-            return no_mentions(), coded
         entry, finding, distinct = _findings(rows, findings, wanted)
         meanings = [self._meaning(text) for text in distinct]
         is_finding = np.array([meaning.is_finding for meaning in meanings], bool)

@@ -43,11 +43,11 @@ def assemble_records(
             assembly.add(piece)
             total.add(tally)
             advance(tally.rows)
-    if not total.rows:
+    assembled = assembly.finish(provenance) if total.rows else None
+    if not assembled or not len(assembled.records):
         what = "notes" if provenance.unit == "note" else "records"
         counts = "".join(f" Set aside: {n:,} {why}." for why, n in (+total.set_aside).items())
         raise InputError(f"The input holds no {what}.{counts} Check how it was exported.")
-    assembled = assembly.finish(provenance)
     total.set_aside["entries filed under another patient's visit"] += assembled.misfiled
     return assembled, total
 

@@ -14,6 +14,7 @@ _NOT_KNOWN = (
     r"unk(?:nown)?|n/?a|not (?:asked|assessed|known|done|performed|applicable|recorded|available"
     r"|examined|evaluated|tested|answered|stated|documented|sure)|no (?:information|answer|data)"
 )
+_SODIUM = r"(?i)(?:^|[\w,] |\()na\W*$"  # Beside a number, and with no colon before it.
 # Each is for a whole answer, and the first that fits counts.
 _ANSWERS = {
     UNKNOWN: rf"{_NOT_KNOWN}|.*\b(unknown|declined?|refused)\b.*|(do not|don'?t) know|unsure"
@@ -85,10 +86,11 @@ def observation_status(rows: "pd.DataFrame", unknown: str = "negated") -> "pd.Se
     asked = rows[rows["type"].str.lower() == "observation"]
     status = (asked["value"] == 0).map({True: "negated"}).astype("str")
     if len(asked):
+        texts = asked["text"].mask(asked["value"].notna() & asked["text"].str.contains(_SODIUM))
         for meaning, ending in ("negated", _NO), (UNKNOWN, _NOT_KNOWN):
             # The 0 of "Fever 39.0" is no answer.
             pattern = rf"(?:^|[^\w.,]|\D[.,])(?:{ending})\W*$"
-            status = status.mask(asked["text"].str.contains(pattern, case=False), meaning)
+            status = status.mask(texts.str.contains(pattern, case=False), meaning)
         if "answer" in asked:
             meanings = {words: answer_meaning(words) for words in asked["answer"].dropna().unique()}
             status = asked["answer"].map(meanings).astype("str").fillna(status)

@@ -85,3 +85,19 @@ def test_each_mtsamples_note_has_the_mentions_that_count(shared_data):
 
     assert hkgdb.ingest(table, "mt").records == 2376
     assert mentions("mt") == expected
+
+
+def test_a_measurement_of_sodium_is_not_an_unknown_answer(tmp_path):
+    rows = "1,Serum Na,140", "2,SODIUM (NA),139", "3,Na+,141", "4,Cough: NA,9", "5,Fever NA,"
+    lines = (f"{row},observation" for row in rows)
+    summary = hkgdb.ingest(write(tmp_path / "n.csv", "note_id,text,value,type", *lines), "ed")
+    assert set(mentions()) == {"1", "2", "3"}
+    assert summary.set_aside == {"observations with no known answer": 2}
+
+
+def test_input_that_makes_no_record_replaces_no_dataset(tmp_path):
+    hkgdb.ingest(write(tmp_path / "a.csv", "note_id,text", "1,Cough."), "ed")
+    survey = write(tmp_path / "b.csv", "note_id,text,type", "1,Lives alone,observation")
+    with pytest.raises(hkgdb.InputError, match="holds no records"):
+        hkgdb.ingest(survey, "ed", unit="visit")
+    assert mentions() == {"1": {"cough"}}
