@@ -204,6 +204,18 @@ def test_a_condition_and_its_signs_are_history_in_a_visit_after_its_end(tmp_path
     assert found["status"].fillna("present").tolist() == [status] * 2
 
 
+def test_the_age_at_which_a_condition_ended_is_compared_with_that_at_the_visit(tmp_path):
+    cited = [{"reference": "Condition/c"}]
+    visit = resource("Encounter", id="e", period={"start": "2021-01-02"}, reasonReference=cited)
+    asthma = resource("Condition", id="c", code=ASTHMA, recordedDate="2020-12-30")
+    asthma |= {
+        "abatementAge": {"value": 50, "code": "a"},
+        "encounter": {"reference": "Encounter/e"},
+    }
+    found = documents(export(tmp_path / "a.ndjson", person("1970-06-01"), visit, asthma))
+    assert found.loc[found["type"] == "diagnosis", "status"].isna().tolist() == [True]
+
+
 def test_an_episode_of_care_is_not_the_encounter_with_its_id(tmp_path):
     episode, visit = {"reference": "EpisodeOfCare/1"}, {"reference": "Encounter/2"}
     path = export(

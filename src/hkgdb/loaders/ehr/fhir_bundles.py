@@ -52,15 +52,14 @@ class Resource(msgspec.Struct, gc=False):
         The ``#1`` of a contained resource means nothing outside its container.
         """
         url, identifier = reference.reference, reference.identifier
+        stated = reference.type.rpartition("/")[2]
         if "?identifier=" in url:
             path, _, token = url.partition("?identifier=")
             return path.rpartition("/")[2], BY_IDENTIFIER + unquote(token).lstrip("|")
         if not url and identifier.value:
-            return reference.type.rpartition("/")[2], tokens([identifier]).partition("\t")[0]
+            return stated, tokens([identifier]).partition("\t")[0]
         type, id = _type_and_id(self.bundled.get(url, url))
-        return type or reference.type.rpartition("/")[2], None if url.startswith(
-            "#"
-        ) else id or None
+        return type or stated, None if url.startswith("#") else id or None
 
     def visit(self, *references: r4.Reference) -> str | None:
         """The id of the first encounter. Some fields may name an episode of care instead."""

@@ -90,7 +90,7 @@ class Referents:
             dead = dead.drop_duplicates("patient_id")
             yield self._patients.complete(deaths(dead["patient_id"], dead["date"]))
         visited = lookup(own["visit_id"], self._visits["date"])
-        yield _with_past(self._patients.complete(own), visited)
+        yield self._with_past(self._patients.complete(own), visited)
 
     def complete(self, rows: Sequence[Cells]) -> pd.DataFrame:
         """The rows of a later pass, with all that they take from other resources."""
@@ -106,7 +106,22 @@ class Referents:
             aside=frame["aside"].fillna(visits["aside"]).fillna(replaced),
         )
         frame = self._patients.complete(with_results(frame, frame["result"]))
-        return _with_past(frame, visits["date"])
+        return self._with_past(frame, visits["date"])
+
+    def _with_past(self, frame: pd.DataFrame, visited: pd.Series) -> pd.DataFrame:
+        """A condition is history in an encounter after its end, or in none if that is not dated."""
+        if frame["ended"].isna().all() and frame["ended_at"].isna().all():
+            return frame
+        date = visited.fillna(frame["date"])
+        past = frame["ended"] < date.dt.year * 10_000 + date.dt.month * 100 + date.dt.day
+        past |= np.isinf(frame["ended"]) & frame["visit_id"].isna()
+        if frame["ended_at"].notna().any():
+            past |= frame["ended_at"] < self._patients.complete(frame.assign(date=date))["age"]
+        past &= frame["status"].isna()
+        return frame.assign(
+            status=frame["status"].mask(past, "historical"),
+            text=frame["text"].mask(past, OPENINGS["historical"] + frame["text"]),
+        )
 
     @cached_property
     def _identified(self) -> pd.Series:
@@ -209,21 +224,6 @@ class Referents:
             date=lookup(cited["citing"], self._visits["date"]).fillna(cited["date"]),
         )
         return pd.concat([frame, further[frame.columns]], ignore_index=True)
-
-
-def _with_past(frame: pd.DataFrame, visited: pd.Series) -> pd.DataFrame:
-    """A condition is history in an encounter after its end, or in none if its end is not dated."""
-    if frame["ended"].isna().all() and frame["ended_at"].isna().all():
-        return frame
-    date = visited.fillna(frame["date"]).dt
-    day = date.year * 10_000 + date.month * 100 + date.day
-    age = frame["age"] + (date.year - frame["date"].dt.year)
-    undated = np.isinf(frame["ended"]) & frame["visit_id"].isna()
-    past = ((frame["ended"] < day) | (frame["ended_at"] < age) | undated) & frame["status"].isna()
-    return frame.assign(
-        status=frame["status"].mask(past, "historical"),
-        text=frame["text"].mask(past, OPENINGS["historical"] + frame["text"]),
-    )
 
 
 def _people(found: pd.DataFrame) -> list[Person]:
