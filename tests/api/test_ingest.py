@@ -1,8 +1,10 @@
 import gzip
 import hashlib
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import fsspec
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -10,6 +12,8 @@ from hypothesis import strategies as st
 
 import hkgdb
 from hkgdb.loaders.tables import delimited
+from hkgdb.storage.datasets import get_dataset
+from hkgdb.storage.remote import RemotePath
 from hkgdb.storage.stores import DATASETS
 from tests.ingesting import details, mentions, write
 
@@ -245,3 +249,20 @@ def test_records_are_the_sets_of_their_rows_in_batches_of_any_size(tmp_path, mon
     hkgdb.ingest(write(tmp_path / "m.csv", "record_id,kind,concept", *map(",".join, rows)), "ed")
     expected = {record: {n for r, _, n in rows if r == record} for record, _, _ in rows}
     assert mentions() == expected
+
+
+def test_a_store_is_read_by_one_thread(january, monkeypatch):
+    """All who open a file of ``memory://`` share one position in it."""
+    threads, original = set(), RemotePath.open
+
+    def watched(*arguments):
+        threads.add(threading.get_ident())
+        return original(*arguments)
+
+    monkeypatch.setattr(RemotePath, "open", watched)
+    url = f"memory://{january.parent.name}/january.csv"
+    fsspec.filesystem("memory").pipe(url, january.read_bytes())
+    assert hkgdb.ingest(url, "ed").records == 3
+    assert len(threads) == 1
+    (file,) = get_dataset("ed").provenance.files
+    assert file.sha256 == hashlib.sha256(january.read_bytes()).hexdigest()

@@ -80,7 +80,7 @@ def ingest(
     requests = recognise(paths, format, Options(named, chronic_conditions, RECORD_TYPES, encoding))
     with on_cluster(scheduler), DATASETS.lock(dataset):
         provenance = _provenance(dataset, requests, unit, public)
-        files = in_background(partial(files_read, requests))
+        files = files_read(requests)
         if annotator or mentions:
             provenance.settings["annotator"] = "the user's own"
         before = _stored_provenance(dataset) if not replace else None
@@ -160,9 +160,8 @@ def _check_nothing_is_lost(
     before: DatasetProvenance, files: Callable[[], list[SourceFile]]
 ) -> None:
     """One command makes a dataset again; months of appending would be lost to a missing flag."""
-    if before.settings.get("appended") and {f.sha256 for f in before.files} - {
-        f.sha256 for f in files()
-    }:
+    held = {file.sha256 for file in before.files}
+    if before.settings.get("appended") and held - {file.sha256 for file in files()}:
         raise InputError(
             f"The dataset {before.name!r} was built up with --append and has {before.records:,} "
             "records. Use --append to add to it, or --replace to start again."

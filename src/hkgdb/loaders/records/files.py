@@ -77,6 +77,11 @@ def full_name(file: Source) -> str:
     return os.path.abspath(file).replace(os.sep, "/") if isinstance(file, Path) else str(file)  # noqa: PTH100
 
 
+def is_remote(file: Source) -> bool:
+    file = _stored(file)
+    return isinstance(file.place if isinstance(file, ZipMember) else file, RemotePath)
+
+
 def common_folder(containers: Iterable[Source], files: Iterable[Source]) -> str:
     """The deepest folder, as a ``full_name``, that is or holds the containers and the files."""
     folders = [full_name(container).rstrip("/").split("/") for container in containers]

@@ -5,16 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
 
+from hkgdb.compute.background import in_background
 from hkgdb.compute.cluster import current_scheduler
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.entries import SIMULATED_BY, Entries
 from hkgdb.core.provenance import SourceFile, Sources
 from hkgdb.loaders.ehr.table_set import table_name
-from hkgdb.loaders.records.files import source_files
+from hkgdb.loaders.records.files import is_remote, source_files
 from hkgdb.loaders.records.formats import FORMATS
 from hkgdb.loaders.records.nhamcs import SAS_SUFFIX
 from hkgdb.loaders.records.request import Request
@@ -68,8 +69,17 @@ def sources_of(requests: Sequence[Request]) -> Sources:
     return Sources(tuple(dict.fromkeys(filter(None, terms))), simulated)
 
 
-def files_read(requests: Sequence[Request]) -> list[SourceFile]:
-    return list(chain.from_iterable(map(_files_read, requests)))
+def files_read(requests: Sequence[Request]) -> Callable[[], list[SourceFile]]:
+    """The call that gives the files with their checksums, which another thread begins on now.
+
+    A store's files wait for the call, since not every store lets two threads read one file.
+    """
+
+    def files() -> list[SourceFile]:
+        return list(chain.from_iterable(map(_files_read, requests)))
+
+    remote = any(is_remote(file) for request in requests for file in request.files)
+    return cache(files) if remote else in_background(files)
 
 
 def _files_read(request: Request) -> list[SourceFile]:
