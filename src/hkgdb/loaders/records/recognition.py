@@ -212,7 +212,8 @@ class _Sorter:
         """A quick look, since a folder may have a million notes."""
         with decompressed(file) as stream:
             opening = stream.read(_OPENING_BYTES).decode(errors="replace")
-        cells = column_key(re.sub(f'[{SEPARATORS}"\r\n]', ",", opening)).split(",")
+        uncached = column_key.__wrapped__  # The cache must not fill with patients' notes.
+        cells = uncached(re.sub(f'[{SEPARATORS}"\r\n]', ",", opening)).split(",")
         return not self._table_cells.isdisjoint(cells)
 
     def _heads_a_table(self, header: Header, rows: Sequence[Header], format: str) -> bool:
