@@ -1,5 +1,7 @@
 """The whole suite runs in several processes, each of which takes whole files."""
 
+import os
+
 import pytest
 from xdist.scheduler import LoadFileScheduling
 
@@ -21,6 +23,13 @@ def pytest_xdist_auto_num_workers(config):
     """A few chosen tests end sooner in one process. None leaves the number to the cores."""
     chosen = config.args_source is config.ArgsSource.ARGS and config.args != ["tests"]
     return 0 if chosen or config.option.keyword else None
+
+
+def pytest_configure(config):
+    """The workers fill the cores, so the libraries' own threads would only spin and wait."""
+    if config.option.numprocesses:
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+            os.environ.setdefault(name, "1")
 
 
 def pytest_xdist_make_scheduler(config, log):

@@ -85,6 +85,7 @@ SMALLER = [
     (r"^(hkgdb cohort simulate)(.*?)( --patients \d+|$)", r"\1 --patients 200\2"),
     (r"^(hkgdb simulate .*--records) \d{5,}", r"\1 5000"),
     (r"^(hkgdb simulate .*--patients) \d{4,}", r"\1 500"),
+    (r"--diseases 60 --symptoms 150", "--diseases 8 --symptoms 12"),
     (r"(columbia.xlsx --out study|--out simulated_study)$", r"\1 --model noisy_or"),
 ]
 
