@@ -12,6 +12,7 @@ from hkgdb.annotation.pipeline import read_records, vocabulary_settings
 from hkgdb.annotation.summary import IngestSummary, summarise
 from hkgdb.compute.background import in_background
 from hkgdb.compute.cluster import on_cluster
+from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.entries import RECORD_TYPES
 from hkgdb.core.errors import InputError, StoreError
 from hkgdb.core.provenance import DatasetProvenance, SourceFile
@@ -102,7 +103,7 @@ def ingest(
             partial(summarise, records, vocabulary, assembled, tally, added, replaced)
         )
         try:
-            save_dataset(records, None if records is ungrouped else ungrouped)
+            save_dataset(records, None if records is ungrouped else ungrouped, map_tasks)
         finally:
             summary()  # Python must not exit while another thread is within Arrow.
     if replaced:

@@ -34,22 +34,24 @@ Manifest = TypeVar("Manifest")
 TableReader = Callable[[str], "pa.Table"]
 
 
-def write_bundle(path: Path, manifest: object, tables: Mapping[str, "pa.Table"]) -> None:
-    """Replace the bundle at ``path``, all or nothing."""
-    import pyarrow.parquet as pq
-
+def write_bundle(
+    path: Path, manifest: object, tables: Mapping[str, "pa.Table"], each: Callable[..., Any] = map
+) -> None:
+    """Replace the bundle at ``path``, all or nothing. ``each`` may encode the tables at once."""
     header = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(manifest, enc_hook=listed)}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as bundle:
         bundle.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.encode(header))
-        for name, table in tables.items():
-            with bundle.open(f"{name}.parquet", "w", force_zip64=True) as member:
-                pq.write_table(
-                    table,
-                    member,
-                    compression="zstd",
-                    write_statistics=False,
-                    use_dictionary=_repeating(table),
-                )
+        for name, content in zip(tables, each(_parquet, tables.values()), strict=True):
+            bundle.writestr(zipfile.ZipInfo(f"{name}.parquet"), content)
+
+
+def _parquet(table: "pa.Table") -> memoryview:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    sink, coded = pa.BufferOutputStream(), _repeating(table)
+    pq.write_table(table, sink, compression="zstd", write_statistics=False, use_dictionary=coded)
+    return memoryview(sink.getvalue())
 
 
 def _repeating(table: "pa.Table") -> list[str]:

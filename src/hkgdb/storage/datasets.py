@@ -1,6 +1,8 @@
 """Datasets as the workspace stores them."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +15,13 @@ from hkgdb.storage.stores import DATASETS, DatasetManifest
 _UNGROUPED = "ungrouped_"
 
 
-def save_dataset(records: Records, ungrouped: Records | None = None) -> None:
+def save_dataset(
+    records: Records, ungrouped: Records | None = None, each: Callable[..., Any] = map
+) -> None:
     """Store records under the name in their provenance, in place of any before.
 
     ``ungrouped`` are the notes or visits that episodes or patients were made from.
+    ``each`` maps a function over the tables, and may do so on several cores.
     """
     provenance = replace(records.provenance, records=len(records))
     unit = None if ungrouped is None else ungrouped.provenance.unit
@@ -24,7 +29,7 @@ def save_dataset(records: Records, ungrouped: Records | None = None) -> None:
     tables = _record_tables(records, "")
     if ungrouped is not None:
         tables |= _record_tables(ungrouped, _UNGROUPED)
-    write_bundle(DATASETS.place(provenance.name), manifest, tables)
+    write_bundle(DATASETS.place(provenance.name), manifest, tables, each)
 
 
 def get_dataset(name: str, *, ungrouped: bool = False) -> Records:
@@ -45,9 +50,9 @@ def get_dataset_with_parts(name: str) -> tuple[Records, Records]:
 
 def _record_tables(records: Records, prefix: str) -> dict[str, pa.Table]:
     tables = {
+        f"{prefix}symptoms": _row_lists(records.symptoms),
         f"{prefix}details": pa.table(dict(records.details.items())),
         f"{prefix}diseases": _row_lists(records.diseases),
-        f"{prefix}symptoms": _row_lists(records.symptoms),
     }
     if records.excluded is not None:
         tables[f"{prefix}excluded"] = _row_lists(records.excluded)
