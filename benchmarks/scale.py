@@ -1,6 +1,6 @@
-"""Time and peak memory at 1/100, 1/10 and all of the papers' sizes, into docs/performance.md.
+"""Time and peak memory at a tenth and at all of the papers' sizes, into docs/performance.md.
 
-    python -m benchmarks.scale WORK [--only PART...] [--share 0.01 0.1 1] [--job LABEL...]
+    python -m benchmarks.scale WORK [--only PART...] [--share 0.1 1] [--job LABEL...]
 
 WORK keeps the simulated inputs and a workspace for each part and share, so a later run can take
 up single jobs. A part is a module ``scale_PART.py`` whose ``jobs(share, folder)`` writes the
@@ -18,7 +18,7 @@ from benchmarks.page import PAGE, Table, caption, duration, size
 from benchmarks.timing import HKGDB, Cost, process_cost
 
 PARTS = ("records", "models", "search")
-SHARES = {0.01: "1/100", 0.1: "1/10", 1: "Full size"}
+SHARES = {0.1: "1/10", 1: "Full size"}
 MAX_MEGABYTES = 4000
 TABLE = Table("scale", ["Job", *SHARES.values()])
 PACKAGES = ("numpy", "numba", "pandas", "pyarrow")
