@@ -187,3 +187,14 @@ def test_index_reads_from_a_store_and_learn_writes_to_one(bucket, cli):
     assert cli("learn", "--dataset", "d", "--model", "frequency", "--out", out).code == 0
     edges = pd.read_parquet(io.BytesIO(got(out)))
     assert ["asthma", "wheezing"] in edges[["disease", "symptom"]].to_numpy().tolist()
+
+
+def test_two_readers_of_one_file_in_memory_keep_their_own_places():
+    url, content = f"memory://{secrets.token_hex(4)}/long", secrets.token_bytes(9_000_000)
+    fsspec.filesystem("memory").pipe(url, content)
+    with location(url).open() as first:
+        start = first.read(10)
+        with location(url).open() as second:
+            assert second.read() == content
+        assert start + first.read() == content
+    fsspec.filesystem("memory").rm(url)

@@ -142,6 +142,7 @@ class _Stream(io.RawIOBase):
 
     def __init__(self, place: RemotePath, file: Any) -> None:
         self._translating, self._file = place._translating, file
+        self._position = 0  # All who open a file at memory:// share the file's own.
 
     def readable(self) -> bool:
         return True
@@ -150,22 +151,29 @@ class _Stream(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         with self._translating():
+            if self._file.tell() != self._position:
+                self._file.seek(self._position)
             piece = self._file.read(len(buffer))
         buffer[: len(piece)] = piece
+        self._position += len(piece)
         return len(piece)
 
     def write(self, piece: Any) -> int:
         with self._translating():
             self._file.write(bytes(piece))
+        self._position += len(piece)
         return len(piece)
 
     def tell(self) -> int:
-        return self._file.tell()
+        return self._position
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_CUR:
+            offset, whence = self._position + offset, io.SEEK_SET
         with self._translating():
             self._file.seek(offset, whence)
-        return self.tell()
+        self._position = self._file.tell()
+        return self._position
 
     def close(self) -> None:
         with self._translating():

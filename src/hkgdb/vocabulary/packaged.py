@@ -20,7 +20,10 @@ from hkgdb.vocabulary.vocabulary import Vocabulary
 TABLES = Path(__file__).with_name("tables")
 
 _TABLES = ("diseases", "symptoms", "drugs", "tests", "additions", "unsafe_wordings")
-_CODE = "building/* codes concept groupings importing layer names obo prefixes safety terms"
+_CODE = (
+    "building/* codes concept extension groupings importing layer links names obo prefixes safety "
+    "terms vocabulary"
+)
 _BUILT_FROM = (
     *(f"tables/{table}.tsv" for table in _TABLES),
     *(f"{module}.py" for module in _CODE.split()),
