@@ -4,11 +4,11 @@ import enum
 import hashlib
 import os
 import pickle
-import sys
 import zlib
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES
 from itertools import chain
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -89,7 +89,8 @@ def _compiler() -> str:
     }
     ours = [_HERE / f"{name}.py" for name in ("compiler", "intrinsics", "kernels", "machine_code")]
     files = [_digest(path.read_bytes()) for path in (numba_folder() / "_version.py", *ours)]
-    return str((sys.version, np.__version__, llvmlite.__version__, processor(), settings, files))
+    python = EXTENSION_SUFFIXES[0]  # It names Python's version and kind of build.
+    return str((python, np.__version__, llvmlite.__version__, processor(), settings, files))
 
 
 @cache
