@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from importlib.metadata import distribution, distributions
 from pathlib import Path
 
@@ -116,8 +117,10 @@ class Hook(BuildHookInterface):
         # Installing again, say with an extra, need not prepare the same things again.
         if not (done := package / "prepared" / f"made-from-{made_from(scratch)}").exists():
             shutil.rmtree(done.parent, ignore_errors=True)
-            shutil.copytree(self._prepare(scratch), done.parent, dirs_exist_ok=True)
-            done.touch()
+            with suppress(OSError):  # The clone may be read-only.
+                done.parent.mkdir()
+                shutil.copytree(self._prepare(scratch), done.parent, dirs_exist_ok=True)
+                done.touch()
         compileall.compile_dir(package, quiet=2)  # As pip does for any other installation.
 
     def finalize(self, version, build_data, artifact_path):
