@@ -5,6 +5,7 @@ theme:
 validation:
   omitted_files: warn
   anchors: warn
+extra_css: [tables.css]
 nav:
   - Start here: index.md
   - Installing: install.md
