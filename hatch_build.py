@@ -69,9 +69,10 @@ COMMANDS = (
     ],
 )
 RUN = """
-import gc, json, sys
+import json, sys
 from hkgdb.cli.app import application
-gc.set_threshold(100_000, 50, 100)
+from hkgdb.cli.process import tune_process
+tune_process()
 for words in json.loads(sys.argv[1]):
     application(words)(words, standalone_mode=False)
 """

@@ -9,11 +9,11 @@ import pandas as pd
 from hkgdb.annotation.pieces import Piece, Tally, piece_of
 from hkgdb.cohorts.index.annotated import AnnotatedIndex
 from hkgdb.cohorts.index.columns import columns_of
-from hkgdb.cohorts.index.ordered import distinct, runs
 from hkgdb.cohorts.index.patients import is_stand_in
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.arrays import Booleans
 from hkgdb.core.entries import COLUMNS, Entries
+from hkgdb.core.ordered import distinct, runs
 from hkgdb.core.records import DETAILS
 
 _READ = [name for name in (*COLUMNS, "layout") if name != "text"]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hkgdb.core.ordered import spans_between
 from hkgdb.text.abbreviations import choose_defined
 from hkgdb.text.batches import Positions
 from hkgdb.text.buffers import CACHE_LINE, unpacked, zeros
@@ -101,10 +102,8 @@ class Lexicon:
 
     def _occurrences(self, found: NDArray[np.void]) -> Occurrences:
         bounds, spelling = self._arrays["concept_bounds"], found["spelling"]
-        counts = bounds[spelling + 1] - bounds[spelling]
-        # Each spelling's rows are consecutive: its first row, plus 0, 1, 2...
-        rows = np.repeat(bounds[spelling + 1] - counts.cumsum(), counts)
-        rows += np.arange(len(rows))
+        firsts, ends = bounds[spelling], bounds[spelling + 1]
+        rows, counts = spans_between(firsts, ends), ends - firsts
         first, stop = (found[end].astype(np.int64).repeat(counts) for end in ("first", "stop"))
         origin = found["origin"].astype(np.uint8).repeat(counts)
         return Occurrences(first, stop, self._arrays["concepts"][rows], origin)

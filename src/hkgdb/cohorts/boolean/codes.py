@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hkgdb.cohorts.index.ordered import spans_between
 from hkgdb.cohorts.index.reader import Index, per_index
 from hkgdb.core.arrays import Integers
 from hkgdb.core.arrow import as_numpy
 from hkgdb.core.concepts import CONCEPT_KINDS
 from hkgdb.core.entries import split_code
 from hkgdb.core.errors import NotFoundError, listing
+from hkgdb.core.ordered import spans_between
 
 # The digits of these say nothing of a hierarchy, so a code is no prefix of others.
 _FLAT_SYSTEMS = ("snomed", "rxnorm", "loinc", "ndc", "omop")

@@ -9,11 +9,11 @@ from hkgdb.cohorts.boolean.found import Found, counted, patient_counts, tally
 from hkgdb.cohorts.boolean.units import converted, is_unit, standard_unit
 from hkgdb.cohorts.boolean.values import Results, Series
 from hkgdb.cohorts.index.columns import columns_of
-from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.arrays import Floats
 from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.core.mentions import Assertion
+from hkgdb.core.ordered import distinct
 from hkgdb.vocabulary.concept import Concept
 
 _TWO_SYSTEMS = ("kg", "g", "lb", "cm", "m", "inch")  # A bare number could be in either.

@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from hkgdb.cohorts.index.ordered import spans_between
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, POSITION_SHIFT, plain_assertions
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.index.tokens import tokenize
 from hkgdb.compute.parallel import spread_tasks
 from hkgdb.core.arrow import as_numpy
 from hkgdb.core.mentions import Assertion
+from hkgdb.core.ordered import spans_between
 from hkgdb.text.strings import Strings
 
 Result = TypeVar("Result")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hkgdb.cohorts.index.ordered import distinct, runs
 from hkgdb.core.arrays import Integers
+from hkgdb.core.ordered import distinct, runs
 
 _MOST_NAMED = 3
 _FEW = 100  # Python is quicker than NumPy for these, as for each of many codes joined by OR.

@@ -18,12 +18,12 @@ from hkgdb.cohorts.index import postings
 from hkgdb.cohorts.index.annotated import AnnotatedIndex, annotated
 from hkgdb.cohorts.index.columns import columns_of
 from hkgdb.cohorts.index.matching import Matcher, Phrase
-from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.concepts import name_key
 from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.core.mentions import Assertion, ConceptKey
+from hkgdb.core.ordered import distinct
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 _DEFINITE = (Assertion.PRESENT, Assertion.HISTORICAL)

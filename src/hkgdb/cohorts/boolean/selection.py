@@ -15,10 +15,10 @@ from hkgdb.cohorts.boolean.lookup import Lookup
 from hkgdb.cohorts.boolean.syntax import parse
 from hkgdb.cohorts.boolean.timing import Timeline
 from hkgdb.cohorts.index.columns import columns_of
-from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.errors import InputError, NotFoundError
+from hkgdb.core.ordered import distinct
 from hkgdb.vocabulary.vocabulary import Vocabulary
 
 Result = TypeVar("Result")

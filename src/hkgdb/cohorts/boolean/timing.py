@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.boolean.criteria import Interval
-from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.core.arrays import Floats, Integers
+from hkgdb.core.ordered import distinct
 
 # A patient and a day make one sortable key. No gap between dates reaches the next patient's keys.
 _LONGEST_GAP = 1 << 23

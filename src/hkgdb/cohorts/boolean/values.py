@@ -19,13 +19,13 @@ from hkgdb.cohorts.boolean.written_values import Name, written_results
 from hkgdb.cohorts.index.annotated import AnnotatedIndex
 from hkgdb.cohorts.index.columns import columns_of
 from hkgdb.cohorts.index.matching import Matcher, words_of
-from hkgdb.cohorts.index.ordered import distinct
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.index.tokens import terms_of
 from hkgdb.core.arrays import Booleans, Floats, Integers
 from hkgdb.core.errors import NotFoundError, listing
 from hkgdb.core.mentions import CODED
+from hkgdb.core.ordered import distinct
 from hkgdb.vocabulary.concept import Concept
 
 IN_TEXT = "in text"

@@ -14,12 +14,12 @@ from hkgdb.annotation.annotator import Annotator, Role
 from hkgdb.annotation.worded import TermFinder
 from hkgdb.cohorts.index.derived import Derived
 from hkgdb.cohorts.index.documents import OWN_MENTIONS, TEXT, as_frame
-from hkgdb.cohorts.index.ordered import among, spans_between
 from hkgdb.cohorts.index.segment import Segment
 from hkgdb.core.arrays import Booleans, Integers
 from hkgdb.core.arrow import as_numpy
 from hkgdb.core.concepts import name_key
 from hkgdb.core.mentions import ConceptKey, Mentions, joined_mentions, no_mentions
+from hkgdb.core.ordered import among, spans_between
 from hkgdb.text.strings import Strings
 from hkgdb.vocabulary.vocabulary import Vocabulary
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.annotated import AnnotatedIndex
 from hkgdb.cohorts.index.matching import Matcher, Phrase
-from hkgdb.cohorts.index.ordered import distinct, runs
 from hkgdb.cohorts.index.postings import (
     AFFIRMED,
     DOCUMENT_SHIFT,
@@ -23,6 +22,7 @@ from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.ranking.enhanced.request import Part
 from hkgdb.compute.parallel import slots, spread_tasks
 from hkgdb.core.mentions import Assertion, Mentions, no_mentions
+from hkgdb.core.ordered import distinct, runs
 
 _ASSERTIONS = {
     AFFIRMED: (Assertion.PRESENT, Assertion.HISTORICAL, Assertion.POSSIBLE),

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hkgdb.cohorts.index.annotated import annotated
-from hkgdb.cohorts.index.ordered import among, run_starts, spans_between
 from hkgdb.cohorts.index.postings import DOCUMENT_SHIFT, NEGATED
 from hkgdb.cohorts.index.reader import Index
 from hkgdb.cohorts.ranking.enhanced.demographics import asked_demographics
@@ -27,6 +26,7 @@ from hkgdb.cohorts.ranking.search import Mask, counted_documents
 from hkgdb.compute.kernels import kernel
 from hkgdb.compute.parallel import map_tasks
 from hkgdb.core.mentions import CODED, ConceptKey
+from hkgdb.core.ordered import among, run_starts, spans_between
 
 FEEDBACK_PATIENTS = 10
 COMPLETENESS_BONUS = 2
